@@ -31,6 +31,7 @@ struct serve {
 	bool keep_serving;
 
 	struct endpoint endpoint;
+	int signal_fd; /* readable once a signal has asked for the end */
 	struct target *target;
 	struct server *server;
 	struct subject subject;
@@ -124,7 +125,7 @@ static int serve__go_live(struct serve *serve, struct error *err)
 static int serve__wait(struct serve *serve, int ended_fd, struct error *err)
 {
 	struct pollfd fds[] = {
-		{ .fd = cli__catch_stop_signals(err), .events = POLLIN },
+		{ .fd = serve->signal_fd, .events = POLLIN },
 		{ .fd = ended_fd, .events = POLLIN },
 	};
 
@@ -146,6 +147,7 @@ static int serve__run(struct serve *serve, struct error *err)
 	    (serve->input ? serve__load(serve, err) : serve__go_live(serve, err)) ||
 	    server__start(serve->server, &serve->subject, err))
 		return error__code(err);
+	serve->signal_fd = cli__catch_stop_signals(err);
 	collector = serve->subject.collector;
 	if (!collector)
 		return serve__wait(serve, -1, err);
@@ -163,6 +165,7 @@ static int serve__finish(struct serve *serve, int ret, struct error *err)
 	struct cli_output none = {};
 	struct health health;
 
+	server__stop(serve->server, serve->signal_fd);
 	server__delete(serve->server);
 	ret = ret ?: subject__keep_up(&serve->subject, err);
 	health = serve->subject.status.health;

@@ -65,6 +65,16 @@ get() {
 	[ "$status" = "$1" ] || fail "status $status, not $1, for $2: $(head -c 2000 out)"
 }
 
+# hold_connection TEXT: sends that much, and then neither sends nor reads. It sets CLIENT to the descriptor.
+hold_connection() {
+	exec {CLIENT}<>"/dev/tcp/127.0.0.1/${URL##*:}"
+	printf '%b' "$1" >&$CLIENT
+}
+
+write_token() {
+	(umask 077 && echo s3cret >token)
+}
+
 # metric NAME
 metric() {
 	fetch /metrics | awk -v name="$1" '$1 == name { print $2 }'

@@ -20,12 +20,6 @@ isolate() {
 	wait_until test -e isolated
 }
 
-# hold_connection TEXT: sends that much, and then neither sends nor reads. It sets CLIENT to the descriptor.
-hold_connection() {
-	exec {CLIENT}<>"/dev/tcp/127.0.0.1/${URL##*:}"
-	printf '%b' "$1" >&$CLIENT
-}
-
 test_the_default_address_is_loopback() {
 	isolate
 	write_chrome_trace
@@ -58,6 +52,7 @@ test_any_other_address_needs_a_token() {
 		assert_eq "$(cat out)" ""
 	done
 
+	umask 077
 	printf '\xef\xbb\xbfs3cret\r\n' >token
 	serve -i trace.json --listen 192.0.2.1:0 --token-file token
 	for path in / /metrics '/slices?raw=1' /nothing; do
@@ -74,13 +69,14 @@ test_any_other_address_needs_a_token() {
 }
 
 test_a_token_counts_on_loopback_too_and_must_be_one_word() {
-	echo s3cret >token
+	write_token
 	serve_trace --token-file token
 	get 401 /
 	get 200 / -H 'Authorization: bearer s3cret'
 	get 200 / -H 'Authorization: Bearer   s3cret'
 	stop_server
 
+	umask 077
 	printf ' \n' >empty
 	printf 'a\nb\n' >lines
 	printf 'a\0b' >binary
@@ -124,6 +120,7 @@ test_a_bad_parameter_gets_400_and_the_reason() {
 test_only_small_gets_and_heads_are_served() {
 	serve_trace
 	get 200 /slices --head
+	assert_match headers '^Cross-Origin-Resource-Policy: same-origin'
 	get 405 /slices -d x
 	assert_match headers '^Allow: GET, HEAD'
 	get 400 /slices -X GET -d x
@@ -132,22 +129,6 @@ test_only_small_gets_and_heads_are_served() {
 	get 431 /slices -H "Cookie: $(printf '%040000d' 0)"
 	get 404 /../../trace.json --path-as-is
 	get 200 /slices
-	stop_server
-}
-
-test_connections_are_limited_and_idle_ones_do_not_delay_the_end() {
-	local first line
-
-	serve_trace
-	for _ in {1..128}; do
-		hold_connection 'HEAD /metrics HTTP/1.1\r\nHost: localhost\r\n\r\nGET /met'
-		read -r line <&$CLIENT
-		assert_eq "$line" $'HTTP/1.1 200 OK\r'
-		first=${first:-$CLIENT}
-	done
-	! fetch / --max-time 1 >/dev/null 2>&1 || fail "one connection too many was served"
-	exec {first}>&-
-	wait_until fetch / -f -o out
 	stop_server
 }
 

@@ -76,7 +76,7 @@ prometheus_knows() {
 
 test_prometheus_scrapes_it_with_a_token() {
 	need_prometheus
-	echo s3cret >token
+	write_token
 	serve_live --token-file token --waits threads -F 500 -- "$WORKLOADS/waits" 100 truth
 	cat >prometheus.yml <<-END
 		scrape_configs:

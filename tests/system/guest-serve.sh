@@ -9,7 +9,7 @@
 # shellcheck source=tests/lib/serve.sh
 . "$ROOT/tests/lib/serve.sh"
 
-in_guest || guest_needs --cpus 2 --program curl --file "$(gcc -print-file-name=libmicrohttpd.so.12 | xargs realpath -s)"
+in_guest || guest_needs --cpus 2 --module tcp_diag --program curl --file "$(gcc -print-file-name=libmicrohttpd.so.12 | xargs realpath -s)"
 
 test_the_whole_machine_is_served_by_default() {
 	spawn "$WORKLOADS/waits" 300 truth
@@ -19,8 +19,28 @@ test_the_whole_machine_is_served_by_default() {
 	shows /metrics 'process="waits",state="lock"\} [0-9.]*[1-9]'
 	assert_eq "$(grep -c 'process="kworker.*state="running"' out)" 1 "the number of kworker series"
 	get 404 /syscall
+	as_user curl -s "$URL/cpu" >out
+	assert_match out 'with --token-file'
 	stop_server
 	assert_eq "$(ls /sys/kernel/tracing/instances)" "" "what is left in tracefs"
+}
+
+set_modprobe() {
+	echo "$1" >/proc/sys/kernel/modprobe
+}
+
+test_it_needs_a_token_if_the_kernel_cannot_name_a_client() {
+	rmmod tcp_diag
+	defer modprobe tcp_diag
+	defer set_modprobe "$(cat /proc/sys/kernel/modprobe)"
+	set_modprobe ""
+	echo '[{"ph":"X","name":"s","pid":1,"tid":1,"ts":0,"dur":1}]' >trace.json
+	run 1 "$XTOP" serve -i trace.json --listen 127.0.0.1:0
+	assert_match err 'modprobe tcp_diag.*--token-file'
+	write_token
+	serve -i trace.json --token-file token
+	get 200 /slices -u any:s3cret
+	stop_server
 }
 
 run_tests "$@"

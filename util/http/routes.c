@@ -6,6 +6,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/fd.h"
+#include "util/base/text.h"
 #include "util/http/metrics.h"
 #include "util/http/pages.h"
 
@@ -110,6 +111,15 @@ static int scene__write_locked(struct scene *scene, struct stretch *total, FILE 
 	return ret;
 }
 
+static int routes__check_room(const struct routes *routes, struct error *err)
+{
+	if (routes->unsent < UNSENT_BYTES_MAX)
+		return 0;
+	error__set(err, -EBUSY, "other clients have yet to take %s of replies",
+		   text__bytes(UNSENT_BYTES_MAX).text);
+	return error__fix(err, "Try again shortly.");
+}
+
 static int routes__render(struct routes *routes, const struct route *route, struct scene *scene,
 			  struct reply *reply, struct error *err)
 {
@@ -121,10 +131,17 @@ static int routes__render(struct routes *routes, const struct route *route, stru
 	if (!out)
 		return error__nomem(err);
 	ret = subject__lock(subject, err);
+	/* Others may have taken the room meanwhile. A window that is recorded is never wasted. */
+	if (!ret && route->view && !scene->stretch)
+		ret = routes__check_room(routes, err);
 	if (!ret && route->metrics)
 		metrics__write(subject, out);
 	else if (!ret)
 		ret = scene__write_locked(scene, &subject->total, out, err);
+	if (!ret && route->view && !fflush(out)) {
+		reply->unsent = reply->size;
+		routes->unsent += reply->unsent;
+	}
 	subject__unlock(subject);
 
 	reply->content_type = route->metrics ? METRICS_CONTENT_TYPE :
@@ -216,6 +233,8 @@ int routes__answer(struct routes *routes, const struct request *request, struct 
 		*err = routes->subject->missing[route.view->part];
 		return err->code = -ENOENT;
 	}
+	if (route.view && routes__check_room(routes, err))
+		return error__code(err);
 
 	scene.view = route.view;
 	if (!query->format)

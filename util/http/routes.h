@@ -10,12 +10,15 @@
 #define WINDOWS_MAX 64
 /* A window's stacks get this fraction of the memory that the whole run's get. */
 #define WINDOW_MEMORY_DIVISOR 4
+/* While the views that clients have yet to take pass this, no more are begun. */
+#define UNSENT_BYTES_MAX (256 << 20)
 
 /* Turns requests into replies, in memory. Any number of threads may call at once. */
 struct routes {
 	struct subject *subject;
 	int stop_fd; /* cuts windows short once it is readable */
 	atomic_uint nr_windows;
+	atomic_size_t unsent;
 };
 
 struct request {
@@ -31,6 +34,7 @@ struct reply {
 	const char *download; /* the name of the file, without its extension, or NULL */
 	char *body;	      /* to free(), even after a failure */
 	size_t size;
+	size_t unsent; /* to take off that of the routes, once the body is sent or given up */
 };
 
 /*

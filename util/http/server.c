@@ -1,19 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/http/server.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "util/base/clock.h"
+#include "util/base/fd.h"
+#include "util/base/invoker.h"
 #include "util/base/text.h"
+#include "util/http/clients.h"
 #include "util/http/mhd.h"
+#include "util/http/peer.h"
 #include "util/http/routes.h"
 #include "util/http/token.h"
 
 #define PARAMETERS_MAX 32
-#define SMALL_REPLY_BYTES (256 << 10)
-#define GRACE_NS (2 * NSEC_PER_SEC)
+/* Connections that are dropped take a moment to go. Past this many, strangers get none. */
+#define CONNECTIONS_CROWDED (3 * CLIENTS_MAX)
+#define CONNECTIONS_MAX (4 * CLIENTS_MAX)
+#define EXPIRE_MS 1000
+/* At the end: the time for replies in a hurry, the pause that is a stall, and how often to look. */
+#define HURRY_NS (2 * NSEC_PER_SEC)
+#define STALL_MS 5000
+#define STOP_POLL_MS 5
 #define BEARER "Bearer "
 
 struct server {
@@ -23,13 +34,11 @@ struct server {
 	struct listener listener;
 	int fd; /* listening, until the daemon takes it over */
 	bool loopback;
+	bool sees_owners;   /* of the clients' sockets */
 	struct token token; /* empty without one */
 	struct routes routes;
-
-	pthread_mutex_t lock; /* of all that follows */
-	pthread_cond_t idle;
-	unsigned int nr_exchanges;
-	size_t unsent;
+	struct clients clients;
+	pthread_t timekeeper; /* runs until the server stops, if there is a daemon */
 };
 
 /* A request that has been let in, until its reply is sent or given up. */
@@ -38,6 +47,13 @@ struct exchange {
 	size_t nr_parameters; /* it may count past the array */
 	struct parameter parameters[PARAMETERS_MAX];
 };
+
+/* It is NULL if there was no memory for one. */
+static struct client *server__client(const struct server *server, struct MHD_Connection *connection)
+{
+	return server->mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		->socket_context;
+}
 
 static const char *server__header(const struct server *server, struct MHD_Connection *connection,
 				  const char *name)
@@ -55,6 +71,7 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 	add(response, "Cache-Control", "no-store");
 	add(response, "X-Content-Type-Options", "nosniff");
 	add(response, "X-Frame-Options", "DENY");
+	add(response, "Cross-Origin-Resource-Policy", "same-origin");
 	if (reply->download) {
 		snprintf(disposition, sizeof(disposition), "attachment; filename=\"%s.pb.gz\"",
 			 reply->download);
@@ -74,7 +91,7 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 }
 
 /* Takes over the body. */
-static enum MHD_Result server__send(const struct server *server, struct MHD_Connection *connection,
+static enum MHD_Result server__send(struct server *server, struct MHD_Connection *connection,
 				    unsigned int status, const struct reply *reply)
 {
 	struct MHD_Response *response =
@@ -87,14 +104,14 @@ static enum MHD_Result server__send(const struct server *server, struct MHD_Conn
 		return MHD_NO;
 	}
 	server__add_headers(server, response, status, reply);
+	clients__reply(&server->clients, server__client(server, connection), reply->size);
 	result = server->mhd.queue_response(connection, status, response);
 	server->mhd.destroy_response(response);
 	return result;
 }
 
-static enum MHD_Result server__refuse(const struct server *server,
-				      struct MHD_Connection *connection, unsigned int status,
-				      const struct error *err)
+static enum MHD_Result server__refuse(struct server *server, struct MHD_Connection *connection,
+				      unsigned int status, const struct error *err)
 {
 	struct reply reply = { .content_type = "text/plain; charset=utf-8" };
 	FILE *out = open_memstream(&reply.body, &reply.size);
@@ -148,6 +165,14 @@ static unsigned int server__admit(const struct server *server, struct MHD_Connec
 {
 	const char *length = server__header(server, connection, "Content-Length") ?: "0";
 
+	if (!*server->token.text && !server__client(server, connection)->known) {
+		error__set(err, -EACCES,
+			   "this server answers only the user who started it, and root");
+		error__fix(
+			err,
+			"To let others in, start it with --token-file FILE, and give them the token.");
+		return MHD_HTTP_FORBIDDEN;
+	}
 	if (server->loopback &&
 	    !server__knows_host(server, server__header(server, connection, "Host"))) {
 		error__set(err, -EACCES, "the Host header does not name this machine's loopback");
@@ -183,24 +208,6 @@ static enum MHD_Result exchange__add_parameter(void *arg, enum MHD_ValueKind kin
 	return MHD_YES;
 }
 
-/* Counts a reply of @size as unsent until its exchange ends. */
-static int server__hold(struct server *server, struct exchange *exchange, size_t size,
-			struct error *err)
-{
-	bool fits;
-
-	pthread_mutex_lock(&server->lock);
-	fits = size <= SMALL_REPLY_BYTES || server->unsent < SERVER_UNSENT_BYTES_MAX;
-	exchange->unsent = fits ? size : 0;
-	server->unsent += exchange->unsent;
-	pthread_mutex_unlock(&server->lock);
-	if (fits)
-		return 0;
-	error__set(err, -EBUSY, "other clients have yet to take %s of replies",
-		   text__bytes(SERVER_UNSENT_BYTES_MAX).text);
-	return error__fix(err, "Try again shortly.");
-}
-
 static unsigned int status_of_error(int code)
 {
 	switch (code) {
@@ -223,9 +230,7 @@ static enum MHD_Result server__answer(struct server *server, struct MHD_Connecti
 		.path = path,
 		.parameters = exchange->parameters,
 		.accepts_json = strstr(accept, "application/json"),
-		.fd = server->mhd
-			      .get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-			      ->connect_fd,
+		.fd = server__client(server, connection)->fd,
 	};
 	struct reply reply = {};
 	struct error err;
@@ -239,7 +244,8 @@ static enum MHD_Result server__answer(struct server *server, struct MHD_Connecti
 				 PARAMETERS_MAX);
 	else
 		ret = routes__answer(&server->routes, &request, &reply, &err);
-	if (!ret && !server__hold(server, exchange, reply.size, &err))
+	exchange->unsent = reply.unsent;
+	if (!ret)
 		return server__send(server, connection, MHD_HTTP_OK, &reply);
 	free(reply.body);
 	return server__refuse(server, connection, status_of_error(err.code), &err);
@@ -253,38 +259,96 @@ static enum MHD_Result server__on_request(void *arg, struct MHD_Connection *conn
 					  size_t *body_size __maybe_unused, void **exchange)
 {
 	struct server *server = arg;
+	struct client *client = server__client(server, connection);
 	unsigned int status;
 	struct error err;
 
+	if (!client)
+		return MHD_NO;
 	if (*exchange)
 		return server__answer(server, connection, path, *exchange);
 	status = server__admit(server, connection, method, &err);
 	if (status != MHD_HTTP_OK)
 		return server__refuse(server, connection, status, &err);
+	/* No more are taken on, or a busy client could put off the end for ever. */
+	if (fd__is_ready(server->routes.stop_fd)) {
+		error__set(&err, -EBUSY, "the server is ending");
+		return server__refuse(server, connection, MHD_HTTP_SERVICE_UNAVAILABLE, &err);
+	}
 	*exchange = calloc(1, sizeof(struct exchange));
 	if (!*exchange)
 		return MHD_NO;
-	pthread_mutex_lock(&server->lock);
-	server->nr_exchanges++;
-	pthread_mutex_unlock(&server->lock);
+	clients__admit(&server->clients, client);
 	return MHD_YES;
 }
 
-static void server__on_completed(void *arg, struct MHD_Connection *connection __maybe_unused,
-				 void **context, enum MHD_RequestTerminationCode why __maybe_unused)
+static void server__on_completed(void *arg, struct MHD_Connection *connection, void **context,
+				 enum MHD_RequestTerminationCode why __maybe_unused)
 {
 	struct exchange *exchange = *context;
 	struct server *server = arg;
 
 	if (!exchange)
 		return;
-	pthread_mutex_lock(&server->lock);
-	server->unsent -= exchange->unsent;
-	if (!--server->nr_exchanges)
-		pthread_cond_signal(&server->idle);
-	pthread_mutex_unlock(&server->lock);
+	server->routes.unsent -= exchange->unsent;
+	clients__complete(&server->clients, server__client(server, connection));
 	free(exchange);
 	*context = NULL;
+}
+
+static bool server__trusts(const struct server *server, const struct sockaddr *address)
+{
+	uid_t owner = server->sees_owners ? peer__owner(&server->listener, address) : PEER_UNKNOWN;
+
+	return owner != PEER_UNKNOWN && invoker__trusts(owner);
+}
+
+static enum MHD_Result server__on_accept(void *arg, const struct sockaddr *address,
+					 socklen_t size __maybe_unused)
+{
+	struct server *server = arg;
+
+	if (clients__nr(&server->clients) < CONNECTIONS_CROWDED || server__trusts(server, address))
+		return MHD_YES;
+	return MHD_NO;
+}
+
+/* The library closes a socket only after it has told of that. */
+static void server__on_connection(void *arg, struct MHD_Connection *connection, void **context,
+				  enum MHD_ConnectionNotificationCode what)
+{
+	struct server *server = arg;
+	typeof(server->mhd.get_connection_info) info = server->mhd.get_connection_info;
+	struct client *client = *context;
+	int fd;
+
+	if (what == MHD_CONNECTION_NOTIFY_CLOSED) {
+		if (client)
+			clients__remove(&server->clients, client);
+		free(client);
+		return;
+	}
+	fd = info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+	client = *context = calloc(1, sizeof(*client));
+	if (!client) {
+		shutdown(fd, SHUT_RDWR);
+		return;
+	}
+	client->fd = fd;
+	client->known =
+		server__trusts(server,
+			       info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+	clients__add(&server->clients, client);
+}
+
+static void *server__keep_time(void *arg)
+{
+	struct server *server = arg;
+	struct pollfd stop = { .fd = server->routes.stop_fd, .events = POLLIN };
+
+	while (poll(&stop, 1, EXPIRE_MS) <= 0)
+		clients__expire(&server->clients, clock__now());
+	return NULL;
 }
 
 /* A NUL would cut a path or a parameter short, so text with one stays escaped, and fits nothing. */
@@ -313,7 +377,10 @@ static int server__open(struct server *server, const char *token_path, struct er
 	if (server->routes.stop_fd < 0)
 		return error__errno(err, "cannot create an eventfd");
 	server->fd = listener__listen(&server->listener, err);
-	return server->fd < 0 ? server->fd : 0;
+	if (server->fd < 0)
+		return server->fd;
+	server->sees_owners = server->loopback && !peer__probe(&server->listener, err);
+	return server->sees_owners || token_path ? 0 : error__code(err);
 }
 
 struct server *server__new(const struct endpoint *endpoint, const char *token_path,
@@ -327,8 +394,7 @@ struct server *server__new(const struct endpoint *endpoint, const char *token_pa
 	}
 	server->endpoint = *endpoint;
 	server->fd = server->routes.stop_fd = -1;
-	pthread_mutex_init(&server->lock, NULL);
-	pthread_cond_init(&server->idle, NULL);
+	clients__init(&server->clients);
 	if (!server__open(server, token_path, err))
 		return server;
 	server__delete(server);
@@ -340,44 +406,73 @@ const char *server__url(const struct server *server)
 	return server->listener.url;
 }
 
-int server__start(struct server *server, struct subject *subject, struct error *err)
+static int server__start_threads(struct server *server)
 {
 	const unsigned int flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
 				   MHD_USE_ITC;
-	sigset_t all, before;
+	int ret = pthread_create(&server->timekeeper, NULL, server__keep_time, server);
 
-	server->routes.subject = subject;
-	/* The daemon's threads inherit the mask, and so leave signals to this one. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
+	if (ret)
+		return ret;
 	/* clang-format off */
-	server->daemon = server->mhd.start_daemon(flags, 0, NULL, NULL, server__on_request, server,
+	server->daemon = server->mhd.start_daemon(flags, 0, server__on_accept, server,
+		server__on_request, server,
 		MHD_OPTION_LISTEN_SOCKET, server->fd,
+		MHD_OPTION_NOTIFY_CONNECTION, server__on_connection, server,
 		MHD_OPTION_NOTIFY_COMPLETED, server__on_completed, server,
 		MHD_OPTION_UNESCAPE_CALLBACK, server__unescape, server,
-		MHD_OPTION_CONNECTION_LIMIT, SERVER_CONNECTIONS_MAX,
+		MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)SERVER_REQUEST_BYTES_MAX,
-		MHD_OPTION_CONNECTION_TIMEOUT, SERVER_IDLE_SECONDS,
+		MHD_OPTION_CONNECTION_TIMEOUT, CLIENT_IDLE_SECONDS,
 		MHD_OPTION_END);
 	/* clang-format on */
 	server->fd = -1;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (server->daemon)
 		return 0;
+	ret = errno ?: EAGAIN;
+	eventfd_write(server->routes.stop_fd, 1);
+	pthread_join(server->timekeeper, NULL);
+	return ret;
+}
+
+int server__start(struct server *server, struct subject *subject, struct error *err)
+{
+	sigset_t all, before;
+	int ret;
+
+	server->routes.subject = subject;
+	/* The threads inherit the mask, and so leave signals to this one. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	ret = server__start_threads(server);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!ret)
+		return 0;
+	errno = ret;
 	error__errno(err, "cannot start the HTTP server");
 	return error__fix(err, "Raise the limits on threads and open files (ulimit -u and -n).");
 }
 
-static void server__stop(struct server *server)
+void server__stop(struct server *server, int hurry_fd)
 {
-	struct timespec deadline = clock__timespec(clock__read(CLOCK_REALTIME) + GRACE_NS);
+	struct clients *clients;
+	u64 calm = clock__now(); /* when there was last no reason to hurry */
 
+	if (!server || !server->daemon)
+		return;
+	clients = &server->clients;
 	eventfd_write(server->routes.stop_fd, 1);
-	pthread_mutex_lock(&server->lock);
-	while (server->nr_exchanges &&
-	       !pthread_cond_timedwait(&server->idle, &server->lock, &deadline))
-		;
-	pthread_mutex_unlock(&server->lock);
+	pthread_join(server->timekeeper, NULL);
+	for (;; poll(NULL, 0, STOP_POLL_MS)) {
+		bool making = clients__any_waiting(clients);
+		u64 now = clock__now();
+
+		if (making || !fd__is_ready(hurry_fd))
+			calm = now;
+		if (!making && (now - calm > HURRY_NS || !clients__any_reading(clients, STALL_MS)))
+			break;
+		clients__expire(clients, now);
+	}
 	server->mhd.stop_daemon(server->daemon);
 }
 
@@ -385,13 +480,10 @@ void server__delete(struct server *server)
 {
 	if (!server)
 		return;
-	if (server->daemon)
-		server__stop(server);
 	if (server->fd >= 0)
 		close(server->fd);
 	if (server->routes.stop_fd >= 0)
 		close(server->routes.stop_fd);
-	pthread_cond_destroy(&server->idle);
-	pthread_mutex_destroy(&server->lock);
+	clients__exit(&server->clients);
 	free(server);
 }

@@ -12,16 +12,13 @@
  */
 struct server;
 
-#define SERVER_CONNECTIONS_MAX 128
 /* For a request's line and headers. */
 #define SERVER_REQUEST_BYTES_MAX (32 << 10)
-#define SERVER_IDLE_SECONDS 30
-/* While the replies that clients have yet to take pass this, large ones are refused. */
-#define SERVER_UNSENT_BYTES_MAX (256 << 20)
 
 /*
  * Listens on @endpoint, and starts no thread. Any address but a loopback one needs
- * @token_path, which may otherwise be NULL. Returns NULL on failure.
+ * @token_path, which may otherwise be NULL: then only the users that the run belongs
+ * to are answered. Returns NULL on failure.
  */
 struct server *server__new(const struct endpoint *endpoint, const char *token_path,
 			   struct error *err);
@@ -32,7 +29,13 @@ const char *server__url(const struct server *server);
 /* Starts answering. @subject must outlive the server. */
 int server__start(struct server *server, struct subject *subject, struct error *err);
 
-/* Cuts windows short, gives the replies under way a moment to go out, and closes everything. */
+/*
+ * Cuts windows short, and returns once the replies under way have gone out, or their
+ * clients have stalled. Once @hurry_fd is readable, it gives them only a moment more.
+ */
+void server__stop(struct server *server, int hurry_fd);
+
+/* A server that has started must have been stopped. */
 void server__delete(struct server *server);
 
 #endif /* XTOP_HTTP_SERVER_H */
