@@ -80,19 +80,86 @@ test_each_kind_of_end_removes_the_instance() {
 	! has_instance $! || fail "left after a write error"
 }
 
-test_a_killed_runs_instance_is_cleared_and_a_running_one_is_not() {
+keeper_of() {
+	pgrep -x -P "$1" ftrace-keeper
+}
+
+test_a_killed_runs_instance_goes_at_once() {
+	need_tracefs
+	spawn sleep 100
+	target=$!
+	for command in 'trace -e sched:sched_process_exit' summary 'serve --listen 127.0.0.1:0'; do
+		# shellcheck disable=SC2086
+		spawn setsid perf-xtop $command -p $target >out 2>err
+		tracer=$!
+		wait_until has_instance $tracer
+		keeper=$(keeper_of $tracer)
+		kill -KILL -- -$tracer
+		wait_until eval "! has_instance $tracer"
+		wait_until eval "! grep -qs '^State:.[^ZX]' /proc/$keeper/status"
+	done
+}
+
+test_a_busy_instances_events_go_off_and_it_goes_later() {
+	need_tracefs
+	attach
+	instance=$TRACING/instances/perf-xtop-$tracer-0
+	assert_match "$instance/set_event" sched_process_exit
+	exec {looker}<"$instance/trace_clock"
+	kill -KILL $tracer
+	wait_until eval "! grep -q . $instance/set_event"
+	has_instance $tracer
+	exec {looker}<&-
+	wait_until eval "! has_instance $tracer"
+}
+
+test_the_keeper_is_no_instance_holds_nothing_and_ends_with_the_run() {
+	need_tracefs
+	attach
+	keeper=$(keeper_of $tracer)
+	assert_eq "$(ls "/proc/$keeper/fd")" 0
+	assert_eq "$(tr -d '\0' <"/proc/$keeper/cmdline")" ftrace-keeper
+	assert_eq "$(<"$TRACING/instances/perf-xtop-$tracer-0/set_event_pid")" $target
+	run 1 perf-xtop pids --parent $tracer perf-xtop "$XTOP"
+	kill $tracer
+	wait $tracer
+	[ ! -e "/proc/$keeper" ] || fail "the keeper is left"
+}
+
+test_the_next_run_clears_an_abandoned_instance_and_no_running_one() {
 	need_tracefs
 	attach
 	running=$tracer
 	attach
-	kill -KILL $tracer
+	kill -KILL "$(keeper_of $tracer)" $tracer
 	wait $tracer || true
 	! is_tracing $tracer $target || fail "the killed run still traces"
-	run 0 perf-xtop trace -e sched:sched_process_exit -p $target --duration 0.1
+	# In there, neither run's pid is alive.
+	run 0 unshare -pf --mount-proc perf-xtop trace -e sched:sched_process_exit -- true
 	! has_instance $tracer || fail "the killed run's instance is left"
-	has_instance $running
+	assert_match "$TRACING/instances/perf-xtop-$running-0/set_event" sched_process_exit
 	kill $running
 	wait $running
+}
+
+test_anothers_buffer_is_consumed_only_when_asked() {
+	need_tracefs
+	instance=$TRACING/instances/xtop-test-$$
+	mkdir "$instance"
+	defer rmdir "$instance"
+	echo precious >"$instance/trace_marker"
+	for on in 1 0; do
+		echo $on >"$instance/tracing_on"
+		for name in xtop-test-$$ "$instance"; do
+			run 1 perf-xtop trace --instance "$name" -e print --filter 'ip == 1' --duration 0.1
+			assert_match err 'Add --consume'
+			assert_match "$instance/trace" 'precious$'
+		done
+	done
+	run 129 perf-xtop trace --consume -e sched -- true
+	run 0 perf-xtop trace --instance xtop-test-$$ --consume --duration 0.1
+	assert_match out 'precious$'
+	assert_no_match "$instance/trace" precious
 }
 
 test_events_and_losses_add_up_after_an_overflow() {
@@ -111,7 +178,7 @@ test_an_existing_instance_is_followed_and_left_as_it_is() {
 	mkdir "$instance"
 	defer rmdir "$instance"
 	echo before >"$instance/trace_marker"
-	spawn perf-xtop trace --instance xtop-test-$$ >out
+	spawn perf-xtop trace --instance xtop-test-$$ --consume >out
 	wait_until grep -q 'print: .*before$' out
 	echo after >"$instance/trace_marker"
 	wait_until grep -q 'print: .*tracing_mark_write: after$' out

@@ -4,6 +4,8 @@
 #include <linux/kernel.h>
 #include <string.h>
 
+#include "util/base/keeper.h"
+
 /* After a #! line the arguments are the interpreter, at most one option, and the script. */
 #define SHEBANG_SCRIPT_MAX 2
 
@@ -131,6 +133,9 @@ static struct names process__names(const struct process *process)
 	const char *comm = process->stat.comm, *arg = process__next_arg(process, NULL);
 	struct names names = { comm, process__script_operand(process), process->exe };
 
+	/* It runs xtop's executable, but is no instance of xtop. */
+	if (!strcmp(comm, KEEPER_COMM))
+		return (struct names){ .own = comm };
 	if (arg && (comm__comes_from(comm, arg) || comm__ends_package(comm, arg))) {
 		names.own = arg;
 		return names;

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "util/base/idmap.h"
+#include "util/base/keeper.h"
 
 #define NAME_FORMAT "perf-xtop-%u-%u"
 #define NAME_BYTES 64
@@ -21,11 +22,13 @@
 #define BUFFER_KB_IN_ALL (256U << 10)
 #define REMOVE_ATTEMPTS 50
 #define REMOVE_PAUSE_US 10000
+#define KEEPER_ATTEMPTS 6000 /* a minute, since nobody waits for it */
 #define MASK_WORD_BITS 32
 
 struct ftrace_instance {
 	struct tracefs_instance *top, *files;
 	char *dir;
+	struct keeper keeper;
 	int lock_fd;
 	int free_buffer_fd;
 	ARRAY(const char *) available; /* while events are being enabled */
@@ -54,9 +57,9 @@ static bool is_our_name(const char *name)
 }
 
 /* Returns a descriptor that holds the lock of the instance @name, or -1. */
-static int lock_instance(DIR *instances, const char *name)
+static int lock_instance(int instances, const char *name)
 {
-	int fd = openat(dirfd(instances), name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = openat(instances, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB))
 		return fd;
@@ -64,23 +67,68 @@ static int lock_instance(DIR *instances, const char *name)
 	return -1;
 }
 
+static void disable_events(int lock_fd)
+{
+	int fd = openat(lock_fd, "set_event", O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+	if (fd >= 0)
+		close(fd);
+}
+
+/* Someone who merely looks at one of its files keeps an instance busy. Its events go off anyway. */
+static int remove_patiently(int at, const char *path, int lock_fd, int attempts)
+{
+	for (int attempt = 1; unlinkat(at, path, AT_REMOVEDIR); attempt++) {
+		if (errno != EBUSY)
+			return -1;
+		if (attempt == 1)
+			disable_events(lock_fd);
+		if (attempt == attempts) {
+			errno = EBUSY;
+			return -1;
+		}
+		usleep(REMOVE_PAUSE_US);
+	}
+	return 0;
+}
+
+/* In the keeper. The dying run may not have let go of its locks yet. */
+static void remove_orphan(const char *name)
+{
+	int instances = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	for (int attempt = 0; attempt < KEEPER_ATTEMPTS; attempt++) {
+		int fd = flock(instances, LOCK_EX) ? -1 : lock_instance(instances, name);
+		bool is_held = fd < 0 && errno == EWOULDBLOCK;
+
+		flock(instances, LOCK_UN);
+		if (fd >= 0)
+			remove_patiently(instances, name, fd, KEEPER_ATTEMPTS);
+		if (!is_held)
+			break;
+		usleep(REMOVE_PAUSE_US);
+	}
+}
+
 static void remove_abandoned(DIR *instances)
 {
 	for (const struct dirent *entry; (entry = readdir(instances));) {
-		int fd = is_our_name(entry->d_name) ? lock_instance(instances, entry->d_name) : -1;
+		int fd = is_our_name(entry->d_name) ?
+				 lock_instance(dirfd(instances), entry->d_name) :
+				 -1;
 
 		if (fd < 0)
 			continue;
-		unlinkat(dirfd(instances), entry->d_name, AT_REMOVEDIR);
+		remove_patiently(dirfd(instances), entry->d_name, fd, 1);
 		close(fd);
 	}
 }
 
-static int make_folder(DIR *instances, char *name)
+static int make_folder(DIR *instances, struct keeper *keeper, char *name)
 {
 	for (unsigned int serial = 0; serial < NAME_ATTEMPTS; serial++) {
 		snprintf(name, NAME_BYTES, NAME_FORMAT, getpid(), serial);
-		if (!mkdirat(dirfd(instances), name, 0750))
+		if (!keeper__entrust(keeper, name) && !mkdirat(dirfd(instances), name, 0750))
 			return 0;
 		if (errno != EEXIST)
 			break;
@@ -97,10 +145,11 @@ static int ftrace_instance__create(struct ftrace_instance *instance, const char 
 	snprintf(path, sizeof(path), "%s/instances", top);
 	instances = opendir(path);
 	/* This lock keeps another run from taking a new instance for an abandoned one. */
-	if (instances && !TEMP_FAILURE_RETRY(flock(dirfd(instances), LOCK_EX))) {
+	if (instances && !keeper__start(&instance->keeper, path, remove_orphan) &&
+	    !TEMP_FAILURE_RETRY(flock(dirfd(instances), LOCK_EX))) {
 		remove_abandoned(instances);
-		if (!make_folder(instances, name)) {
-			instance->lock_fd = lock_instance(instances, name);
+		if (!make_folder(instances, &instance->keeper, name)) {
+			instance->lock_fd = lock_instance(dirfd(instances), name);
 			instance->top = tracefs_instance_alloc(top, NULL);
 			instance->files = tracefs_instance_alloc(top, name);
 			if (instance->top && instance->files)
@@ -163,26 +212,17 @@ struct ftrace_instance *ftrace_instance__new(const struct tracefs *tracefs, unsi
 	return NULL;
 }
 
-/* Someone who merely looks at one of its files keeps an instance busy. */
-static int remove_patiently(const char *dir)
-{
-	for (int attempt = 1; rmdir(dir); attempt++) {
-		if (errno != EBUSY || attempt == REMOVE_ATTEMPTS)
-			return -1;
-		usleep(REMOVE_PAUSE_US);
-	}
-	return 0;
-}
-
 void ftrace_instance__delete(struct ftrace_instance *instance, struct notes *notes)
 {
 	if (!instance)
 		return;
 	if (instance->free_buffer_fd >= 0)
 		close(instance->free_buffer_fd);
-	if (instance->dir && remove_patiently(instance->dir))
+	if (instance->dir &&
+	    remove_patiently(AT_FDCWD, instance->dir, instance->lock_fd, REMOVE_ATTEMPTS))
 		notes__add(notes, "cannot remove the instance %s: %m; the next run will",
 			   tracefs_instance_get_name(instance->files));
+	keeper__dismiss(&instance->keeper);
 	if (instance->lock_fd >= 0)
 		close(instance->lock_fd);
 	tracefs_put_tracing_file(instance->dir);

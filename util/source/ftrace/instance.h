@@ -11,9 +11,10 @@
  * A private ftrace instance on CLOCK_MONOTONIC, at first switched off. Nothing
  * outside its folder is written to.
  *
- * Its owner holds a lock on that folder. One whose lock is free was left by a
- * killed run, whatever its pid namespace, and goes when the next is made. Until
- * then it costs little: the kernel stops it and frees its rings as the run dies.
+ * If its owner is killed, a keeper (base/keeper.h) removes it. The two can die together,
+ * as with their container, so the owner also holds a lock on the folder. One whose
+ * lock is free is abandoned, whatever its pid namespace, and goes when the next is
+ * made. Until then it records nothing: the kernel stops it and frees its rings.
  *
  * One thread at a time.
  */

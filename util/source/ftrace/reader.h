@@ -24,6 +24,7 @@ struct trace_reader_options {
 	const struct cpus *cpus;
 	const struct pid_list *threads; /* only their events, and those of their offspring */
 	const char *instance;		/* its name, in a file or in tracefs */
+	bool consume;			/* live: that instance may be emptied */
 	u64 settle_ns;			/* live: how long a record waits for older ones */
 };
 
