@@ -145,6 +145,7 @@ int cmd_xtop_stop(int argc, const char **argv)
 	if (ret)
 		return ret;
 
+	finder.query.everyone = &stop.everyone;
 	ret = stop_and_report(&stop, &finder, &output, quiet, &err);
 	stop__exit(&stop);
 	finder__exit(&finder);

@@ -101,6 +101,61 @@ test_renamed_directory_and_stream_outputs_are_followed() {
 		[[$stamped, "whole"], ["directory", "whole"], ["stream", "stream"], ["", null]]'
 }
 
+# profiler [WRAPPER...]: starts perf xtop on a command that takes a while to end. perf is $!.
+profiler() {
+	rm -f started saved result
+	spawn "$@" perf xtop --format json -o result -- \
+		bash -c 'trap "sleep 0.3; : >saved; exit" TERM; : >started; while :; do sleep 0.05; done' 2>profiler.err
+	wait_until test -e started
+}
+
+test_perf_xtop_has_its_result_when_stop_returns() {
+	local how
+
+	for how in perf perf-xtop 'perf perf-xtop' '--signal TERM perf' '--signal HUP perf'; do
+		profiler env --default-signal=INT
+		# shellcheck disable=SC2086
+		xtop 0 stop $how
+		run 1 pgrep -x -r R,S,D perf-xtop
+		[ -e saved ] || fail "stop $how: the command did not finish"
+		assert_json result 'type == "object"'
+	done
+}
+
+test_a_suspended_perf_xtop_ends_with_its_own_status() {
+	local perf
+
+	profiler env --default-signal=INT
+	perf=$!
+	kill -STOP $perf "$(pgrep -P $perf)"
+	wait_until is_in_state $perf T
+	xtop 0 stop perf
+	assert_eq "$(cat out)" "$perf perf: stopped"
+	assert_json result 'type == "object"'
+	wait $perf || assert_eq $? 143
+}
+
+test_a_script_is_not_stopped_until_its_recorder_is() {
+	local recorder
+
+	printf '#!/bin/bash\n"$@" &\ntrap "(sleep 0.5; kill $!) & exit" TERM\nwait\n' >wrapper
+	chmod +x wrapper
+	spawn ./wrapper perf record -q -N -B --no-bpf-event -e cpu-clock -o late.data -- \
+		bash -c 'for ((i = 0; i < 20000; i++)); do :; done; : >recording; exec sleep 300'
+	wait_until test -e recording
+	recorder=$(pgrep -P $!)
+	xtop 0 stop --signal TERM wrapper
+	assert_gone "$recorder"
+	assert_perf_reads late.data
+
+	profiler ./wrapper
+	xtop 1 stop --signal KILL --kill-after 0.1 --timeout 0.1 wrapper
+	assert_match err 'still running: [0-9]+ \(perf\)'
+	assert_match err 'stop it too'
+	xtop 0 stop --signal TERM perf
+	assert_json result 'type == "object"'
+}
+
 test_timeout_names_the_survivors_and_does_not_escalate() {
 	local willing
 

@@ -231,7 +231,7 @@ static int adb__signal(struct process_host *host, struct processes *processes, i
 		return ret;
 	fputs(send_function, script.file);
 	array__for_each(process, &processes->all) {
-		if (process__is_pending(process))
+		if (process__is_pending(process) && !process->spared)
 			fprintf(script.file, "send %d %" PRIu64 " %d", process->stat.pid,
 				process->stat.start, signal);
 		script__end_part(&script, "");

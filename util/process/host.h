@@ -47,7 +47,7 @@ struct process_host_ops {
 	int (*fetch)(struct process_host *host, struct fetches *fetches, struct error *err);
 	int (*find_user)(struct process_host *host, const char *name, uid_t *uid,
 			 struct error *err);
-	/* Signals the pending ones and continues them if stopped, or sets gone or signal_error. */
+	/* Signals and continues those pending and not spared, or sets gone or signal_error. */
 	int (*signal)(struct process_host *host, struct processes *processes, int signal,
 		      struct error *err);
 	/* Marks processes as gone, until none is pending or the monotonic @deadline has come. */

@@ -199,7 +199,7 @@ static int local__signal(struct process_host *host, struct processes *processes,
 	array__for_each(process, &processes->all) {
 		int ret;
 
-		if (!process__is_pending(process))
+		if (!process__is_pending(process) || process->spared)
 			continue;
 		ret = local__signal_one(to_local(host), process, signal);
 		if (ret == -ENOSYS) {

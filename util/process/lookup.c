@@ -85,6 +85,9 @@ static int list_candidates(struct process_host *host, const struct process_query
 	if (host->ops->list(host, found, &self, err))
 		return error__code(err);
 	processes__sort(found);
+	for (size_t i = 0; query->everyone && i < found->all.nr; i++)
+		if (!processes__add(query->everyone, &found->all.items[i].stat))
+			return error__nomem(err);
 	drop_ancestors(found, self);
 	array__for_each(process, &found->all)
 		if (process_stat__is_dead(&process->stat) ||

@@ -8,9 +8,10 @@
 struct process_query {
 	const char *const *names;
 	size_t nr_names;
-	bool substring;	  /* a part of a name is enough */
-	const char *user; /* the effective user's name or number, or NULL for any */
-	pid_t parent;	  /* or 0 for any */
+	bool substring;		    /* a part of a name is enough */
+	const char *user;	    /* the effective user's name or number, or NULL for any */
+	pid_t parent;		    /* or 0 for any */
+	struct processes *everyone; /* if not NULL, gets the stat of every process, sorted */
 };
 
 /*

@@ -40,6 +40,7 @@ struct process {
 	char *args; /* one after the other, each with its NUL */
 	size_t args_size;
 	bool gone;
+	bool spared;	  /* it is waited for, but gets no signal */
 	int signal_error; /* a negative errno, if the last signal was refused */
 };
 

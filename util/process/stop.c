@@ -57,7 +57,11 @@ static const struct stop_result *stop__find_waiter(const struct stop *stop,
 static int stop__release_signal(const struct stop *stop, const struct processes *all,
 				const struct process *process, int signal)
 {
+	const struct stop_result *own = stop__find_waiter(stop, &process->stat);
 	pid_t group = process->stat.group;
+
+	if (own && own->process->spared)
+		return SIGCONT;
 
 	/* A listing is not taken at one instant, so its parents could form a cycle. */
 	for (size_t steps = 0; steps < all->all.nr; steps++) {
@@ -82,11 +86,11 @@ static int stop__release_signal(const struct stop *stop, const struct processes 
  * that has. So the stopped processes of such a job are dealt with too. They are
  * listed first, since a listing is slow and must not delay the wait.
  */
-static int stop__signal(const struct stop *stop, struct process_host *host,
-			struct processes *processes, int signal, struct error *err)
+static int stop__signal(struct stop *stop, struct process_host *host, struct processes *processes,
+			int signal, struct error *err)
 {
 	static const int releases[] = { SIGTERM, SIGCONT };
-	struct processes all = {};
+	struct processes all = {}, *unnamed = &stop->finishers.unnamed;
 	bool held_up = false;
 	pid_t self;
 	int ret;
@@ -95,7 +99,11 @@ static int stop__signal(const struct stop *stop, struct process_host *host,
 		held_up |= result->may_be_held_up && process__is_pending(result->process);
 	ret = held_up ? host->ops->list(host, &all, &self, err) : 0;
 	processes__sort(&all);
+	finishers__route(&stop->finishers, signal);
 	ret = ret ?: host->ops->signal(host, processes, signal, err);
+	if (!ret && unnamed->all.nr)
+		ret = host->ops->signal(host, unnamed, signal, err);
+	finishers__share_refusals(&stop->finishers);
 
 	for (size_t i = 0; !ret && i < ARRAY_SIZE(releases); i++) {
 		struct processes chosen = {};
@@ -125,12 +133,14 @@ static int stop__round(struct stop *stop, struct process_host *host, struct proc
 	if (__builtin_add_overflow(clock__now(), ns, &deadline))
 		deadline = ~0ULL;
 	ret = host->ops->wait(host, processes, deadline, err);
+	if (!ret && stop->finishers.unnamed.all.nr)
+		ret = host->ops->wait(host, &stop->finishers.unnamed, deadline, err);
 	stop->interrupted = ret == -EINTR;
 
 	array__for_each(result, &stop->results) {
 		if (result->outcome != STOP_SURVIVED)
 			continue;
-		if (result->process->gone)
+		if (result->process->gone && !finishers__left(&stop->finishers, result->process))
 			result->outcome = outcome;
 		else if (result->process->signal_error)
 			result->outcome = STOP_DENIED;
@@ -159,6 +169,8 @@ int stop__run(struct stop *stop, struct process_host *host, struct processes *pr
 	}
 	if (options->dry_run || !processes->all.nr)
 		return 0;
+	if (finishers__find(&stop->finishers, processes, &stop->everyone))
+		return error__nomem(err);
 
 	ret = stop__round(stop, host, processes, options->signal,
 			  options->kill_after_ns ?: options->timeout_ns, STOP_STOPPED, err);
@@ -175,6 +187,8 @@ static const char *stop__advice(const struct stop *stop, const struct process *s
 {
 	int signal = stop->options.signal;
 
+	if (survivor->spared)
+		return "It was started by what you stopped, and has had no signal from xtop; stop it too.";
 	if (stop->interrupted)
 		return "They have had the signal, and may yet end; run the command again to wait.";
 	if (stop->options.kill_after_ns || signal == SIGKILL)
@@ -193,6 +207,11 @@ int stop__verdict(const struct stop *stop, struct error *err)
 		const struct process *process = result->process;
 
 		if (result->outcome == STOP_SURVIVED) {
+			const struct finisher *finisher = finishers__left(&stop->finishers,
+									  process);
+
+			if (finisher && (process->gone || process->spared))
+				process = finisher->process;
 			survivor = process;
 			brief_list__add(&left, "%d (%s)", process->stat.pid,
 					process__name(process));
@@ -224,4 +243,6 @@ void stop__exit(struct stop *stop)
 	array__for_each(result, &stop->results)
 		record_file__exit(&result->file);
 	array__exit(&stop->results);
+	finishers__exit(&stop->finishers);
+	processes__exit(&stop->everyone);
 }

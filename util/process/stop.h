@@ -2,6 +2,7 @@
 #ifndef XTOP_PROCESS_STOP_H
 #define XTOP_PROCESS_STOP_H
 
+#include "util/process/finishers.h"
 #include "util/process/record-file.h"
 
 struct stop_options {
@@ -29,13 +30,15 @@ struct stop_result {
 /* The ending of a set of processes, which it borrows. Zero it, and fill in the options. */
 struct stop {
 	struct stop_options options;
+	struct processes everyone; /* from the lookup, to find the finishers in */
+	struct finishers finishers;
 	ARRAY(struct stop_result) results;
 	bool interrupted; /* through the host's cancel_fd */
 };
 
 /*
- * Signals all of @processes, waits for them, and gives each a result. It fails
- * only if the host does: survivors are for stop__verdict().
+ * Signals all of @processes, waits for them and their finishers, and gives each a
+ * result. It fails only if the host does: survivors are for stop__verdict().
  */
 int stop__run(struct stop *stop, struct process_host *host, struct processes *processes,
 	      struct error *err);
