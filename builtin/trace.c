@@ -236,6 +236,8 @@ static int trace__check(struct trace *trace, int argc, const char **argv)
 			"--buffer-size is for a private instance, not for -i or --instance");
 	if (trace->reading.consume && (trace->input || !trace->reading.instance))
 		return cli__usage("--consume is for a live --instance");
+	if (trace->reading.instance && argc && !trace->reading.consume)
+		return cli__usage("to follow an instance while a command runs, add --consume");
 	if (trace->plugin_args.nr && !trace->plugin_files.nr && !trace->consumer_names.nr)
 		return cli__usage("--plugin-arg needs a --plugin or a --consumer to take it");
 	return cli__check_target(&trace->target, argc, argv);
@@ -258,7 +260,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 	static const char *const usage[] = {
 		"perf xtop trace [<options>] -e <event> [<target>]",
 		"perf xtop trace [<options>] -e <event> -- <command> [<args>]",
-		"perf xtop trace [<options>] --instance <name> --consume",
+		"perf xtop trace [<options>] --instance <name> [--consume]",
 		"perf xtop trace [<options>] -i <trace.dat>",
 		NULL,
 	};
@@ -273,7 +275,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 		OPT_STRING(0, "instance", &trace.reading.instance, "name",
 			   "read this existing instance"),
 		OPT_BOOLEAN(0, "consume", &trace.reading.consume,
-			    "let --instance take the events out of its buffer"),
+			    "follow the --instance, and take its events out"),
 		OPT_TARGET(&trace.target),
 		OPT_UINTEGER(0, "buffer-size", &trace.buffer_kb, "KiB of ring buffer for each CPU"),
 		OPT_DURATION(0, "settle", &trace.reading.settle_ns,

@@ -41,6 +41,12 @@ void ring_feed__close(struct feed *feed);
 /* Reads ahead the pages that were begun before @now, as far as there is room. */
 int ring_feed__collect(struct feed *feed, u64 now, struct error *err);
 
+/*
+ * Copies all that a stopped ring holds, and leaves it there. The feed ends after
+ * that. Returns NULL, or why it cannot be done.
+ */
+const char *ring_feed__copy(struct feed *feed);
+
 /* Makes the feed end once the ring is empty or past @now. */
 void ring_feed__finish(struct feed *feed, u64 now);
 

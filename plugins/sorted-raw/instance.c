@@ -86,6 +86,31 @@ static int source__open_rings(struct source *source, struct error *err)
 	return 0;
 }
 
+static bool is_stopped(const char *dir)
+{
+	char on[sizeof("0\n")];
+
+	sysfile__read(on, sizeof(on), "%s/tracing_on", dir);
+	return on[0] == '0';
+}
+
+static int source__copy_rings(struct source *source, const char *dir, struct error *err)
+{
+	static const char running[] = "it is still recording";
+	const char *why = is_stopped(dir) ? NULL : running;
+
+	array__for_each(stream, &source->merge.streams)
+		if (!why && !stream->masked)
+			why = ring_feed__copy(stream->feed);
+	if (!why && is_stopped(dir))
+		return 0;
+	error__set(err, -EBUSY, "cannot read the instance's events and leave them there: %s",
+		   why ?: running);
+	return error__fix(
+		err,
+		"Add --consume if nobody else needs them, or read its file 'trace', which keeps them.");
+}
+
 int source__open_instance(struct source *source, const struct xtop_source_config *config,
 			  struct error *err)
 {
@@ -107,6 +132,8 @@ int source__open_instance(struct source *source, const struct xtop_source_config
 
 	source->settle_ns = config->settle_ns ?: SETTLE_DEFAULT_NS;
 	source__mask_cpus(source, config);
+	if (source->rings.live && (config->flags & XTOP_SOURCE_KEEP))
+		return source__copy_rings(source, config->instance, err);
 	if (source->rings.live && source__open_rings(source, err))
 		return error__code(err);
 	if (!(config->flags & XTOP_SOURCE_FOLLOW))

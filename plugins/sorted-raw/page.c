@@ -59,12 +59,22 @@ u64 page__time(const struct page *page, const struct page_layout *layout)
 	return cursor__u64(&c);
 }
 
-bool page__follows_loss(const struct page *page, const struct page_layout *layout)
+static u32 page__commit(const struct page *page, const struct page_layout *layout)
 {
 	struct cursor c = page__cursor(page, layout);
 
 	cursor__bytes(&c, COMMIT_OFFSET);
-	return read_long(&c, layout) & COMMIT_EVENTS_LOST;
+	return read_long(&c, layout);
+}
+
+bool page__follows_loss(const struct page *page, const struct page_layout *layout)
+{
+	return page__commit(page, layout) & COMMIT_EVENTS_LOST;
+}
+
+bool page__is_empty(const struct page *page, const struct page_layout *layout)
+{
+	return !page__commit(page, layout);
 }
 
 /* Steps over one entry. Returns false at the padding that fills the rest of a page. */
@@ -98,6 +108,12 @@ static void page__set_commit(struct page *page, const struct page_layout *layout
 
 	memset(commit, 0, layout->long_size);
 	memcpy(commit + (layout->big_endian ? layout->long_size - WORD : 0), &word, WORD);
+}
+
+void page__mark_loss(struct page *page, const struct page_layout *layout, u64 overrun)
+{
+	page__set_commit(page, layout, page__commit(page, layout) | COMMIT_EVENTS_LOST);
+	page->overrun = overrun;
 }
 
 bool page__prepare(struct page *page, const struct page_layout *layout, u64 *lost)

@@ -35,9 +35,11 @@ int page_layout__parse(struct page_layout *layout, const char *text, size_t size
 
 int page_layout__check(const struct page_layout *layout, struct error *err);
 
-/* These two need only the page's header to be present. */
+/* These need only the page's header to be present. */
 u64 page__time(const struct page *page, const struct page_layout *layout);
 bool page__follows_loss(const struct page *page, const struct page_layout *layout);
+bool page__is_empty(const struct page *page, const struct page_layout *layout);
+void page__mark_loss(struct page *page, const struct page_layout *layout, u64 overrun);
 
 /*
  * Makes @page safe for kbuffer, leaving it the events that are wholly present,

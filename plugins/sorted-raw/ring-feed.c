@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "plugins/sorted-raw/feed.h"
+#include "plugins/sorted-raw/ring-map.h"
 #include "util/base/sysfile.h"
 
 #define STATS_BYTES 512
@@ -25,8 +26,9 @@ struct ring_feed {
 	int fd;
 	struct queued_page *first, **last, *current;
 	size_t queued, queue_max;
-	u64 newest; /* when the last page read was begun */
-	u64 cutoff; /* 0 while following */
+	u64 newest;  /* when the last page read was begun */
+	u64 cutoff;  /* 0 while following */
+	bool copied; /* so the ring is never read */
 	char dir[];
 };
 
@@ -80,6 +82,15 @@ u64 ring_feed__stat(struct feed *feed, const char *label)
 	return value;
 }
 
+static void ring_feed__enqueue(struct ring_feed *ring, struct queued_page *entry, u32 size)
+{
+	entry->next = NULL;
+	entry->page = (struct page){ .data = (u8 *)entry->data, .present = size };
+	*ring->last = entry;
+	ring->last = &entry->next;
+	ring->queued++;
+}
+
 /* Appends a page to the queue. Returns 1, or 0 if the ring has none. */
 static int ring_feed__read(struct ring_feed *ring, struct error *err)
 {
@@ -101,15 +112,54 @@ static int ring_feed__read(struct ring_feed *ring, struct error *err)
 		free(entry);
 		return ret;
 	}
-	entry->next = NULL;
-	entry->page = (struct page){ .data = (u8 *)entry->data, .present = got };
+	ring_feed__enqueue(ring, entry, got);
 	if (page__follows_loss(&entry->page, &ring->layout))
 		entry->page.overrun = ring_feed__stat(&ring->feed, "\noverrun:");
 	ring->newest = page__time(&entry->page, &ring->layout);
-	*ring->last = entry;
-	ring->last = &entry->next;
-	ring->queued++;
 	return 1;
+}
+
+static int ring_feed__copy_pages(struct ring_feed *ring, const struct ring_map *map)
+{
+	u32 size = ring->layout.size;
+
+	for (size_t i = 0; i < map->nr_pages; i++) {
+		const struct page page = { map->pages + i * size, size, 0 };
+		struct queued_page *entry;
+
+		if (page__is_empty(&page, &ring->layout))
+			continue;
+		entry = malloc(sizeof(*entry) + size);
+		if (!entry)
+			return -ENOMEM;
+		memcpy(entry->data, page.data, size);
+		ring_feed__enqueue(ring, entry, size);
+		if (i == 1 && map->overrun)
+			page__mark_loss(&entry->page, &ring->layout, map->overrun);
+	}
+	return 0;
+}
+
+const char *ring_feed__copy(struct feed *feed)
+{
+	struct ring_feed *ring = ring_feed__of(feed);
+	struct ring_map map;
+	const char *why;
+
+	ring->copied = true;
+	ring->fd = ring_feed__open_pipe(ring);
+	if (ring->fd < 0)
+		return strerror(errno);
+	if (!ring_feed__stat(feed, "entries:")) {
+		ring_feed__close(feed);
+		return NULL;
+	}
+	why = ring_map__open(&map, ring->fd, &ring->layout);
+	if (!why && ring_feed__copy_pages(ring, &map))
+		why = "there is no memory for a copy";
+	ring_map__close(&map);
+	ring_feed__close(feed);
+	return why;
 }
 
 int ring_feed__collect(struct feed *feed, u64 now, struct error *err)
@@ -131,6 +181,8 @@ static int ring_feed__next(struct feed *feed, struct page *page, struct error *e
 {
 	struct ring_feed *ring = ring_feed__of(feed);
 
+	if (!ring->first && ring->copied)
+		return 0;
 	if (!ring->first && (!ring->cutoff || ring->newest <= ring->cutoff) &&
 	    ring_feed__read(ring, err) < 0)
 		return error__code(err);

@@ -148,18 +148,57 @@ test_anothers_buffer_is_consumed_only_when_asked() {
 	mkdir "$instance"
 	defer rmdir "$instance"
 	echo precious >"$instance/trace_marker"
-	for on in 1 0; do
-		echo $on >"$instance/tracing_on"
-		for name in xtop-test-$$ "$instance"; do
-			run 1 perf-xtop trace --instance "$name" -e print --filter 'ip == 1' --duration 0.1
-			assert_match err 'Add --consume'
-			assert_match "$instance/trace" 'precious$'
-		done
-	done
+	run 1 perf-xtop trace --instance "$instance" --duration 0.1
+	assert_match err 'still recording'
+	assert_match err 'Add --consume'
+	echo 0 >"$instance/tracing_on"
+	perf-xtop trace --instance xtop-test-$$ -e print --filter 'ip == 1' >out 2>err || assert_match err 'will not map'
+	assert_eq "$(cat out)" ''
+	assert_match "$instance/trace" 'precious$'
+	run 129 perf-xtop trace --instance xtop-test-$$ -- true
 	run 129 perf-xtop trace --consume -e sched -- true
 	run 0 perf-xtop trace --instance xtop-test-$$ --consume --duration 0.1
 	assert_match out 'precious$'
 	assert_no_match "$instance/trace" precious
+}
+
+# overflowed_instance OVERWRITE: makes $instance, stopped after 3000 marks on one CPU that do not all fit.
+overflowed_instance() {
+	instance=$TRACING/instances/xtop-test-$$
+	mkdir "$instance"
+	defer rmdir "$instance"
+	taskset -pc 0 $BASHPID >/dev/null
+	echo 16 >"$instance/buffer_size_kb"
+	echo "$1" >"$instance/options/overwrite"
+	for i in {1..3000}; do echo "$i" || true; done >"$instance/trace_marker" 2>/dev/null
+	echo 0 >"$instance/tracing_on"
+}
+
+check_a_stopped_buffer_reads_as_if_consumed() {
+	need_tracefs
+	printf '6.10\n%s\n' "$(uname -r)" | sort -CV || skip "needs Linux 6.10, to map a ring"
+	overflowed_instance "$1"
+	before=$(<"$instance/trace")
+	run 0 perf-xtop trace --instance "$instance" --format json
+	mv out copied
+	assert_match err "$((3000 - $(grep -c tracing_mark_write <<<"$before"))) events that the kernel lost"
+	assert_eq "$(<"$instance/trace")" "$before"
+	run 0 perf-xtop trace --instance "$instance" --format json --consume --duration 0.1
+	assert_eq "$(<copied)" "$(<out)"
+
+	echo 1 >"$instance/tracing_on"
+	echo more >"$instance/trace_marker"
+	echo 0 >"$instance/tracing_on"
+	run 1 perf-xtop trace --instance "$instance"
+	assert_match err 'taken some of them already'
+}
+
+test_a_stopped_buffer_that_wrapped_is_read_and_kept() {
+	check_a_stopped_buffer_reads_as_if_consumed 1
+}
+
+test_a_stopped_buffer_that_filled_is_read_and_kept() {
+	check_a_stopped_buffer_reads_as_if_consumed 0
 }
 
 test_events_and_losses_add_up_after_an_overflow() {

@@ -47,6 +47,26 @@ test_a_user_and_a_cgroup_limit_the_events() {
 	done
 }
 
+test_a_killed_run_leaves_nothing_and_anothers_buffer_is_kept() {
+	local instances=/sys/kernel/tracing/instances
+
+	spawn setsid perf-xtop trace -a -e sched:sched_process_exec --buffer-size 64 >out
+	wait_until grep -qsx 1 "$instances/perf-xtop-$!-0/events/task/task_rename/enable"
+	kill -KILL -- -$!
+	wait_until test ! -e "$instances/perf-xtop-$!-0"
+
+	mkdir $instances/other
+	defer rmdir $instances/other
+	echo precious >$instances/other/trace_marker
+	echo 0 >$instances/other/tracing_on
+	if perf-xtop trace --instance other >out 2>err; then
+		assert_match out 'precious$'
+	else
+		assert_match err 'will not map it'
+	fi
+	assert_match $instances/other/trace 'precious$'
+}
+
 test_a_recording_of_two_buffers_reads_as_in_trace_cmd() {
 	trace-cmd record --file-version 6 -o t.dat -b 256 -e sched:sched_switch -B second -b 256 -e sched:sched_waking sleep 0.2 >/dev/null
 	run 0 perf-xtop trace -i t.dat

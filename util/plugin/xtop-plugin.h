@@ -107,6 +107,8 @@ enum xtop_source_flags {
 	XTOP_SOURCE_FOLLOW = 1 << 0,
 	/* The instance holds only the events that are enabled now: no other format is needed. */
 	XTOP_SOURCE_ENABLED_ONLY = 1 << 1,
+	/* Read what the instance holds now and leave it there, or else fail. Do not follow. */
+	XTOP_SOURCE_KEEP = 1 << 2,
 };
 
 struct xtop_source_config {

@@ -165,19 +165,6 @@ static int trace_live__find_instance(struct trace_live *live, const char *name, 
 	return tracefs__explain(err);
 }
 
-/* Only as text does the kernel show a buffer without emptying it. */
-static int check_consent(const struct trace_reader_options *options, const char *dir,
-			 struct error *err)
-{
-	if (options->consume || !tracefs__holds(dir))
-		return 0;
-	error__set(err, -EBUSY, "reading the instance '%s' would take the events out of its buffer",
-		   options->instance);
-	return error__fix(
-		err,
-		"Add --consume if nobody else needs them, or read its file 'trace', which keeps them.");
-}
-
 static int trace_live__open_existing(struct trace_live *live, struct trace_reader_options options,
 				     bool by_thread, struct error *err)
 {
@@ -185,7 +172,7 @@ static int trace_live__open_existing(struct trace_live *live, struct trace_reade
 	char dir[2 * PATH_MAX];
 
 	if (trace_live__find_instance(live, options.instance, dir, sizeof(dir), err) ||
-	    check_consent(&options, dir, err) || (by_thread && trace_live__prepare_ids(live, err)))
+	    (by_thread && trace_live__prepare_ids(live, err)))
 		return error__code(err);
 	options.threads = by_thread ? &traced : NULL;
 	if (!by_thread || !trace_live__list(live, &ours, &traced, err))

@@ -149,6 +149,8 @@ struct trace_reader *trace_reader__open_instance(const char *dir, bool is_ours,
 
 	if (!reader)
 		return NULL;
+	if (!is_ours && !options->consume)
+		config.flags = XTOP_SOURCE_KEEP;
 	reader->plugin = plugins__get(reader->plugins, PLUGIN_SORTED_RAW, err);
 	if (reader->plugin && !trace_reader__open(reader, config, options, err))
 		reader->names = live_names__new(&reader->host.catalog, dir, err);

@@ -36,7 +36,10 @@ struct trace_reader *trace_reader__open_file(struct input *in,
 					     const struct trace_reader_options *options,
 					     struct error *err);
 
-/* Follows the instance in @dir. If it @is_ours, the kernel applies the filters. */
+/*
+ * Follows the instance in @dir. If it @is_ours, the kernel applies the filters.
+ * Another's is followed only with @options->consume: else what it holds is copied.
+ */
 struct trace_reader *trace_reader__open_instance(const char *dir, bool is_ours,
 						 const struct trace_reader_options *options,
 						 struct error *err);
