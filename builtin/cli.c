@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,10 +29,13 @@ static size_t notes_printed;
 static bool quiet;
 static u64 progress_due;
 static bool progress_shown;
-static struct stat input_file;
-static char unfinished_output[PATH_MAX];
+static char unfinished_name[NAME_MAX + 1];
+static int unfinished_dir;
+static int output_fd = STDOUT_FILENO;
 static int stop_fd = -1;
 static atomic_uint nr_stop_signals;
+static atomic_uint nr_hangups;
+static atomic_bool had_ctrl_c;
 
 void cli__end_progress(void)
 {
@@ -102,14 +106,6 @@ void cli__print_notes(void)
 	notes_printed = notes__print(notes, notes_printed, stderr);
 }
 
-void cli__protect_input(const char *path)
-{
-	if (!strcmp(path, "-"))
-		fstat(STDIN_FILENO, &input_file);
-	else
-		stat(path, &input_file);
-}
-
 struct input *cli__open_input(const char *path, unsigned int accepted, int *kind, struct error *err)
 {
 	struct input *in = input__open(path, err);
@@ -122,7 +118,7 @@ struct input *cli__open_input(const char *path, unsigned int accepted, int *kind
 		input__close(in);
 		return NULL;
 	}
-	cli__protect_input(path);
+	destination__protect(path);
 	if (kind)
 		*kind = found;
 	if (!quiet && isatty(STDERR_FILENO)) {
@@ -159,27 +155,20 @@ bool cli_output__is_batch(const struct cli_output *output)
 	return output->format != FORMAT_UNSET || output->path || !isatty(STDOUT_FILENO);
 }
 
-static bool is_input_file(const char *path)
-{
-	struct stat st;
-
-	return path && S_ISREG(input_file.st_mode) && !stat(path, &st) &&
-	       st.st_dev == input_file.st_dev && st.st_ino == input_file.st_ino;
-}
-
 static void on_fatal_signal(int signal)
 {
-	unlink(unfinished_output);
+	unlinkat(unfinished_dir, unfinished_name, 0);
 	raise(signal);
 }
 
 /* For the commands that a signal ends at once. */
-static void remove_if_killed(const char *path)
+static void remove_if_killed(const struct outfile *out)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 	struct sigaction old, action = { .sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND };
 
-	snprintf(unfinished_output, sizeof(unfinished_output), "%s", path);
+	unfinished_dir = out->dest.dir;
+	memcpy(unfinished_name, out->temp, sizeof(unfinished_name));
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		if (!sigaction(signals[i], NULL, &old) && old.sa_handler == SIG_DFL)
 			sigaction(signals[i], &action, NULL);
@@ -189,20 +178,16 @@ int cli_output__open(struct cli_output *output, struct error *err)
 {
 	if (output->format == FORMAT_UNSET)
 		output->format = FORMAT_TEXT;
-	if (is_input_file(output->path)) {
-		error__set(err, -EINVAL, "%s is the input, which the result would replace",
-			   output->path);
-		return error__fix(err, "Give -o another file.");
-	}
 	if (outfile__open(&output->out, output->path, err))
 		return error__code(err);
-	if (output->out.temp)
-		remove_if_killed(output->out.temp);
+	if (output->out.temp[0] && !output->is_capture)
+		remove_if_killed(&output->out);
 	if (output->format == FORMAT_PPROF && isatty(fileno(output->out.file))) {
 		outfile__discard(&output->out);
 		error__set(err, -EINVAL, "pprof is a binary format, and the output is a terminal");
 		return error__fix(err, "Write it to a file with -o FILE.");
 	}
+	output_fd = fileno(output->out.file);
 	return 0;
 }
 
@@ -210,8 +195,14 @@ int cli_output__finish(struct cli_output *output, int ret, const struct health *
 		       struct error *err)
 {
 	cli__end_progress();
+	/* A failed write stops the work, which has only a code to tell of it. */
+	if (output->out.file && ferror(output->out.file))
+		ret = outfile__flush(&output->out, err);
 	if (!ret && output->out.file)
 		ret = outfile__commit(&output->out, err);
+	if (ret && output->is_capture)
+		outfile__salvage(&output->out, err);
+	output_fd = STDOUT_FILENO;
 	outfile__discard(&output->out);
 
 	if (!ret && health) {
@@ -227,18 +218,18 @@ int cli_output__finish(struct cli_output *output, int ret, const struct health *
 /* Makes writes fail with EPIPE, the one under way included, if a reader is keeping them waiting. */
 static void give_up_on_reader(void)
 {
-	struct pollfd out = { .fd = STDOUT_FILENO, .events = POLLOUT };
+	struct pollfd out = { .fd = output_fd, .events = POLLOUT };
 	struct stat st;
 	int broken[2];
 
-	if (fstat(STDOUT_FILENO, &st) || S_ISCHR(st.st_mode) || poll(&out, 1, 0) || pipe(broken))
+	if (fstat(out.fd, &st) || S_ISCHR(st.st_mode) || poll(&out, 1, 0) || pipe(broken))
 		return;
-	dup2(broken[1], STDOUT_FILENO);
+	dup2(broken[1], out.fd);
 	close(broken[0]);
 	close(broken[1]);
 }
 
-static void on_stop_signal(int signal __maybe_unused)
+static void on_stop_signal(int signal, siginfo_t *info, void *context __maybe_unused)
 {
 	static u64 first_time;
 	int saved = errno;
@@ -247,6 +238,9 @@ static void on_stop_signal(int signal __maybe_unused)
 		first_time = clock__now();
 	else if (clock__now() - first_time >= SECOND_SIGNAL_NS)
 		give_up_on_reader();
+	if (signal == SIGINT && info->si_code == SI_KERNEL)
+		had_ctrl_c = true;
+	nr_hangups += signal == SIGHUP;
 	nr_stop_signals++;
 	eventfd_write(stop_fd, 1);
 	errno = saved;
@@ -254,7 +248,9 @@ static void on_stop_signal(int signal __maybe_unused)
 
 int cli__catch_stop_signals(struct error *err)
 {
-	struct sigaction action = { .sa_handler = on_stop_signal, .sa_flags = SA_RESTART }, hangup;
+	struct sigaction action = { .sa_sigaction = on_stop_signal,
+				    .sa_flags = SA_RESTART | SA_SIGINFO };
+	struct sigaction hangup;
 
 	if (stop_fd >= 0)
 		return stop_fd;
@@ -266,6 +262,31 @@ int cli__catch_stop_signals(struct error *err)
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
 		sigaction(SIGHUP, &action, NULL);
 	return stop_fd;
+}
+
+int cli_output__catch_stops(const struct cli_output *output, struct error *err)
+{
+	struct epoll_event readable = { .events = EPOLLIN }, broken = {};
+	int either, fd = fileno(output->out.file);
+
+	if (cli__catch_stop_signals(err) < 0)
+		return error__code(err);
+	either = epoll_create1(EPOLL_CLOEXEC);
+	if (either < 0 || epoll_ctl(either, EPOLL_CTL_ADD, stop_fd, &readable))
+		return error__errno(err, "cannot watch for signals");
+	/* This fails for a file, which has no reader to lose. */
+	epoll_ctl(either, EPOLL_CTL_ADD, fd, &broken);
+	return either;
+}
+
+bool cli__had_ctrl_c(void)
+{
+	return had_ctrl_c;
+}
+
+unsigned int cli__nr_stop_requests(void)
+{
+	return nr_stop_signals - nr_hangups;
 }
 
 unsigned int cli__nr_stop_signals(void)

@@ -34,9 +34,6 @@ void cli__print_notes(void);
 /* From now on neither warnings nor progress are printed, unless the result turns out incomplete. */
 void cli__be_quiet(void);
 
-/* Keeps -o from replacing the file of -i. cli__open_input() does this too. */
-void cli__protect_input(const char *path);
-
 /*
  * Opens the input of -i, which must be one of the @accepted source kinds, and
  * shows progress on a terminal while it is read. @kind may be NULL.
@@ -52,6 +49,7 @@ struct cli_output {
 	unsigned int offered;
 	enum format format;
 	const char *path;
+	bool is_capture; /* written as a live run goes, so that a failure keeps the good part */
 	struct outfile out;
 };
 
@@ -88,11 +86,18 @@ int cli__parse_duration(const struct option *opt, const char *arg, int unset);
  * From now on SIGINT, SIGTERM and SIGHUP ask for an orderly end. Returns a
  * descriptor that is readable once one has come, and stays so. Handlers are
  * used, not a signal mask, so children start with the default behaviour.
- * A later one also gives up on a reader of standard output that has stopped reading.
+ * A later one also gives up on a reader of the output that has stopped reading.
  */
 int cli__catch_stop_signals(struct error *err);
 
-/* How many of those signals have arrived. Any thread may call. */
+/* As above, with a descriptor that is also readable once the open @output has lost its reader. */
+int cli_output__catch_stops(const struct cli_output *output, struct error *err);
+
+/* Whether the terminal has sent SIGINT, which a command has then had too. */
+bool cli__had_ctrl_c(void);
+
+/* How many of those signals have arrived, without and with SIGHUP. Any thread may call. */
+unsigned int cli__nr_stop_requests(void);
 unsigned int cli__nr_stop_signals(void);
 
 #endif /* XTOP_BUILTIN_CLI_H */

@@ -171,7 +171,7 @@ static int show_live(struct memory_command *cmd)
 		options->max_dumps = cmd->iterations > 0 ? cmd->iterations : !repeats;
 	options->interval_ns = options->interval_ns ?: DEFAULT_INTERVAL_NS;
 	options->latest_only = writes_each(cmd) && cmd->output.format != FORMAT_TEXT;
-	options->stop_fd = cli__catch_stop_signals(&cmd->err);
+	options->stop_fd = cli_output__catch_stops(&cmd->output, &cmd->err);
 	if (options->stop_fd < 0)
 		return options->stop_fd;
 	watch = memory_watch__new(options, cli__notes());
@@ -220,8 +220,13 @@ static int check_options(const struct memory_command *cmd, int nr_operands)
 
 static int run(struct memory_command *cmd)
 {
-	int ret = cli_output__open(&cmd->output, &cmd->err);
+	int ret;
 
+	if (cmd->input)
+		destination__protect(cmd->input);
+	else
+		cmd->output.is_capture = writes_each(cmd);
+	ret = cli_output__open(&cmd->output, &cmd->err);
 	if (cmd->depth == UNSET)
 		cmd->depth = cmd->output.format == FORMAT_JSON ? 0 : MEMORY_DEFAULT_DEPTH;
 	cmd->view.depth = cmd->depth;

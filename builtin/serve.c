@@ -216,7 +216,7 @@ int cmd_xtop_serve(int argc, const char **argv)
 	if (status)
 		return status;
 	if (!serve.input) {
-		serve.target = target__new(&serve.target_options, &err);
+		serve.target = cli__new_target(&serve.target_options, NULL, &err);
 		if (!serve.target)
 			return cli__fail(&err);
 	}
@@ -225,9 +225,5 @@ int cmd_xtop_serve(int argc, const char **argv)
 	mallopt(M_TRIM_THRESHOLD, MALLOC_KEPT_BYTES);
 	subject__init(&serve.subject, &serve.options);
 	status = serve__finish(&serve, serve__run(&serve, &err), &err);
-	if (serve.target) {
-		status = status ?: target__finish(serve.target);
-		target__delete(serve.target);
-	}
-	return status;
+	return cli__end_target(serve.target, status);
 }

@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include "builtin/summary.h"
+#include "builtin/target.h"
 #include "util/base/clock.h"
 #include "util/base/fd.h"
 #include "util/ui/summary-results.h"
@@ -80,12 +81,16 @@ static bool run__wait(const struct run *run, int stop_fd, u64 due)
 static int run__watch(struct run *run, struct target *target)
 {
 	struct summary_options *options = run->options;
-	int stop_fd = cli__catch_stop_signals(&run->err);
 	u32 left = options->iterations;
+	int stop_fd;
 	u64 due;
 
-	if (stop_fd < 0 || run__begin(run))
+	options->output.is_capture = left || options->output.format == FORMAT_CHROME;
+	if (run__begin(run) || outfile__flush(&options->output.out, &run->err))
 		return error__code(&run->err);
+	stop_fd = cli__catch_run_stops(&options->output, target, &run->err);
+	if (stop_fd < 0)
+		return stop_fd;
 	run->summarizer = summarizer__new(target, &run->wanted, &run->err);
 	if (!run->summarizer || summarizer__start(run->summarizer, &run->err))
 		return error__code(&run->err);
@@ -101,12 +106,9 @@ static int run__watch(struct run *run, struct target *target)
 int summary__target(struct summary_options *options)
 {
 	struct run run = { .options = options };
-	struct target *target = target__new(&options->target, &run.err);
-	int status;
+	struct target *target = cli__new_target(&options->target, &options->output, &run.err);
 
 	if (!target)
 		return cli__fail(&run.err);
-	status = run__finish(&run, run__watch(&run, target)) ?: target__finish(target);
-	target__delete(target);
-	return status;
+	return cli__end_target(target, run__finish(&run, run__watch(&run, target)));
 }

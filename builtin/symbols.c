@@ -16,6 +16,7 @@ static int parse_path(const struct option *opt, const char *path, bool directory
 	*(const char **)opt->value = path;
 	if (!path)
 		return 0;
+	destination__protect(path);
 	if (stat(path, &st) || access(path, R_OK))
 		error__errno(&err, "cannot read --%s %s", opt->long_name, path);
 	else if (directory ? !S_ISDIR(st.st_mode) : !S_ISREG(st.st_mode))

@@ -4,6 +4,12 @@
 #include <string.h>
 
 #include "builtin/finder.h"
+#include "util/base/clock.h"
+#include "util/base/text.h"
+
+/* A command that ends within this needs no word. One request that came by several ways is over too. */
+#define QUIET_WAIT_NS (250 * NSEC_PER_MSEC)
+#define SIGNAL_LOOK_NS (50 * NSEC_PER_MSEC)
 
 /* What --name stands for, as -p would take it. The options borrow it for the whole run. */
 static char *pids_of_name;
@@ -69,4 +75,49 @@ int cli__check_target(struct target_options *options, int argc, const char **arg
 	if (target_options__check(options, &err))
 		return cli__misuse(&err);
 	return options->name ? resolve_name(options) : 0;
+}
+
+struct target *cli__new_target(struct target_options *options, const struct cli_output *output,
+			       struct error *err)
+{
+	const char *const *argv = options->argv;
+
+	/* A bare name of a command is not a file of this folder. */
+	for (size_t i = 0; argv && argv[i]; i++)
+		if (i || strchr(argv[0], '/'))
+			destination__protect(argv[i]);
+	options->command.output_to_stderr = output && (output->format & ~FORMAT_TEXT) &&
+					    outfile__is_stdout(output->path);
+	options->command.had_ctrl_c = cli__had_ctrl_c;
+	return target__new(options, err);
+}
+
+static void wait_for_command(struct workload *workload)
+{
+	pid_t left = workload__wait(workload, clock__now() + QUIET_WAIT_NS);
+	unsigned int before = cli__nr_stop_requests();
+
+	if (!left)
+		return;
+	fputs("perf xtop: waiting for '", stderr);
+	text__print(stderr, workload->name, 0);
+	fprintf(stderr, "' (pid %d) to end; press Ctrl-C or send SIGTERM to kill it\n", left);
+	while (workload__wait(workload, clock__now() + SIGNAL_LOOK_NS)) {
+		if (cli__nr_stop_requests() != before) {
+			workload__kill(workload);
+			return;
+		}
+	}
+}
+
+int cli__end_target(struct target *target, int status)
+{
+	int own;
+
+	if (!target)
+		return status;
+	wait_for_command(&target->workload);
+	own = target__finish(target);
+	target__delete(target);
+	return status ?: own;
 }

@@ -31,4 +31,22 @@ int cli__parse_recorded_ids(const struct option *opt, const char *arg, int unset
  */
 int cli__check_target(struct target_options *options, int argc, const char **argv);
 
+/* As target__new(), and keeps the command and the @output, which may be NULL, apart. */
+struct target *cli__new_target(struct target_options *options, const struct cli_output *output,
+			       struct error *err);
+
+/* The descriptor that ends a run. A lost reader does not cut a command short for one last result. */
+static inline int cli__catch_run_stops(const struct cli_output *output, const struct target *target,
+				       struct error *err)
+{
+	return target->workload.name && !output->is_capture ? cli__catch_stop_signals(err) :
+							      cli_output__catch_stops(output, err);
+}
+
+/*
+ * Once the result is out: waits for the command, kills it only at a further signal,
+ * and deletes @target, which may be NULL. Returns @status, or if that is 0 the command's.
+ */
+int cli__end_target(struct target *target, int status);
+
 #endif /* XTOP_BUILTIN_TARGET_H */

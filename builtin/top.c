@@ -41,7 +41,7 @@ static int top__settle(struct top *top)
 	}
 	status = view_options__settle(view);
 	view->profiler.patient = top->batch && !top->iterations;
-	top->target.no_terminal_input = view->tui;
+	top->target.command.no_terminal_input = view->tui;
 	top->sampling.sample_cpu = sort_order__has(sort, SORT_CPU);
 	top->sampling.sample_cgroup = sort_order__has(sort, SORT_CGROUP);
 	top->sampling.max_stack = view->profiler.sampler.max_stack ?: top->sampling.max_stack;
@@ -87,13 +87,18 @@ static int top__show(struct top *top, const struct target *target, struct profil
 static int top__profile(struct top *top, struct target *target, struct health *health,
 			struct error *err)
 {
-	int ret, stop_fd = cli__catch_stop_signals(err);
+	struct cli_output *output = &top->view.output;
 	struct profiler *profiler = NULL;
 	struct live_stats stats;
 	struct live *live;
+	int ret, stop_fd;
 
-	if (stop_fd < 0 || cli_output__open(&top->view.output, err))
+	output->is_capture = top->iterations;
+	if (cli_output__open(output, err))
 		return error__code(err);
+	stop_fd = cli__catch_run_stops(output, target, err);
+	if (stop_fd < 0)
+		return stop_fd;
 	live = live__new(target, &top->sampling, cli__notes(), err);
 	if (!live)
 		return error__code(err);
@@ -143,13 +148,10 @@ int cmd_xtop_top(int argc, const char **argv)
 	if (status)
 		return status;
 
-	top.target.no_terminal_input = top.view.tui;
-	target = target__new(&top.target, &err);
+	target = cli__new_target(&top.target, &top.view.output, &err);
 	if (!target)
 		return cli__fail(&err);
 	status = cli_output__finish(&top.view.output, top__profile(&top, target, &health, &err),
 				    &health, &err);
-	status = status ?: target__finish(target);
-	target__delete(target);
-	return status;
+	return cli__end_target(target, status);
 }

@@ -32,7 +32,7 @@ struct trace {
 	struct consumers consumers;
 	struct trace_writer writer;
 	struct health health;
-	int command_status;
+	struct target *watched;
 };
 
 static int parse_event(const struct option *opt, const char *arg, int unset)
@@ -59,6 +59,7 @@ static int trace__record(const struct trace_record *record, void *context, struc
 	struct trace *trace = context;
 	int verdict = consumers__record(&trace->consumers, record, err);
 
+	trace->output.is_capture = !trace->input;
 	if (verdict < 0 || verdict == XTOP_STOP)
 		return verdict;
 	if (verdict == XTOP_KEEP && trace_writer__record(&trace->writer, record))
@@ -136,7 +137,7 @@ static int trace__replay(struct trace *trace, struct error *err)
 	struct cpus cpus = {};
 	int ret;
 
-	cli__protect_input(trace->input);
+	destination__protect(trace->input);
 	if (trace->target.cpus && cpus__parse(&cpus, trace->target.cpus))
 		reading.cpus = &cpus;
 	if (in && !target_options__list_ids(&trace->target, &threads, err)) {
@@ -201,9 +202,6 @@ static int trace__follow(struct trace *trace, struct target *target, struct erro
 
 static int trace__run(struct trace *trace, struct error *err)
 {
-	struct target *target;
-	int ret;
-
 	trace->reading.plugins = &trace->plugins;
 	trace->reading.notes = cli__notes();
 	trace->reading.selection = &trace->selection;
@@ -211,14 +209,11 @@ static int trace__run(struct trace *trace, struct error *err)
 		return cli__load_plugins(&trace->plugins, &trace->plugin_files, err) ?:
 			       trace__replay(trace, err);
 
-	target = target__new(&trace->target, err);
-	if (!target)
+	trace->watched = cli__new_target(&trace->target, &trace->output, err);
+	if (!trace->watched)
 		return error__code(err);
-	ret = cli__load_plugins(&trace->plugins, &trace->plugin_files, err) ?:
-		      trace__follow(trace, target, err);
-	trace->command_status = target__finish(target);
-	target__delete(target);
-	return ret;
+	return cli__load_plugins(&trace->plugins, &trace->plugin_files, err) ?:
+		       trace__follow(trace, trace->watched, err);
 }
 
 static int trace__check(struct trace *trace, int argc, const char **argv)
@@ -251,8 +246,7 @@ static int trace__main(struct trace *trace)
 	/* Leaving the pager is how its reader says that they have seen enough. */
 	if (ret == -EPIPE && pager_in_use())
 		return STATUS_DONE;
-	return cli_output__finish(&trace->output, ret, &trace->health, &err) ?:
-									       trace->command_status;
+	return cli_output__finish(&trace->output, ret, &trace->health, &err);
 }
 
 int cmd_xtop_trace(int argc, const char **argv)
@@ -293,6 +287,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 
 	argc = parse_options(argc, argv, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
 	status = trace__check(&trace, argc, argv) ?: trace__main(&trace);
+	status = cli__end_target(trace.watched, status);
 	plugins__exit(&trace.plugins);
 	trace_selection__exit(&trace.selection);
 	array__exit(&trace.plugin_files);

@@ -78,6 +78,7 @@ static int hooks__start(struct hooks *hooks)
 		return tap__is_pipe(hooks->tap) ? 0 : hooks__start_wait_filter(hooks);
 	if (tap__is_pipe(hooks->tap))
 		read_on_through_interrupts();
+	perf_options__protect_inputs(&hooks->perf);
 	return result__init(&hooks->result, &hooks->request, &hooks->perf.symbols, hooks->notes,
 			    err);
 }

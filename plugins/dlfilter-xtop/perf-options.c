@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/output/destination.h"
+
 struct valued_option {
 	char letter; /* or 0 */
 	const char *name;
@@ -65,6 +67,13 @@ int perf_options__read(struct perf_options *options, struct error *err)
 	for (char **at = options->words.items; *at; at++)
 		perf_options__take(options, at[0], at[1]);
 	return 0;
+}
+
+void perf_options__protect_inputs(const struct perf_options *options)
+{
+	destination__protect(options->input);
+	if (options->symbols.kallsyms)
+		destination__protect(options->symbols.kallsyms);
 }
 
 void perf_options__exit(struct perf_options *options)

@@ -17,6 +17,9 @@ struct perf_options {
 };
 
 int perf_options__read(struct perf_options *options, struct error *err);
+
+/* Keeps the result from replacing the files that they name. */
+void perf_options__protect_inputs(const struct perf_options *options);
 void perf_options__exit(struct perf_options *options);
 
 #endif /* XTOP_DLFILTER_PERF_OPTIONS_H */

@@ -1,11 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "plugins/dlfilter-xtop/result.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "util/output/messages.h"
 #include "util/ui/results.h"
 #include "util/ui/summary-results.h"
+
+/* What else perf script prints, such as the errors of a hardware trace, goes to standard error. */
+static int result__take_stdout(struct result *result, struct error *err)
+{
+	FILE *own = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+
+	if (!own)
+		return error__errno(err, "cannot write standard output");
+	result->out.file = own;
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	return 0;
+}
 
 int result__init(struct result *result, const struct request *request,
 		 const struct symbol_options *symbols, struct notes *notes, struct error *err)
@@ -19,6 +32,9 @@ int result__init(struct result *result, const struct request *request,
 	if (!result->choice)
 		return error__nomem(err);
 	if (outfile__open_by(&result->out, request->output, "--dlarg output=FILE", err))
+		return error__code(err);
+	if (result->out.file == stdout && (request->format & ~FORMAT_TEXT) &&
+	    result__take_stdout(result, err))
 		return error__code(err);
 	if (request->format != FORMAT_PPROF || !isatty(fileno(result->out.file)))
 		return 0;

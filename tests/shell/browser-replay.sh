@@ -212,6 +212,7 @@ test_saving_writes_what_is_open_and_overwrites_nothing() {
 	press P
 	see 'Saved to perf.hist.1'
 	assert_eq "$(cat perf.hist.0)" mine
+	assert_eq "$(stat -c %a perf.hist.1)" 600
 	diff <(sed -n 3,14p screen | tr -s ' ') <(head -n 12 perf.hist.1 | tr -s ' ')
 	[ "$(wc -l <perf.hist.1)" -gt 24 ] || fail "only the window was saved"
 	assert_no_match perf.hist.1 $'\e'

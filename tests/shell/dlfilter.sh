@@ -25,4 +25,25 @@ test_is_not_taken_for_a_plugin_of_xtop() {
 	assert_match err 'perf script --dlfilter'
 }
 
+test_a_result_is_private_and_replaces_no_recording() {
+	perf record -q -N -e cpu-clock:u -o perf.data "$WORKLOADS/stacks" 1 1 >/dev/null ||
+		skip "perf record may not sample here"
+	cp perf.data other.data
+	hook 1 'profile=cpu output=perf.data'
+	assert_match err 'it is the input'
+	hook 1 'profile=cpu output=other.data'
+	assert_match err 'it is a recording'
+	cmp perf.data other.data
+	hook 0 'profile=cpu output=result'
+	assert_eq "$(stat -c %a result)" 600
+}
+
+test_the_result_is_alone_on_standard_output() {
+	perf record -q -N -e cpu-clock:u -o perf.data "$WORKLOADS/stacks" 1 1 >/dev/null ||
+		skip "perf record may not sample here"
+	hook 0 'profile=cpu format=json' --show-task-events
+	assert_json out '.events[0].samples > 0'
+	assert_match err PERF_RECORD_COMM
+}
+
 run_tests "$@"

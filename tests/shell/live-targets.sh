@@ -75,11 +75,6 @@ test_a_command_that_outlasts_the_run_is_ended_with_its_children() {
 	wait_until has_gone "$child"
 }
 
-test_a_command_that_ignores_the_request_is_killed() {
-	run 0 timeout 60 "$XTOP" --format json -- sh -c 'trap "" TERM; echo $$ >pid; kill -INT $PPID; exec sleep 100'
-	has_gone "$(cat pid)"
-}
-
 test_the_duration_ends_the_run() {
 	start_faults later 1
 	run 0 timeout 60 "$XTOP" --format json --duration 0.2 -p "$pid"

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "util/base/error.h"
+#include "util/output/destination.h"
 
 /*
  * Where a result goes: standard output, or a file that is replaced only once the
@@ -13,12 +14,26 @@
  */
 struct outfile {
 	FILE *file;
-	char *path; /* NULL for standard output */
-	char *temp; /* NULL when writing in place, as to a device or a pipe */
+	const char *path; /* borrowed; NULL for standard output */
+	struct destination dest;
+	char temp[NAME_MAX + 1]; /* in @dest.dir; empty when writing in place, as to a pipe */
+	int failure;		 /* of the first flush that failed */
 	const char *option;
 };
 
-/* Opens @path; NULL or "-" is standard output. Advice says to name a file with @option. */
+/*
+ * Creates a file for a result, which only the invoker may read, and fails if @name
+ * exists. Returns a descriptor, or -1 with errno set. Any thread may call.
+ */
+int outfile__create(int dir, const char *name);
+
+/* Whether a result for @path would share its file with standard output. */
+bool outfile__is_stdout(const char *path);
+
+/*
+ * Opens @path, unless destination.h refuses it; NULL or "-" is standard output.
+ * Advice says to name a file with @option.
+ */
 int outfile__open_by(struct outfile *out, const char *path, const char *option, struct error *err);
 
 static inline int outfile__open(struct outfile *out, const char *path, struct error *err)
@@ -29,8 +44,14 @@ static inline int outfile__open(struct outfile *out, const char *path, struct er
 /* Pushes out what was written, and fails if any write has failed. */
 int outfile__flush(struct outfile *out, struct error *err);
 
-/* Flushes, closes, and puts the file in place. On failure the old file stays. */
+/* Flushes, puts the file in place and closes. On failure the old file stays: discard then. */
 int outfile__commit(struct outfile *out, struct error *err);
+
+/*
+ * For a capture that has failed with @err: keeps its whole lines, under the file's
+ * name if that is free and else beside it, and adds to @err where. Discard then.
+ */
+void outfile__salvage(struct outfile *out, struct error *err);
 
 /* Closes and leaves the old file. It does nothing after a commit or on a zeroed struct. */
 void outfile__discard(struct outfile *out);

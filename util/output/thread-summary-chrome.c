@@ -13,6 +13,8 @@ static int write_span(void *context, const struct thread_id *thread, enum thread
 
 	if (!track)
 		return -ENOMEM;
+	if (ferror_unlocked(chrome->writer.json.out))
+		return -EIO;
 	/* A thread's slices stay together, even if its process becomes known later. */
 	if (!track->tid)
 		*track = (struct thread_id){ .pid = thread->pid < 0 ? thread->tid : thread->pid,

@@ -240,7 +240,7 @@ int live__stop(struct live *live, struct error *err)
 	live__end(live, NULL);
 	while (live->nr_threads)
 		pthread_join(live->threads[--live->nr_threads], NULL);
-	target__finish(live->target);
+	workload__stop(&live->target->workload);
 	if (!live->failure.code)
 		return 0;
 	*err = live->failure;

@@ -50,7 +50,7 @@ int live__ended_fd(const struct live *live);
 
 /*
  * Disables the events, delivers all that is left and joins the threads. Then it
- * finishes the target: target__finish() afterwards gives the command's status.
+ * asks a command to end: target__finish() afterwards waits, and gives its status.
  * Returns the first error of either thread. It may be called again. It is for the
  * caller to finish the pipeline.
  */

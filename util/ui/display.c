@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ui/display.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "util/output/outfile.h"
 #include "util/base/clock.h"
 #include "util/ui/footer.h"
 #include "util/ui/terminal.h"
@@ -159,14 +161,20 @@ static int job__save(struct job *job)
 {
 	unsigned int serial = 0;
 	FILE *out;
-	int ret;
+	int ret, fd;
 
 	do {
 		snprintf(job->path, sizeof(job->path), "perf.hist.%u", serial++);
-		out = fopen(job->path, "wxe");
-	} while (!out && errno == EEXIST);
-	if (!out)
+		fd = outfile__create(AT_FDCWD, job->path);
+	} while (fd < 0 && errno == EEXIST);
+	if (fd < 0)
 		return -errno;
+	out = fdopen(fd, "w");
+	if (!out) {
+		close(fd);
+		unlink(job->path);
+		return -ENOMEM;
+	}
 
 	ret = job->screen->ops->save(job->screen, out);
 	if (!ret && ferror(out))

@@ -175,7 +175,7 @@ static int prepare_command(struct target *target, const struct target_options *o
 {
 	if (!options->argv)
 		return 0;
-	if (workload__prepare(&target->workload, options->argv, options->no_terminal_input, err))
+	if (workload__prepare(&target->workload, options->argv, &options->command, err))
 		return error__code(err);
 	if (target->kind == TARGET_COMMAND && array__push(&target->ids, target->workload.pid))
 		return error__nomem(err);

@@ -20,8 +20,8 @@ struct target_options {
 	const char *user;	 /* -u */
 	const char *cgroup;	 /* -G */
 	const char *const *argv; /* the command, ending with NULL; or NULL */
-	bool no_terminal_input;	 /* the keyboard is not for the command */
-	u64 duration;		 /* in nanoseconds, or 0 */
+	struct workload_options command;
+	u64 duration; /* in nanoseconds, or 0 */
 };
 
 enum target_kind {
@@ -113,7 +113,7 @@ enum target_end {
 enum target_end target__ended(struct target *target);
 
 /*
- * Ends and reaps the command, and leaves an attached target running. Returns the
+ * Asks the command to end, waits for it and reaps it, and leaves an attached target running. Returns the
  * command's exit status (128 + N for signal N), or 0 if there was none or it was
  * ended here. It may be called again.
  */
