@@ -12,8 +12,13 @@ has_url() {
 
 # serve OPTION...: starts a server on a free port of loopback, and sets SERVER and URL.
 serve() {
+	serve_as_told "${SERVER_PREFIX[@]}" "$XTOP" serve --listen 127.0.0.1:0 "$@"
+}
+
+# serve_as_told COMMAND...: likewise, with the whole command line.
+serve_as_told() {
 	: >server.out
-	spawn "${SERVER_PREFIX[@]}" "$XTOP" serve --listen 127.0.0.1:0 "$@" >server.out 2>server.err
+	spawn "$@" >server.out 2>server.err
 	SERVER=$!
 	# A server that is killed outright leaves its ftrace instance behind.
 	defer wait $SERVER
