@@ -10,4 +10,11 @@ scripts/install-deps.sh build
 make -s -j"$(nproc)" all build/tests/workloads/server >&2
 
 [ -t 1 ] || set -- --duration 3 --entries 20 "$@"
-PATH=$PWD/build:$PATH exec perf xtop -g "$@" -- build/tests/workloads/server 600
+
+# Debian's kernel lets only root profile. sudo resets PATH, so env sets it.
+as_root=()
+if [ "$(id -u)" != 0 ] && [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 2 ]; then
+	echo "Only root may profile on this machine (kernel.perf_event_paranoid), so the demo runs through sudo." >&2
+	as_root=(sudo)
+fi
+exec "${as_root[@]}" env PATH="$PWD/build:$PATH" perf xtop -g "$@" -- build/tests/workloads/server 600
