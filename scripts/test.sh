@@ -7,10 +7,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-deps.sh build test
-echo Linting
-make -s lint
+make -sk lint
+echo "Linted after $SECONDS s"
 for sanitize in "" asan tsan; do
-	echo "Building ${sanitize:-release}"
 	make -s -j"$(nproc)" SANITIZE=$sanitize test-programs >/dev/null
+	echo "Built ${sanitize:-release} after $SECONDS s"
 done
 exec tests/run.sh release=build asan=build/asan tsan=build/tsan

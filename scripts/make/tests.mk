@@ -35,7 +35,7 @@ $(O)/tests/workloads/%-nofp: tests/workloads/%.c
 	$(call say,CC)
 	$(Q)$(CC) $(WORKLOAD_CFLAGS) -fomit-frame-pointer -o $@ $<
 
-.PHONY: test-tools test-programs test bench lint format print-cflags
+.PHONY: test-tools test-programs test bench format print-cflags
 test-tools: all $(TEST_TOOLS) $(WORKLOADS) $(O)/tests/workloads/stacks-nofp
 test-programs: test-tools $(UNIT_TESTS)
 
@@ -45,8 +45,5 @@ test: test-programs
 bench: test-tools
 	$(Q)XTOP_BUILD=$(O) tests/bench/run.sh '$(B)'
 
-lint: | $(KERNEL_READY)
-	$(Q)CHECKPATCH=$(KERNEL)/scripts/checkpatch.pl scripts/lint.sh $(FILES) -- $(XTOP_CFLAGS) $(TEST_CFLAGS)
-
 format:
-	$(Q)git ls-files -co --exclude-standard '*.[ch]' | xargs clang-format -i
+	$(Q)git ls-files -co --exclude-standard '*.[ch]' ':!tests/released' | xargs clang-format -i
