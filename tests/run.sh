@@ -8,6 +8,9 @@
 # KIND is release, asan or tsan. A test file names the builds that it runs on in
 # a comment near its top, such as "builds: asan tsan"; the default is asan. The
 # kind "any" runs every file. With CI set, a skipped test counts as failed.
+#
+# JOBS files run at once, the long ones first. Then come, one at a time, the tests that
+# have an "alone:" comment on the line above them; one such comment stands for a whole C file.
 set -uo pipefail
 # shellcheck source=tests/lib/own-mounts.sh
 . "$(dirname "$0")/lib/own-mounts.sh"
@@ -25,7 +28,7 @@ trap 'rm -rf "$logs"' EXIT
 # Prints "passed failed skipped" for one program's output and exit status.
 count() {
 	awk -v status="$2" -v strict="${CI-}" '
-		/^1\.\.[0-9]+/ { planned = substr($1, 4) }
+		/^1\.\.[0-9]+/ { planned = substr($1, 4) + 0 }
 		/^not ok / { failed++; next }
 		/^ok .*# SKIP/ { if (strict) failed++; else skipped++; next }
 		/^ok / { passed++ }
@@ -36,18 +39,20 @@ count() {
 		}' "$1"
 }
 
+# run_file shared|alone KIND BUILD FILE [ARGUMENT...]
 run_file() {
-	local kind=$1 build=$2 file=$3 log=$logs/$1-${3//\//-} program=$3 start=$SECONDS passed failed skipped
+	local phase=$1 kind=$2 build=$3 file=$4 log=$logs/$1-$2-${4//\//-} program=$4 start=$SECONDS passed failed skipped
 
 	[[ $file != *.c ]] || program=$build/${file%.c}
-	XTOP_BUILD=$(realpath "$build") timeout -k 10 900 "$program" >"$log" 2>&1 </dev/null
+	XTOP_BUILD=$(realpath "$build") timeout -k 10 900 "$program" "${@:5}" >"$log" 2>&1 </dev/null
 	count "$log" $? >"$log.count"
+	sed -n "s|^# took \([0-9]*\) s: |\1 $kind $file |p" "$log" >"$log.times"
 	read -r passed failed skipped <"$log.count"
 	{
-		printf '%-4s %-7s %-44s %3d ok %4d s\n' "$([ "$failed" = 0 ] && echo ok || echo FAIL)" "$kind" "$file" \
-			"$passed" $((SECONDS - start))
+		printf '%-4s %-7s %-44s %3d ok %4d s %s\n' "$([ "$failed" = 0 ] && echo ok || echo FAIL)" "$kind" "$file" \
+			"$passed" $((SECONDS - start)) "${phase#shared}"
 		if [ "$failed" != 0 ]; then
-			grep -avE '^(# +(RUN|OK) |ok [^#]*$)' "$log" | tail -n 150
+			grep -avE '^(# +(RUN|OK|took) |ok [^#]*$)' "$log" | tail -n 150
 		elif [ "$skipped" != 0 ]; then
 			grep -a '# SKIP' "$log"
 		fi
@@ -55,20 +60,46 @@ run_file() {
 	cat "$log.report"
 }
 
-for spec in "$@"; do
-	kind=${spec%%=*}
-	for file in tests/{system,shell}/*.sh tests/unit/*.c; do
-		[[ -f $file && $file =~ $only ]] || continue
-		builds=$(sed -n '1,30s/^[ #*/]*builds: //p' "$file")
-		[[ $kind = any || ${builds:-asan} = *$kind* ]] || continue
+# Prints a pattern for each test of a shell file that runs alone.
+lone_tests() {
+	sed -n '/^# alone: /{n;s/^\(test_[[:alnum:]_]*\)().*/^\1$/p}' "$1"
+}
+
+# start_file shared|alone KIND BUILD FILE: starts the tests of the file that belong to that phase.
+start_file() {
+	local phase=$1 file=$4 lone
+
+	mapfile -t lone < <(lone_tests "$file")
+	if [[ $file = *.c ]] && grep -q '^[ */]*alone: ' "$file"; then
+		[ "$phase" = shared ] || run_file "$@"
+	elif [ "$phase" = alone ]; then
+		[ ${#lone[@]} = 0 ] || run_file "$@" "${lone[@]}"
+	elif [ ${#lone[@]} = 0 ] || [ ${#lone[@]} -lt "$(grep -c '^test_' "$file")" ]; then
 		while [ "$(jobs -pr | wc -l)" -ge "${JOBS:-$(nproc)}" ]; do
 			wait -n
 		done
-		run_file "$kind" "${spec#*=}" "$file" &
-	done
-done
-wait
+		run_file "$@" ${lone[0]+--except} "${lone[@]}" &
+	fi
+}
 
+# Builds and boots take longest and unit tests least. Within a folder, size is the best guess.
+mapfile -t files < <(ls -r tests/system/*.sh && ls -S tests/shell/*.sh && ls -S tests/unit/*.c)
+for phase in shared alone; do
+	start=$SECONDS
+	for file in "${files[@]}"; do
+		[[ $file =~ $only ]] || continue
+		builds=$(sed -n '1,30s/^[ #*/]*builds: //p' "$file")
+		for spec in "$@"; do
+			kind=${spec%%=*}
+			[[ $kind != any && ${builds:-asan} != *$kind* ]] || start_file $phase "$kind" "${spec#*=}" "$file"
+		done
+	done
+	wait
+	echo "The tests that run ${phase/shared/side by side} took $((SECONDS - start)) s."
+done
+
+echo "The slowest tests:"
+find "$logs" -name '*.times' -exec cat {} + | sort -rn | awk 'NR <= 20 { printf "%4d s %-7s %s %s\n", $1, $2, $3, $4 }'
 find "$logs" -name '*.count' -exec cat {} + | awk '
 	{ passed += $1; failed += $2; skipped += $3 }
 	END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed || !NR }'

@@ -160,6 +160,7 @@ test_min_wait_prints_the_ends_of_long_waits() {
 
 	hook 0 min-wait=5ms -i "$SCHED" -F cpu,time,event --ns --cpu 2
 	perf script -f -i "$SCHED" -F cpu,time --ns --cpu 2 | awk '{ print $2 }' | sort -u | comm -12 - got >want
+	[ -s want ] || fail "no long wait ends on CPU 2"
 	assert_eq "$(awk '{ print $2 }' out | sort -u)" "$(cat want)" "what CPU 2 has"
 	hook 0 min-wait=1h -i "$SCHED"
 	assert_eq "$(wc -c <out)" 0 "the size of the output"

@@ -4,7 +4,9 @@
 # The harness of the shell tests. A test file sources this, defines functions
 # named test_*, and ends with `run_tests "$@"`. Each test runs under `set -e` in
 # a subshell and an empty directory of its own, and the results come out as TAP.
-# Arguments pick tests by a part of their name.
+# Arguments pick tests by a part of their name; after --except, they leave those out.
+#
+# A test that needs the CPUs to itself has the comment "# alone: WHY" on the line above it.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=$(realpath "${XTOP_BUILD:-$ROOT/build}")
@@ -20,8 +22,10 @@ KSFT_SKIP=4
 # shellcheck disable=SC2034
 AS_NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
+# The mark fails the test even if a pipeline or a $(...) loses the status.
 fail() {
 	echo "$*" >&2
+	[ -z "${TEST_NOTES-}" ] || : >"$TEST_NOTES/failed"
 	exit 1
 }
 
@@ -62,15 +66,27 @@ assert_match() {
 }
 
 assert_no_match() {
-	! grep -aE -- "$2" "$1" >&2 || fail "unwanted '$2' in $1"
+	local status=0
+
+	grep -aE -- "$2" "$1" >&2 || status=$?
+	[ $status != 0 ] || fail "unwanted '$2' in $1"
+	[ $status = 1 ] || fail "cannot search $1 for '$2'"
 }
 
-# assert_json FILE [JQ_OPTION...] CONDITION
+# jq's own `all` is true of nothing. Where nothing is a right answer, write `any(...) | not`.
+JQ_STRICT_ALL='def all(items; holds): [items | holds] | if . == [] then error("all of nothing") else any(not) | not end;
+	def all(holds): all(.[]; holds); def all: all(.);'
+
+# assert_json FILE [JQ_OPTION...] CONDITION: it gives a result, and each that it gives is true.
 assert_json() {
-	local file=$1
+	local file=$1 results
 
 	shift
-	{ [ -s "$file" ] && jq -e "$@" "$file" >/dev/null; } || fail "not true: $*"$'\n'"of $(head -c 3000 "$file")"
+	{
+		[ -s "$file" ] &&
+			results=$(jq "${@:1:$#-1}" "$JQ_STRICT_ALL (${!#}) | not | not" "$file" 2>&1) &&
+			[[ $results =~ ^(true[[:space:]]?)+$ ]]
+	} || fail "not true: $*"$'\n'"but ${results:-nothing}, of $(head -c 3000 "$file")"
 }
 
 # wait_until COMMAND...: polls for up to 30 s.
@@ -105,18 +121,32 @@ run_one_test() (
 	trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 	trap end_test EXIT
 	cd "$TEST_DIR"
+	# A sanitizer's report fails the test, also from a process whose status is not looked at.
+	ASAN_OPTIONS+=:log_path=$TEST_NOTES/sanitizer
+	TSAN_OPTIONS+=:log_path=$TEST_NOTES/sanitizer
+	UBSAN_OPTIONS+=:log_path=$TEST_NOTES/sanitizer
 	"$1"
+	[ ! -e "$TEST_NOTES/failed" ] || fail "a check failed in a subshell"
+	! grep -qsE '^SUMMARY: |runtime error: ' "$TEST_NOTES"/sanitizer.* || fail "a sanitizer found a fault"
 )
 
 run_tests() {
-	local name names log nr=0 failed=0
+	local name names log start pick=-E nr=0 failed=0
 
-	mapfile -t names < <(compgen -A function test_ | grep -E "$(IFS='|' && echo "$*")")
+	if [ "${1-}" = --except ]; then
+		pick=-vE
+		shift
+	fi
+	mapfile -t names < <(compgen -A function test_ | grep $pick "$(IFS='|' && echo "$*")")
+	[ ${#names[@]} -gt 0 ] || fail "no test is picked"
 	printf 'TAP version 13\n1..%d\n' ${#names[@]}
 	for name in "${names[@]}"; do
 		nr=$((nr + 1))
 		TEST_DIR=$(mktemp -d "${TMPDIR:-/tmp}/xtop-test.XXXXXX")
-		log=$TEST_DIR.log
+		TEST_NOTES=$TEST_DIR.notes
+		log=$TEST_NOTES/log
+		start=$SECONDS
+		mkdir -m 1777 "$TEST_NOTES"
 		chmod 755 "$TEST_DIR"
 		run_one_test "$name" >"$log" 2>&1 </dev/null
 		case $? in
@@ -125,13 +155,14 @@ run_tests() {
 			if [ -e "$TEST_DIR/.skip" ]; then
 				echo "ok $nr ${name#test_} # SKIP $(cat "$TEST_DIR/.skip")"
 			else
-				sed 's/^/# /' "$log"
+				sed 's/^/# /' "$TEST_NOTES"/*
 				echo "not ok $nr ${name#test_}"
 				failed=1
 			fi
 			;;
 		esac
-		rm -rf "$TEST_DIR" "$log"
+		echo "# took $((SECONDS - start)) s: ${name#test_}"
+		rm -rf "$TEST_DIR" "$TEST_NOTES"
 	done
 	return $failed
 }

@@ -34,6 +34,7 @@ share() {
 test_rows_are_those_of_the_plain_report() {
 	browse -n --sort sym
 	"$XTOP" report -n --sort sym -g none 2>/dev/null | awk '/^ / && n++ < 15 { $1 = $1; print }' >want
+	[ -s want ] || fail "the report has no rows"
 	awk '/^\+/ && n++ < 15 { $1 = ""; $0 = $0; $1 = $1; print }' screen | diff want -
 	assert_match screen "^Samples: [0-9]+ of 'cpu-clock' \[1/2\] +lost 0, dropped 0, late 0"
 	press End

@@ -1,13 +1,27 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The hooks for perf script, in the installed perf, which cannot load a sanitizer.
-# builds: release
+# The hooks for perf script, in the installed perf.
+# builds: release asan
 
 # shellcheck source=tests/lib/shell.sh
 . "$(dirname "$0")/../lib/shell.sh"
 # shellcheck source=tests/lib/dlfilter.sh
 . "$ROOT/tests/lib/dlfilter.sh"
+
+# perf can load a sanitized filter only if the sanitizer's library came first. Its own leaks are not ours.
+asan=$(ldd "$PLUGIN" | awk '/libasan/ { print $3 }')
+if [ -n "$asan" ]; then
+	wrappers=$(mktemp -d "${TMPDIR:-/tmp}/xtop-perf.XXXXXX")
+	trap 'rm -rf "$wrappers"' EXIT
+	chmod 755 "$wrappers"
+	install /dev/stdin "$wrappers/perf" <<-END
+		#!/bin/sh
+		[ "\$1" != script ] || export LD_PRELOAD=$asan ASAN_OPTIONS=\$ASAN_OPTIONS:detect_leaks=0
+		exec $(command -v perf) "\$@"
+	END
+	PATH=$wrappers:$PATH
+fi
 
 test_exports_only_its_hooks_and_borrows_no_parser_from_perf() {
 	assert_eq "$(nm -D --defined-only "$PLUGIN" | awk '{ print $3 }' | xargs)" \

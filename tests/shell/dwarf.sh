@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # --call-graph dwarf: programs without frame pointers, live and recorded, and made-up arm64 samples.
 

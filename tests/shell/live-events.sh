@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # The kinds of event, the options that say how to sample them, and the kernel's refusals.
 # shellcheck disable=SC2016 # jq and the inner shells expand their own variables

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # --stdio on a terminal: its keys, and the terminal's modes on each way out.
 # Also a reader that has stopped, for which the user signals twice.

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # The targets that are sets of tasks, and the life of a command. System-wide targets
 # are tested in the guest.

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# builds: asan tsan
+# builds: release asan tsan
 #
 # Live runs count every event once, and end when and as they should.
 # shellcheck disable=SC2016 # jq and the inner shells expand their own variables
@@ -66,6 +66,7 @@ test_names_are_read_again_after_their_records_were_lost() {
 	assert_eq "$(touches '.dso == "faults"')" 50
 }
 
+# alone: xtop must keep up
 test_deep_stacks_at_a_high_rate_lose_nothing() {
 	run 0 "$XTOP" --format json -g -F 20000 -- "$STACKS" 1 1
 	assert_healthy

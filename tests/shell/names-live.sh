@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # Names for running processes whose files are not what their paths suggest.
 

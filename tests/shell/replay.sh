@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # perf xtop report on perf.data files, with stock perf as the oracle.
 # shellcheck source=tests/lib/shell.sh

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # shellcheck disable=SC2016
 # The options of report that pick samples, and -q and -v, beside stock perf on one fresh recording.

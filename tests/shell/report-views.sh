@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 #
 # shellcheck disable=SC2016
 # The rows, formats and options of report, beside stock perf on one fresh recording.

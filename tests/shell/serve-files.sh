@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 # perf xtop serve on recordings: each route says what the matching command says.
 # shellcheck source=tests/lib/shell.sh
 . "$(dirname "$0")/../lib/shell.sh"

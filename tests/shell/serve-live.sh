@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # perf xtop serve on live targets: windows, many clients, and the end of a run.
-# builds: asan tsan
+# builds: release asan tsan
 # shellcheck source=tests/lib/shell.sh
 . "$(dirname "$0")/../lib/shell.sh"
 # shellcheck source=tests/lib/live.sh
@@ -30,6 +30,7 @@ open_windows() {
 	wait_until metric_is xtop_open_windows = $((open + $2))
 }
 
+# alone: what it does must fit into its windows
 test_overlapping_windows_each_hold_exactly_their_own_time() {
 	local pids=() file
 
@@ -73,6 +74,7 @@ test_windows_are_limited_and_a_vanished_client_frees_its_own() {
 	stop_server
 }
 
+# alone: it compares times
 test_waits_and_threads_are_served_to_many_clients_at_once() {
 	spawn "$WORKLOADS/waits" 100 truth
 	serve_live -F 500 -p $!

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 # shellcheck disable=SC2016
 #
 # perf xtop summary on programs that it starts or attaches to, and on perf's recordings of them.
@@ -20,6 +21,7 @@ is_asleep() {
 	[ "$(cut -d' ' -f2,3 "/proc/$1/stat")" = '(sleep) S' ]
 }
 
+# alone: it compares times
 test_each_thread_is_within_3_percent_of_its_own_figures() {
 	need_root
 	mark_stolen_time
@@ -32,6 +34,7 @@ test_each_thread_is_within_3_percent_of_its_own_figures() {
 	assert_no_match err .
 }
 
+# alone: it compares times
 test_so_it_is_with_more_busy_threads_than_cpus() {
 	need_root
 	for _ in 1 2; do
@@ -95,6 +98,7 @@ test_command_status_is_kept() {
 	assert_match out ' sh +[0-9]'
 }
 
+# alone: it compares times
 test_without_tracefs_schedstat_and_kernel_stacks_do() {
 	need_root
 	mark_stolen_time
@@ -105,6 +109,7 @@ test_without_tracefs_schedstat_and_kernel_stacks_do() {
 	assert_json out '.threads[] | select(.name == "waiter") | .block_ns.lock > .total_ns / 4'
 }
 
+# alone: it compares times
 test_in_a_pid_namespace_the_figures_and_wakers_are_right() {
 	need_root
 	mark_stolen_time
@@ -115,6 +120,7 @@ test_in_a_pid_namespace_the_figures_and_wakers_are_right() {
 	assert_no_match err .
 }
 
+# alone: it compares times
 test_in_a_pid_namespace_the_first_wake_up_of_a_sleeper_is_seen() {
 	need_root
 	mkfifo go
@@ -124,6 +130,7 @@ test_in_a_pid_namespace_the_first_wake_up_of_a_sleeper_is_seen() {
 		(.wakers[0] | .name == "[other threads]" and .blocked_ns > 2e8))'
 }
 
+# alone: it compares times
 test_with_a_read_only_tracefs_it_does_without_wake_ups() {
 	need_root
 	mark_stolen_time
@@ -159,6 +166,7 @@ test_events_lost_while_it_is_stopped_are_counted_and_unknown() {
 	assert_json out '.health.lost > 0 and (.threads | length == 2 and all(.unknown_ns > 0))'
 }
 
+# alone: it compares times
 test_thread_that_exits_behind_a_full_ring_is_not_taken_to_have_run() {
 	need_root
 	mkfifo go
@@ -175,12 +183,14 @@ test_thread_that_exits_behind_a_full_ring_is_not_taken_to_have_run() {
 	assert_json out '.health.lost > 0 and (.threads[0] | .unknown_ns > 1e9 and .exec_ns < 5e8)'
 }
 
+# alone: it compares times
 test_without_wake_ups_one_long_wait_before_the_exit_is_blocked_time() {
 	need_root
 	run 0 unshare -pf --mount-proc "$XTOP" summary --format json -- sleep 1.5
 	assert_json out '.threads[0].block_ns.sleep > 5e8'
 }
 
+# alone: it compares times
 test_without_privileges_it_says_what_is_missing() {
 	need_root "to drop its privileges"
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "users may not use perf events"
@@ -192,6 +202,7 @@ test_without_privileges_it_says_what_is_missing() {
 	assert_json out '.threads[] | select(.name == "napper") | (.block_ns | add) > .total_ns / 4'
 }
 
+# alone: it compares times
 test_perf_recording_of_one_command_has_the_right_run_time() {
 	need_root
 	need_command perf

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# builds: release asan
 # shellcheck disable=SC2016
 #
 # perf xtop summary on scheduler recordings small enough to add up in one's head.

@@ -68,7 +68,7 @@ test_one_cpu_has_only_the_threads_that_ran_there() {
 	run 0 "$XTOP" summary -C 0 --duration 0.5 --format json
 	assert_json out 'any(.threads[]; .name == "pong" and .exec_ns > 0)'
 	run 0 "$XTOP" summary -C 1 --duration 0.3 --format json
-	assert_json out 'all(.threads[]; .name != "pong")'
+	assert_json out 'any(.threads[]; .name == "pong") | not'
 }
 
 run_tests "$@"

@@ -72,6 +72,7 @@ test_a_recording_of_two_buffers_reads_as_in_trace_cmd() {
 	run 0 perf-xtop trace -i t.dat
 	assert_match out '^second: .* sched_waking:'
 	times='[0-9]+\] +[0-9.]+: [a-z_]+:'
+	assert_match out "$times"
 	assert_eq "$(grep -oE "$times" out)" "$(trace-cmd report -t -N t.dat | grep -oE "$times")"
 }
 

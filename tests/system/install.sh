@@ -16,14 +16,16 @@ make_clone() {
 }
 
 assert_man_pages() {
-	local command
+	local command commands
 
+	commands=$(perf xtop --list-cmds)
+	[[ $commands = *report* ]] || fail "the commands are '$commands'"
 	run 0 perf xtop --help
 	assert_match out '^SHARED OPTIONS'
-	for command in $(perf xtop --list-cmds); do
+	for command in $commands; do
 		assert_match out "^ +$command\$"
 	done
-	for command in $(perf xtop --list-cmds | sed 's/\bversion\b//'); do
+	for command in ${commands/version/}; do
 		at_terminal "perf xtop $command --help"
 		assert_match out "PERF-XTOP-${command^^}\(1\)"
 		assert_no_match out 'include::|Unresolved directive|linkperf:|^ *(----+|\[verse\])\s*$'

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* alone: it compares CPU time with wall time */
 #include "tests/lib/harness.h"
 
 #include <sys/wait.h>
