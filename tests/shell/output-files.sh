@@ -85,7 +85,7 @@ test_recordings_programs_and_other_data_are_kept() {
 	tar czf sources.tgz script
 	printf 'SQLite format 3\0' >database
 	for file in sources.tgz database; do
-		kept $file 'no earlier result' "$XTOP" pids -o $file init
+		kept $file '.* binary data' "$XTOP" pids -o $file init
 	done
 }
 

@@ -11,12 +11,15 @@
 
 #include "util/base/cursor.h"
 #include "util/base/fd.h"
-#include "util/source/kind.h"
+#include "util/base/input.h"
+#include "util/base/perf-magic.h"
 
 #define HEAD_BYTES 65536
 #define GZIP_MAGIC "\x1f\x8b"
 /* How chrome_writer__begin() starts a document. */
 #define OWN_CHROME_TRACE "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
+#define UTF8_BOM "\xef\xbb\xbf"
+#define BINARY_DATA "a recording or other binary data"
 #define PPROF_FIELDS 15
 #define WIRE_VARINT 0
 #define WIRE_BYTES 2
@@ -66,33 +69,40 @@ static bool head__is_pprof(struct head head)
 	return has_others;
 }
 
-/* Of JSON. No other result has these keys. */
+/* A Chrome trace of another tool. No JSON of ours but a Chrome trace has these keys. */
 static bool head__is_foreign_trace(struct head head)
 {
-	return !head__starts_with(head, OWN_CHROME_TRACE) &&
-	       (head__has(head, "\"traceEvents\":") || head__has(head, "\"traceEvents\" :") ||
-		(head.bytes[0] != '{' && head__has(head, "\"ph\"")));
+	size_t i = head__starts_with(head, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+
+	while (i + 1 < head.size && isspace((u8)head.bytes[i]))
+		i++;
+	if (i == head.size || head__starts_with(head, OWN_CHROME_TRACE))
+		return false;
+	if (head.bytes[i] == '[')
+		return head__has(head, "\"ph\"");
+	return head.bytes[i] == '{' &&
+	       (head__has(head, "\"traceEvents\":") || head__has(head, "\"traceEvents\" :"));
 }
 
 static const char *describe(struct input *in, bool is_gzip, bool is_executable)
 {
 	struct error err;
-	int kind = source_kind__detect(in, ~0U, &err);
 	const void *bytes;
 	ssize_t size = input__peek(in, HEAD_BYTES, &bytes, &err);
+	struct cursor start;
 	struct head head;
 
 	if (size <= 0)
-		return "no earlier result";
+		return BINARY_DATA;
 	head = (struct head){ bytes, min_t(size_t, size, HEAD_BYTES) };
-	if (kind == SOURCE_CHROME_TRACE ? head__is_foreign_trace(head) : kind > 0)
+	start = cursor__of(head.bytes, head.size);
+	if (is_perf_magic(cursor__u64(&start)) || head__is_foreign_trace(head))
 		return "a recording";
 	if (head__starts_with(head, ELFMAG) || head__starts_with(head, "!<arch>\n"))
 		return "a program or a library";
 	if (head__starts_with(head, "#!") || is_executable)
 		return "a program";
-	return (is_gzip ? head__is_pprof(head) : !head__is_binary(head)) ? NULL :
-									   "no earlier result";
+	return (is_gzip ? head__is_pprof(head) : !head__is_binary(head)) ? NULL : BINARY_DATA;
 }
 
 /* As FAT and some network file systems do, where the bit then says nothing. */
