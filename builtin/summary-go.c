@@ -40,6 +40,7 @@ int summary__go_trace(struct summary_options *options, struct input *in)
 	if (options->output.format == FORMAT_CHROME) {
 		observer = go_chrome__begin(&chrome, options->output.out.file);
 		wanted.observer = &observer;
+		wanted.stream = options->output.out.file;
 	}
 	trace = go_trace__load(in, &wanted, cli__notes(), &err);
 	if (!trace)

@@ -258,4 +258,14 @@ test_a_full_disk_is_an_error() {
 	assert_match err 'No space left'
 }
 
+test_a_full_disk_ends_the_reading() {
+	go_long 6 | assemble
+	{
+		run 1 "$XTOP" summary -i - --format chrome -o /dev/full
+		wc -c >unread
+	} <trace
+	assert_match err 'No space left'
+	[ "$(cat unread)" -gt 0 ] || fail "it read on to the end"
+}
+
 run_tests "$@"

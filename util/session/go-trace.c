@@ -12,6 +12,7 @@ struct go_trace {
 	struct go_goroutines *goroutines;
 	struct go_tasks *tasks;
 	struct go_waits *waits;
+	FILE *stream;
 	u64 start_time;
 	u64 wall_time; /* at the start */
 	u64 callbacks;
@@ -23,6 +24,8 @@ static int go_trace__event(void *context, const struct go_event *event)
 {
 	struct go_trace *trace = context;
 
+	if (trace->stream && ferror_unlocked(trace->stream))
+		return -EIO;
 	if (event->kind == GO_EVENT_SYNC) {
 		if (!trace->start_time) {
 			trace->start_time = event->time;
@@ -78,6 +81,7 @@ static int go_trace__read(struct go_trace *trace, struct input *in,
 {
 	struct go_sink sink = { .event = go_trace__event, .context = trace };
 
+	trace->stream = options->stream;
 	trace->reader = go_reader__new(in, err);
 	if (!trace->reader)
 		return error__code(err);

@@ -2,6 +2,8 @@
 #ifndef XTOP_SESSION_GO_TRACE_H
 #define XTOP_SESSION_GO_TRACE_H
 
+#include <stdio.h>
+
 #include "util/analysis/go/goroutines.h"
 #include "util/analysis/profile.h"
 #include "util/analysis/wait-kind.h"
@@ -18,6 +20,7 @@ struct go_trace_options {
 	bool summary;			    /* of goroutines, groups, tasks and regions */
 	bool profiles;			    /* all four */
 	const struct go_observer *observer; /* for the summary; may be NULL */
+	FILE *stream; /* that the observer writes to, or NULL; its failure ends the load */
 };
 
 /* Returns NULL on failure. Damage is no failure: it goes to @notes and into the results' health. */
