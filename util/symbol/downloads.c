@@ -4,10 +4,14 @@
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
+#include <limits.h>
 #include <linux/kernel.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/base/clock.h"
@@ -32,6 +36,7 @@ struct library {
 	typeof(debuginfod_begin) *begin;
 	typeof(debuginfod_end) *end;
 	typeof(debuginfod_set_progressfn) *set_progressfn;
+	typeof(debuginfod_get_url) *get_url;
 	typeof(debuginfod_find_debuginfo) *find_debuginfo;
 	typeof(debuginfod_find_executable) *find_executable;
 };
@@ -42,7 +47,11 @@ struct downloads {
 	long patience; /* in seconds; 0 or less has no end */
 	atomic_bool cancelled;
 	_Atomic u64 last_progress; /* when a request ended, or bytes came */
-	long received;		   /* of the present request; the serving thread's */
+
+	/* The serving thread's. */
+	struct library lib;
+	long received; /* of the present request */
+	bool aborted;  /* it was cut short by us */
 
 	pthread_mutex_t lock; /* guards all below */
 	pthread_cond_t changed;
@@ -63,18 +72,52 @@ static bool library__load(struct library *lib)
 
 #define RESOLVE(name) (lib->name = dlsym(handle, "debuginfod_" #name))
 	return handle && RESOLVE(begin) && RESOLVE(end) && RESOLVE(set_progressfn) &&
-	       RESOLVE(find_debuginfo) && RESOLVE(find_executable);
+	       RESOLVE(get_url) && RESOLVE(find_debuginfo) && RESOLVE(find_executable);
 #undef RESOLVE
 }
 
-static int on_progress(struct debuginfod_client *client __maybe_unused, long done, long total)
+static int on_progress(struct debuginfod_client *client, long done, long total)
 {
-	/* Without a total, @done may count the library's polls. */
-	if (total > 0 && done != serving->received) {
+	/* Until a server's first bytes settle the URL, @done counts the library's polls. */
+	if ((total > 0 || serving->lib.get_url(client)) && done != serving->received) {
 		serving->received = done;
 		serving->last_progress = clock__now();
 	}
-	return atomic_load(&serving->cancelled);
+	serving->aborted = atomic_load(&serving->cancelled);
+	return serving->aborted;
+}
+
+/* The library's cache, by the rules of debuginfod-client-config(7). It has no call that tells. */
+static void find_cache(char path[PATH_MAX])
+{
+	const char *chosen = getenv(DEBUGINFOD_CACHE_PATH_ENV_VAR);
+	const char *home = getenv("HOME") ?: "", *xdg = getenv("XDG_CACHE_HOME");
+
+	snprintf(path, PATH_MAX, "%s%s", chosen ?: home, chosen ? "" : "/.debuginfod_client_cache");
+	if (chosen || !access(path, F_OK))
+		return;
+	if (xdg && *xdg)
+		snprintf(path, PATH_MAX, "%s/debuginfod_client", xdg);
+	else
+		snprintf(path, PATH_MAX, "%s/.cache/debuginfod_client", home);
+}
+
+/*
+ * libdebuginfod 0.188 takes a cancelled request for a file that no server has, and caches
+ * that as an empty file. gdb and perf would then not ask either.
+ */
+static void request__forget_miss(const struct request *request)
+{
+	char cache[PATH_MAX], path[PATH_MAX + 64];
+	struct stat st;
+
+	find_cache(cache);
+	snprintf(path, sizeof(path), "%s/%s/%s", cache, build_id__text(&request->id).text,
+		 request->kind == DOWNLOAD_DEBUGINFO ? "debuginfo" : "executable");
+	if (lstat(path, &st) || st.st_size || unlink(path))
+		return;
+	*strrchr(path, '/') = '\0';
+	rmdir(path);
 }
 
 static char *library__fetch(const struct library *lib, debuginfod_client *client,
@@ -85,6 +128,8 @@ static char *library__fetch(const struct library *lib, debuginfod_client *client
 			  lib->find_debuginfo :
 			  lib->find_executable)(client, request->id.data, request->id.size, &path);
 
+	if (fd < 0 && serving->aborted)
+		request__forget_miss(request);
 	if (fd < 0)
 		return NULL;
 	close(fd);
@@ -99,11 +144,11 @@ static char **downloads__path(struct downloads *downloads, u32 id)
 static void *downloads__serve(void *arg)
 {
 	struct downloads *downloads = serving = arg;
-	struct library lib;
-	debuginfod_client *client = library__load(&lib) ? lib.begin() : NULL;
+	struct library *lib = &downloads->lib;
+	debuginfod_client *client = library__load(lib) ? lib->begin() : NULL;
 
 	if (client)
-		lib.set_progressfn(client, on_progress);
+		lib->set_progressfn(client, on_progress);
 	else
 		notes__add(downloads->notes, "DEBUGINFOD_URLS is set, but " LIBRARY
 					     " cannot be loaded. Install it to download names.");
@@ -120,7 +165,7 @@ static void *downloads__serve(void *arg)
 		request = intern__key(&downloads->requests, downloads->nr_served);
 		downloads->received = 0;
 		pthread_mutex_unlock(&downloads->lock);
-		path = client ? library__fetch(&lib, client, request) : NULL;
+		path = client ? library__fetch(lib, client, request) : NULL;
 		pthread_mutex_lock(&downloads->lock);
 		*downloads__path(downloads, downloads->nr_served++) = path;
 		downloads->last_progress = clock__now();
@@ -128,7 +173,7 @@ static void *downloads__serve(void *arg)
 	}
 	pthread_mutex_unlock(&downloads->lock);
 	if (client)
-		lib.end(client);
+		lib->end(client);
 	return NULL;
 }
 
