@@ -57,6 +57,65 @@ test_plugins_are_listed_from_each_folder() {
 	assert_no_match out moved
 }
 
+# refused REASON [WRAPPER...]: ./box/slowest.so, by either way to name it.
+refused() {
+	run 1 "${@:2}" "$XTOP" plugins --plugin box/slowest.so
+	assert_match err "slowest.so is refused: $1"
+	XTOP_PLUGIN_PATH=$PWD/box run 0 "${@:2}" "$XTOP" plugins
+	assert_no_match out slowest
+	assert_match err "slowest.so is refused: $1"
+}
+
+test_a_plugin_that_a_stranger_can_have_written_is_refused() {
+	need_root "to be several users"
+	mkdir box
+	example | compile box/slowest
+	chown 54321 box/slowest.so
+	refused 'it belongs to another user'
+	run 0 env SUDO_UID=54321 SUDO_GID=54321 "$XTOP" plugins --plugin box/slowest.so
+	chown 0 box/slowest.so
+	chmod g+w box/slowest.so
+	refused 'it can be written by other users'
+	chmod g-w box/slowest.so
+	chmod g+w box
+	refused 'its folder can be written by other users'
+	mv box/slowest.so .
+	ln -s ../slowest.so box/
+	refused 'its folder can be written by other users'
+	chmod g-w box
+	chown 54321 box
+	refused 'its folder belongs to another user'
+}
+
+test_a_users_own_files_load_through_sudo_with_umask_002() {
+	local sudo=(env "SUDO_UID=$(id -u daemon)" "SUDO_GID=$(id -g daemon)")
+
+	need_root "to be several users"
+	umask 002
+	mkdir -p box tree/plugins
+	example | compile box/slowest
+	chown -R daemon:daemon box
+	run 0 "${sudo[@]}" "$XTOP" plugins --plugin box/slowest.so
+	chgrp users box
+	refused 'its folder can be written by other users' "${sudo[@]}"
+
+	install -m 775 "$XTOP" tree/
+	install -m 775 "$BUILD/plugins/sorted-raw.so" tree/plugins/
+	chown -R daemon:users tree
+	run 0 "${sudo[@]}" tree/perf-xtop plugins
+	assert_match out tree/plugins/sorted-raw.so
+}
+
+test_plugins_of_one_file_name_stay_apart_and_find_their_libraries() {
+	mkdir a b
+	echo 'int other;' | compile b/libown
+	example | compile a/p
+	# shellcheck disable=SC2016
+	example | sed 's/name = "slowest"/name = "second"/' | compile b/p -Lb -Wl,--no-as-needed,-rpath,'$ORIGIN' -lown
+	run 0 perf-xtop plugins --plugin a/p.so --plugin a/p.so --plugin b/p.so --format json
+	assert_json out '[.plugins[].name][:2] == ["slowest", "second"]'
+}
+
 test_nothing_loads_from_the_current_directory() {
 	mkdir plugins
 	example | compile slowest

@@ -70,12 +70,18 @@ test_any_other_address_needs_a_token() {
 
 test_a_token_counts_on_loopback_too_and_must_be_one_word() {
 	write_token
+	chmod 644 token
+	run 1 timeout 20 "$XTOP" serve -i trace.json --listen 127.0.0.1:0 --token-file token
+	assert_match err 'token file token can be read by other users'
+	assert_match err 'mode 0600'
+	chmod 600 token
 	serve_trace --token-file token
 	get 401 /
 	get 200 / -H 'Authorization: bearer s3cret'
 	get 200 / -H 'Authorization: Bearer   s3cret'
 	stop_server
 
+	umask 077
 	umask 077
 	printf ' \n' >empty
 	printf 'a\nb\n' >lines

@@ -5,14 +5,16 @@
 #include <string.h>
 
 #include "util/base/text.h"
+#include "util/base/trust.h"
 
 #define WHITE_SPACE " \t\r\n"
 
 static int refuse(const char *path, const char *fault, struct error *err)
 {
 	error__set(err, -EINVAL, "the token file %s %s", path, fault);
-	return error__fix(err,
-			  "Make one with: (umask 077; head -c 24 /dev/urandom | base64 >FILE)");
+	return error__fix(
+		err,
+		"Make a new one, of mode 0600: rm -f FILE; (umask 077; head -c 24 /dev/urandom | base64 >FILE)");
 }
 
 int token__read(struct token *token, const char *path, struct error *err)
@@ -22,6 +24,7 @@ int token__read(struct token *token, const char *path, struct error *err)
 	size_t size = file ? fread(content, 1, sizeof(content), file) : 0, len = 0;
 	int ret = !file || ferror(file) ? error__errno(err, "cannot read the token file %s", path) :
 					  0;
+	enum distrust distrust = file ? trust__secret(fileno(file)) : TRUSTED;
 	const char *word = content;
 
 	if (file)
@@ -29,6 +32,8 @@ int token__read(struct token *token, const char *path, struct error *err)
 	if (ret)
 		return error__fix(
 			err, "Check the path given to --token-file, and that you may read it.");
+	if (distrust)
+		return refuse(path, distrust__text(distrust), err);
 	if (size > TOKEN_BYTES_MAX)
 		return refuse(path, "is too large", err);
 	content[size] = '\0';

@@ -13,7 +13,10 @@ struct token {
 	char text[TOKEN_BYTES_MAX + 1];
 };
 
-/* Reads one word of printable ASCII from @path. A BOM and white space may surround it. */
+/*
+ * Reads one word of printable ASCII from @path, which must pass trust__secret(). A BOM and
+ * white space may surround it.
+ */
 int token__read(struct token *token, const char *path, struct error *err);
 
 /* How long it takes does not tell how much of @shown is right. */

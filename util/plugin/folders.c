@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* From the program's folder: a build tree, perf's build tree, an install that may have been moved. */
 static const char *const beside_program[] = { "plugins", "xtop/build/plugins",
@@ -32,33 +30,17 @@ static bool search_variable(plugin_folder_fn fn, void *context, struct notes *no
 	return done;
 }
 
-/* A program that was copied to /tmp must not load what a stranger puts beside it. */
-static bool is_trusted(const char *folder, const struct stat *program, struct notes *notes)
-{
-	struct stat st;
-
-	if (stat(folder, &st))
-		return false;
-	if (!(st.st_mode & S_IWOTH) &&
-	    (!st.st_uid || st.st_uid == geteuid() || st.st_uid == program->st_uid))
-		return true;
-	notes__add(notes, "ignoring the plugins in %s: another user can write there", folder);
-	return false;
-}
-
-static bool search_beside_program(plugin_folder_fn fn, void *context, struct notes *notes)
+static bool search_beside_program(plugin_folder_fn fn, void *context)
 {
 	char *program = realpath("/proc/self/exe", NULL);
 	char path[PATH_MAX], folder[PATH_MAX];
 	bool done = false;
-	struct stat st;
 
-	if (program && !stat(program, &st)) {
+	if (program) {
 		*strrchr(program, '/') = '\0';
 		for (size_t i = 0; i < ARRAY_SIZE(beside_program) && !done; i++) {
 			snprintf(path, sizeof(path), "%s/%s", program, beside_program[i]);
-			done = realpath(path, folder) && is_trusted(folder, &st, notes) &&
-			       fn(folder, context);
+			done = realpath(path, folder) && fn(folder, context);
 		}
 	}
 	free(program);
@@ -67,7 +49,7 @@ static bool search_beside_program(plugin_folder_fn fn, void *context, struct not
 
 bool plugin_folders__search(plugin_folder_fn fn, void *context, struct notes *notes)
 {
-	return search_variable(fn, context, notes) || search_beside_program(fn, context, notes) ||
+	return search_variable(fn, context, notes) || search_beside_program(fn, context) ||
 	       fn(XTOP_PLUGIN_DIR, context);
 }
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "util/plugin/folders.h"
+#include "util/plugin/library.h"
 
 /* Filters for perf script share the folder, and have perf's ABI. */
 #define FOREIGN_PLUGINS "dlfilter-*"
@@ -110,20 +111,10 @@ const struct plugin *plugins__load_file(struct plugins *plugins, const char *pat
 {
 	const struct xtop_plugin *info;
 	char absolute[PATH_MAX];
-	void *handle;
+	void *handle = plugin_library__open(path, absolute, err);
 
-	/* dlopen() would look for a bare name among the system's libraries. */
-	if (!realpath(path, absolute)) {
-		error__errno(err, "cannot load the plugin %s", path);
-		error__fix(err, "Give the path of a shared object.");
+	if (!handle)
 		return NULL;
-	}
-	handle = dlopen(absolute, RTLD_NOW | RTLD_LOCAL);
-	if (!handle) {
-		error__set(err, -ENOEXEC, "cannot load the plugin: %s", dlerror());
-		error__fix(err, "Build it with -shared -fPIC; see perf-xtop-plugins(1).");
-		return NULL;
-	}
 	info = dlsym(handle, XTOP_PLUGIN_SYMBOL);
 	if (info)
 		return plugins__adopt(plugins, info, absolute, handle, err);
