@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "util/base/text.h"
+#include "util/base/trust.h"
 
 struct source_file {
 	char *text;
@@ -30,7 +31,7 @@ void sources__exit(struct sources *sources)
 }
 
 /* The path comes from the profiled binary, so it may name a device or a FIFO. */
-static char *read_regular_file(const char *path)
+static char *read_regular_file(const char *path, uid_t author)
 {
 	struct stat st;
 	char *text;
@@ -41,18 +42,18 @@ static char *read_regular_file(const char *path)
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return NULL;
-	text = calloc(1, st.st_size + 1);
+	text = trust__may_show(fd, author) ? calloc(1, st.st_size + 1) : NULL;
 	if (text && read(fd, text, st.st_size) < 0)
 		text[0] = '\0';
 	close(fd);
 	return text;
 }
 
-static void source_file__load(struct source_file *file, const char *path)
+static void source_file__load(struct source_file *file, const char *path, uid_t author)
 {
 	char *rest, *line;
 
-	file->text = read_regular_file(path);
+	file->text = read_regular_file(path, author);
 	rest = file->text;
 	if (rest && !strncmp(rest, TEXT_BOM, strlen(TEXT_BOM)))
 		rest += strlen(TEXT_BOM);
@@ -75,6 +76,6 @@ const char *sources__line(struct sources *sources, const char *path, u32 line)
 		return NULL;
 	file = intern__value(&sources->files, id);
 	if (added)
-		source_file__load(file, path);
+		source_file__load(file, path, sources->author);
 	return line && line <= file->lines.nr ? file->lines.items[line - 1] : NULL;
 }

@@ -3,12 +3,14 @@
 #define XTOP_ANALYSIS_ANNOTATE_SOURCE_H
 
 #include <linux/types.h>
+#include <sys/types.h>
 
 #include "util/base/intern.h"
 
 /* Source files, each read when first asked for. One thread at a time. */
 struct sources {
 	struct intern files;
+	uid_t author; /* who named the files: only what they can read is read */
 };
 
 /* Larger files are not read. */

@@ -50,6 +50,7 @@ static void builder__add_source(struct builder *builder, struct annotation_line 
 		return;
 	builder->last = now;
 	line->place = builder__text(builder, "%s:%u", basename(now.file), now.line);
+	builder->sources.author = dso__lines_author(builder->dso);
 	text = sources__line(&builder->sources, now.file, now.line);
 	if (text)
 		line->source = builder__text(builder, "%s", text);

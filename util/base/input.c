@@ -311,6 +311,11 @@ const char *input__name(const struct input *in)
 	return in->name;
 }
 
+bool input__stat(const struct input *in, struct stat *st)
+{
+	return in->regular && !fstat(in->fd, st);
+}
+
 u64 input__offset(const struct input *in)
 {
 	return in->offset;

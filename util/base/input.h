@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "util/base/error.h"
@@ -34,6 +35,9 @@ void input__close(struct input *in);
 
 /* What messages call the input. */
 const char *input__name(const struct input *in);
+
+/* Fills @st, and returns whether the input is a regular file. Call it before input__seekable(). */
+bool input__stat(const struct input *in, struct stat *st);
 
 /*
  * Points @data at the unread bytes, without consuming them. Returns how many are

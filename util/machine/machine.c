@@ -81,8 +81,13 @@ static int machine__read_env(struct machine *machine)
 			kernel.build_id = *id;
 		}
 	}
-	if (!machine->kernel_described)
+	if (!machine->kernel_described) {
+		struct recording_origin origin = { env->hostname, env->file_owner,
+						   env->file_written, env->last_sample_time };
+
 		dsos__set_kernel(machine->dsos, &kernel);
+		dsos__set_origin(machine->dsos, &origin);
+	}
 	machine->kernel_described = true;
 	return 0;
 }
@@ -104,10 +109,15 @@ static int machine__map(struct machine *machine, struct maps **maps, struct dso_
 		map.end = ~0ULL;
 
 	map.dso = dsos__find(machine->dsos, desc);
+	if (map.dso && !machine->defer_pins &&
+	    !dso__pin_early(map.dso, desc->pid, map.start, map.end)) {
+		dso__put(map.dso);
+		map.dso = dsos__find(machine->dsos, desc);
+		if (map.dso)
+			dso__pin_early(map.dso, desc->pid, map.start, map.end);
+	}
 	if (!map.dso)
 		return -ENOMEM;
-	if (!machine->defer_pins)
-		dso__pin_early(map.dso, desc->pid, map.start, map.end);
 	map.offset = map.start - dso__bias(map.dso, desc->start, desc->pgoff);
 	ret = maps__replace(maps, &map, ++machine->generation);
 	dso__put(map.dso);
@@ -140,6 +150,7 @@ static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *
 	if (!process->incarnation)
 		process->incarnation = ++machine->generation;
 	desc->incarnation = process->incarnation;
+	desc->started = process->started;
 	return machine__map(machine, &process->maps, desc);
 }
 
@@ -162,9 +173,9 @@ static void read_mmap2_identity(struct cursor *c, u16 misc, struct dso_desc *des
 }
 
 static int machine__mmap(struct machine *machine, const struct perf_event_header *header,
-			 struct cursor *c)
+			 struct cursor *c, u64 time)
 {
-	struct dso_desc desc = { .data = header->misc & PERF_RECORD_MISC_MMAP_DATA };
+	struct dso_desc desc = { .data = header->misc & PERF_RECORD_MISC_MMAP_DATA, .time = time };
 	s32 tid;
 
 	desc.pid = cursor__u32(c);
@@ -209,7 +220,7 @@ static int machine__ksymbol(struct machine *machine, struct cursor *c)
 }
 
 static int machine__comm(struct machine *machine, const struct perf_event_header *header,
-			 struct cursor *c)
+			 struct cursor *c, u64 time)
 {
 	s32 pid = cursor__u32(c), tid = cursor__u32(c);
 	const char *comm = cursor__string(c);
@@ -224,6 +235,7 @@ static int machine__comm(struct machine *machine, const struct perf_event_header
 	memcpy(thread->comm, comm, strnlen(comm, sizeof(thread->comm) - 1));
 	if (header->misc & PERF_RECORD_MISC_COMM_EXEC) {
 		thread->process->exec_pending = true;
+		thread->process->started = time;
 		threads__revive(&machine->threads, thread);
 	}
 	return 0;
@@ -243,6 +255,8 @@ static int machine__fork(struct machine *machine, const struct perf_record_fork 
 			maps = maps__get(parent->process->maps);
 	}
 	child = threads__create(&machine->threads, fork->pid, fork->tid);
+	if (child && fork->pid == fork->tid)
+		child->process->started = fork->time;
 	if (child && comm[0])
 		memcpy(child->comm, comm, sizeof(comm));
 	if (child && !child->process->maps)
@@ -264,7 +278,7 @@ static int machine__add_cgroup(struct machine *machine, struct cursor *c)
 }
 
 int machine__process(struct machine *machine, const union perf_event *record,
-		     const struct perf_sample *sample __maybe_unused)
+		     const struct perf_sample *sample)
 {
 	const struct perf_event_header *header = &record->header;
 	struct cursor c = cursor__of(record, header->size);
@@ -273,9 +287,9 @@ int machine__process(struct machine *machine, const union perf_event *record,
 	switch (header->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return machine__mmap(machine, header, &c);
+		return machine__mmap(machine, header, &c, sample->time);
 	case PERF_RECORD_COMM:
-		return machine__comm(machine, header, &c);
+		return machine__comm(machine, header, &c, sample->time);
 	case PERF_RECORD_FORK:
 		return header->size < sizeof(record->fork) ? -EBADMSG :
 							     machine__fork(machine, &record->fork);

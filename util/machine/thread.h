@@ -16,6 +16,7 @@ struct process {
 	s32 pid;
 	u32 refs;
 	u64 incarnation;   /* set at its first mapping, and unlike that of any other program */
+	u64 started;	   /* the time of its latest fork or exec, or 0 */
 	bool exec_pending; /* the maps are the old program's until the new one's first */
 	struct maps *maps; /* NULL while nothing is mapped */
 };

@@ -40,8 +40,9 @@ void dso__pin(struct dso *dso, s32 pid, u64 start, u64 end);
 /*
  * The same for a map that is new: its samples may wait in a ring until the process
  * has gone. Such a pin is the first to give way. Only the processing thread may call.
+ * Returns false if the file turns out to be overwritten: the registry then has a new dso for it.
  */
-void dso__pin_early(struct dso *dso, s32 pid, u64 start, u64 end);
+bool dso__pin_early(struct dso *dso, s32 pid, u64 start, u64 end);
 
 /*
  * The calls from here on read files when first used, and take turns on a lock of
@@ -76,6 +77,9 @@ struct source_line {
  * that holds them. Returns how many of the @max entries it filled: 0 without DWARF.
  */
 int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max);
+
+/* Whose word the paths of dso__lines() are: the owner of the program, or of its debug file. */
+uid_t dso__lines_author(struct dso *dso);
 
 /* How to disassemble the code at an address. */
 struct dso_code {

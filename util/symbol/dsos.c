@@ -139,7 +139,8 @@ void dso__put(struct dso *dso)
 	dsos__trim_and_unlock(dsos, &evicted);
 }
 
-static struct dso *dsos__add(struct dsos *dsos, const struct dso_identity *identity, u64 hash)
+static struct dso *dsos__add(struct dsos *dsos, const struct dso_desc *desc,
+			     const struct dso_identity *identity, u64 hash)
 {
 	size_t path_size = strlen(identity->path) + 1;
 	struct dso *dso = calloc(1, sizeof(*dso) + 2 * path_size + DSO_NAME_SLACK);
@@ -156,6 +157,10 @@ static struct dso *dsos__add(struct dsos *dsos, const struct dso_identity *ident
 	dso->hash = hash;
 	dso->refs = 1;
 	dso->pin.fd = dso->debug_fd = -1;
+	if (dsos->options.live && desc->time)
+		dso->mapped = dsos__wall_time(dsos, desc->time);
+	dso->writer.user = dsos->recorder;
+	dso->writer.started = dsos__wall_time(dsos, desc->started);
 	memcpy(dso->path, identity->path, path_size);
 	dso_identity__name(identity, &dsos->kernel, dso->path + path_size);
 	dso->name = dso->path + path_size;
@@ -191,7 +196,7 @@ struct dso *dsos__find(struct dsos *dsos, const struct dso_desc *desc)
 		dso = dso->same_hash;
 	/* A new dso hides the old one, which keeps what names it has for its own maps. */
 	dso = dso && !dso__is_overwritten(dso) ? dsos__revive(dsos, dso) :
-						 dsos__add(dsos, &identity, hash);
+						 dsos__add(dsos, desc, &identity, hash);
 	pthread_mutex_unlock(&dsos->lock);
 	return dso;
 }

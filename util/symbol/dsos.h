@@ -34,6 +34,17 @@ struct kernel_desc {
 /* Call it before the first dsos__find(). A live session need not. The strings are copied. */
 void dsos__set_kernel(struct dsos *dsos, const struct kernel_desc *desc);
 
+/* Where and when a recording was made. What is not known is NULL or 0. */
+struct recording_origin {
+	const char *hostname;
+	uid_t owner;   /* of its file */
+	u64 written;   /* when that was last written, on CLOCK_REALTIME */
+	u64 last_time; /* of its last sample */
+};
+
+/* Call it before the first dsos__find(). A live session need not. */
+void dsos__set_origin(struct dsos *dsos, const struct recording_origin *origin);
+
 /* The ELF machine (EM_X86_64, ...) of that kernel, else of this one; EM_NONE if it is unfamiliar. */
 u16 dsos__machine(const struct dsos *dsos);
 
@@ -52,6 +63,8 @@ struct dso_desc {
 	u64 pgoff; /* for the kernel's image: the address of the symbol that ends its name */
 	s32 pid;
 	u64 incarnation;	      /* tells the process from others that had its pid */
+	u64 time;		      /* of the record */
+	u64 started;		      /* the time of the process's latest fork or exec */
 	bool data;		      /* it is not executable */
 	bool hugetlb;		      /* MAP_HUGETLB */
 	struct dso_build_id build_id; /* the record's, else that in the recording's table */

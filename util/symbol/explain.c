@@ -43,15 +43,19 @@ static void explain_kernel(const struct dso *dso, int problem)
 static void explain_jit(const struct dso *dso, int problem)
 {
 	const char *cause = problem == -ENOENT ? "does not exist" :
-			    problem == -ESTALE ? "is older than the process" :
 			    problem == -ENODEV ? "is not a regular file" :
 			    problem == -EFBIG  ? "is over 1 GiB" :
 						 "cannot be read";
+	const char *fix = "Have the runtime write it, as node --perf-basic-prof does.";
 
-	notes__add(
-		dso->dsos->notes,
-		"No names for %s: %s %s. Have the runtime write it, as node --perf-basic-prof does.",
-		dso->name, dso->path, cause);
+	if (problem == -EKEYREJECTED) {
+		cause = distrust__text(dso__jit_writer(dso).distrust);
+		fix = dso->dsos->options.live ?
+			      "Remove it, and have the runtime write it anew with umask 022." :
+			      "If it is the right one, put a new copy of your own in its place.";
+	}
+	notes__add(dso->dsos->notes, "No names for %s: %s %s. %s", dso->name, dso->path, cause,
+		   fix);
 }
 
 static void explain_file(const struct dso *dso, int problem)

@@ -40,11 +40,26 @@ int file__open(const char *path)
 	return fd;
 }
 
-int file__open_in_root(s32 pid, const char *path)
+/* Opens the file of an O_PATH @handle, and closes that. */
+static int reopen(int handle)
 {
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	struct stat st;
+	char link[32];
+	int ret;
+
+	if (handle < 0)
+		return -errno;
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
+	ret = !fstat(handle, &st) && S_ISLNK(st.st_mode) ? -ELOOP : file__open(link);
+	close(handle);
+	return ret;
+}
+
+static int open_in_root(s32 pid, const char *path, int flags)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC | flags, .resolve = RESOLVE_IN_ROOT };
 	int root, handle, ret;
-	char link[48];
+	char link[32];
 
 	snprintf(link, sizeof(link), "/proc/%d/root", pid);
 	root = open(link, O_PATH | O_CLOEXEC | O_DIRECTORY);
@@ -54,15 +69,20 @@ int file__open_in_root(s32 pid, const char *path)
 	/* Before Linux 5.6, and under some seccomp filters. */
 	if (handle < 0 && (errno == ENOSYS || errno == EPERM))
 		handle = openat(root, path + strspn(path, "/"), how.flags | O_NOFOLLOW);
-	if (handle < 0) {
-		ret = -errno;
-	} else {
-		snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
-		ret = file__open(link);
-		close(handle);
-	}
+	ret = reopen(handle);
 	close(root);
 	return ret;
+}
+
+int file__open_in_root(s32 pid, const char *path)
+{
+	return open_in_root(pid, path, 0);
+}
+
+int file__open_no_link(s32 pid, const char *path)
+{
+	return pid ? open_in_root(pid, path, O_NOFOLLOW) :
+		     reopen(open(path, O_PATH | O_CLOEXEC | O_NOFOLLOW));
 }
 
 int file__from_memory(const void *data, size_t size)

@@ -19,6 +19,9 @@ int file__open(const char *path);
 /* As file__open(), with @path and its symbolic links resolved under the root of process @pid. */
 int file__open_in_root(s32 pid, const char *path);
 
+/* As file__open_in_root(), or for a @pid of 0 as file__open(), but a symbolic link is -ELOOP. */
+int file__open_no_link(s32 pid, const char *path);
+
 /* An unnamed file that holds a copy of @data, or what the xz stream @data unpacks to. */
 int file__from_memory(const void *data, size_t size);
 int file__from_xz(const void *data, size_t size);

@@ -18,6 +18,7 @@
 #include <time.h>
 
 #include "util/base/idmap.h"
+#include "util/base/trust.h"
 #include "util/symbol/dsos.h"
 #include "util/symbol/elf-file.h"
 #include "util/symbol/jit-map.h"
@@ -60,6 +61,15 @@ struct pin {
 	bool at_path; /* the file could be opened again without the process */
 };
 
+/* The process that a JIT map must come from. */
+struct jit_writer {
+	u64 started;	/* on the wall clock, or 0 */
+	u64 start_tick; /* as /proc has it, once it was @seen there */
+	uid_t user;
+	bool seen;
+	enum distrust distrust; /* why the latest file was refused with -EKEYREJECTED */
+};
+
 struct dso_names {
 	bool loaded;
 	bool noted;
@@ -74,6 +84,7 @@ struct dso_names {
 	bool lines_loaded;
 	struct lines *lines;
 	struct layout lines_layout;
+	uid_t lines_author;
 };
 
 struct dso {
@@ -83,6 +94,8 @@ struct dso {
 	atomic_uint refs;
 	atomic_bool pinned;
 	atomic_bool sampled;
+	atomic_bool overwritten;
+	u64 mapped; /* when a live session first saw that happen, on the wall clock; or 0 */
 
 	/* The processing thread's: who had the latest early try, and when it may have another. */
 	s32 early_pid;
@@ -95,6 +108,7 @@ struct dso {
 	struct list_head pin_node;
 	struct list_head watch_node;
 	struct pin pin;
+	struct jit_writer writer;
 	int debug_fd; /* pinned with it: a debug file that may go with the process; or -1 */
 
 	pthread_mutex_t lock;
@@ -128,6 +142,10 @@ struct dsos {
 	struct downloads *downloads;
 	struct kernel kernel;
 	char cache_dir[PATH_MAX];
+	/* Of a recording. Times are on the wall clock, and 0 where they are not known. */
+	uid_t recorder;
+	u64 epoch;	 /* of its clock */
+	u64 local_until; /* when it ended, if it was made here since the boot */
 	atomic_uint nr_notes;
 	_Atomic u64 generation;
 
@@ -176,13 +194,19 @@ void dso_names__exit(struct dso_names *names);
 /* Adds the note on why an address in @dso has no name. */
 void dso__explain(const struct dso *dso, int problem);
 
+/* jit-find.c */
+
+/* Returns a descriptor of the perf-PID.map of @dso. */
+int dso__open_jit_map(struct dso *dso);
+struct jit_writer dso__jit_writer(const struct dso *dso);
+
+/* The CLOCK_REALTIME of a record's @time, or 0 if it is not known. */
+u64 dsos__wall_time(const struct dsos *dsos, u64 time);
+
 /* pin.c */
 
 /* Opens the file that is or was running as @dso in a live session, or that is at its path. */
 int dso__open_running(struct dso *dso, struct elf_file **file);
-
-/* Returns a descriptor of the perf-PID.map of @dso. */
-int dso__open_jit_map(struct dso *dso);
 
 /* Whether a file that is known only by its inode has changed. The caller holds dsos->lock. */
 bool dso__is_overwritten(const struct dso *dso);

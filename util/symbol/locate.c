@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/symbol/downloads.h"
@@ -20,13 +21,31 @@ struct search {
 	struct dso_build_id id; /* to match, if it has a size */
 	bool check_crc;		/* else this, if it is set */
 	u32 crc;
-	const char *section; /* that the file must have, or NULL for code */
-	s32 pid;	     /* a process under whose root to look as well */
+	const char *section;	       /* that the file must have, or NULL for code */
+	s32 pid;		       /* a process under whose root to look as well */
+	const struct elf_file *beside; /* the program, while its own folder is searched */
 	bool download;
 	bool awaited;
 	int problem; /* the first that says more than "not there" */
 	struct elf_file *found;
 };
+
+/* In a shared folder anyone can put a file beside a program, and copy its build id. */
+static bool search__is_planted(const struct search *search, const struct elf_file *file)
+{
+	const struct dso *dso = search->dso;
+	struct stat program;
+
+	if (!search->beside || dso->dsos->options.symfs || fstat(search->beside->fd, &program) ||
+	    trust__content(file->fd, (struct authors){ program.st_uid, TRUST_NOBODY }) !=
+		    DISTRUST_OWNER)
+		return false;
+	notes__add(
+		dso->dsos->notes,
+		"The debug file beside %s is not used: it %s. If it is the right one, give --symfs /.",
+		dso->path, distrust__text(DISTRUST_OWNER));
+	return true;
+}
 
 static int search__judge(const struct search *search, const struct elf_file *file)
 {
@@ -40,7 +59,7 @@ static int search__judge(const struct search *search, const struct elf_file *fil
 		return -ENOENT;
 	if (!search->id.size && search->check_crc && elf_file__crc(file) != search->crc)
 		return -ESTALE;
-	return 0;
+	return search__is_planted(search, file) ? -ENOENT : 0;
 }
 
 static void search__offer(struct search *search, int fd)
@@ -198,11 +217,14 @@ static void search__debug(struct search *search, const struct elf_file *object)
 	search__by_build_id(search);
 	if (search->dso->key.kind == DSO_KERNEL)
 		search__vmlinux(search);
-	if (link && slash) {
+	/* A link is a file's name. A path would let a program send us anywhere. */
+	if (link && slash && !strchr(link, '/')) {
 		int dir = slash - path;
 
+		search->beside = object;
 		search__system(search, "%.*s/%s", dir, path, link);
 		search__system(search, "%.*s/.debug/%s", dir, path, link);
+		search->beside = NULL;
 		search__system(search, DEBUG_DIR "%.*s/%s", dir, path, link);
 	}
 	if (slash) {

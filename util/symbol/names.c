@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading a dso's symbols, lines and code when they are first asked for. */
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/symbol/downloads.h"
@@ -171,6 +172,14 @@ bool dso__poll(struct dso *dso)
 	return changed;
 }
 
+/* The owner of @file if that is not root, else @otherwise. */
+static uid_t owner_or(const struct elf_file *file, uid_t otherwise)
+{
+	struct stat st;
+
+	return file && !fstat(file->fd, &st) && st.st_uid ? st.st_uid : otherwise;
+}
+
 static void dso__load_lines(struct dso *dso)
 {
 	struct dso_names *names = &dso->names;
@@ -181,6 +190,7 @@ static void dso__load_lines(struct dso *dso)
 
 	names->lines_loaded = true;
 	dso_files__open(&files, dso, ".debug_info", true);
+	names->lines_author = owner_or(files.debug, owner_or(files.object, 0));
 	file = dso_files__take(&files, ".debug_info", &names->lines_layout);
 	names->lines = file ? lines__new(file, !dso->dsos->options.no_demangle) : NULL;
 	shared = names->lines ? lines__shared_file(names->lines, &shared_id) : NULL;
@@ -210,6 +220,16 @@ int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 		nr = lines__find(names->lines, vaddr, lines, max);
 	pthread_mutex_unlock(&dso->lock);
 	return nr;
+}
+
+uid_t dso__lines_author(struct dso *dso)
+{
+	uid_t author;
+
+	pthread_mutex_lock(&dso->lock);
+	author = dso->names.lines_author;
+	pthread_mutex_unlock(&dso->lock);
+	return author;
 }
 
 /* The code as it runs, patched and relocated; only a live session knows that it is the same. */

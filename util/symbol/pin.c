@@ -16,13 +16,9 @@
 #include <unistd.h>
 
 #include "util/base/clock.h"
-#include "util/base/stat-line.h"
-#include "util/base/sysfile.h"
 #include "util/symbol/file.h"
 #include "util/symbol/internal.h"
 
-/* Allows for coarse timestamps, and for a clock that has been adjusted. */
-#define STALE_MARGIN_SECONDS 60
 /* A JIT makes thousands of maps, and may never write the file that names them. */
 #define EARLY_RETRY_NS (20 * NSEC_PER_MSEC)
 
@@ -85,21 +81,37 @@ bool dso__is_overwritten(const struct dso *dso)
 
 	if (dso->key.kind != DSO_FILE || dso->key.build_id.size)
 		return false;
+	if (atomic_load(&dso->overwritten))
+		return true;
 	if (pin->fd >= 0)
 		return !fstat(pin->fd, &st) && pin__is_outdated(pin, &st);
 	return pin->at_path && !stat(dso->path, &st) && (u32)st.st_ino == (u32)dso->key.ino &&
 	       pin__is_outdated(pin, &st);
 }
 
-static bool dso__is_file(const struct dso *dso, const struct pin *pin, const struct elf_file *file,
+static bool is_since(struct timespec stamp, u64 since)
+{
+	u64 time = stamp.tv_sec * NSEC_PER_SEC + stamp.tv_nsec;
+
+	/* A stamp in the future comes from another machine's clock. */
+	return time > since && time <= clock__read(CLOCK_REALTIME);
+}
+
+static bool dso__was_written_since_mapped(const struct dso *dso, const struct stat *st)
+{
+	return dso->mapped && is_since(st->st_mtim, dso->mapped) &&
+	       is_since(st->st_ctim, dso->mapped);
+}
+
+static bool dso__is_file(struct dso *dso, const struct pin *pin, const struct elf_file *file,
 			 enum candidate candidate)
 {
-	const struct dso_build_id *id = dso->key.build_id.size ? &dso->key.build_id :
-								 &pin->build_id;
 	struct stat st;
 
-	if (id->size)
-		return build_id__equal(id, &file->build_id);
+	if (dso->key.build_id.size)
+		return build_id__equal(&dso->key.build_id, &file->build_id);
+	if (pin->build_id.size && build_id__equal(&pin->build_id, &file->build_id))
+		return true;
 	if (fstat(file->fd, &st))
 		return false;
 	/* Once overlayfs has copied a file up, stat() and the records can differ on its inode too. */
@@ -107,7 +119,12 @@ static bool dso__is_file(const struct dso *dso, const struct pin *pin, const str
 	    !((candidate == CANDIDATE_MAPPING || candidate == CANDIDATE_EXE) &&
 	      hides_device(file->fd) && dso__is_linked(dso, file->fd)))
 		return false;
-	return !pin__is_outdated(pin, &st);
+	if (!pin->build_id.size &&
+	    !(pin->modified.tv_sec ? pin__is_outdated(pin, &st) :
+				     dso__was_written_since_mapped(dso, &st)))
+		return true;
+	atomic_store(&dso->overwritten, true);
+	return false;
 }
 
 static int dso__open_candidate(const struct dso *dso, const struct pin *pin,
@@ -134,7 +151,7 @@ static int dso__open_candidate(const struct dso *dso, const struct pin *pin,
 }
 
 /* Takes over pin->fd. The error is that of the path, which is what the user can see. */
-static int dso__search(const struct dso *dso, const struct pin *pin, struct elf_file **file)
+static int dso__search(struct dso *dso, const struct pin *pin, struct elf_file **file)
 {
 	int ret = -ENOENT;
 
@@ -156,78 +173,6 @@ int dso__open_running(struct dso *dso, struct elf_file **file)
 	struct pin pin = dso__copy_pin(dso);
 
 	return dso__search(dso, &pin, file);
-}
-
-/* What @pid is called in its own pid namespace. */
-static s32 innermost_pid(s32 pid)
-{
-	char status[4096], *line;
-
-	sysfile__read(status, sizeof(status), "/proc/%d/status", pid);
-	line = strstr(status, "\nNStgid:\t");
-	if (!line)
-		return pid;
-	*strchrnul(line + 1, '\n') = '\0';
-	return atoi(strrchr(line, '\t'));
-}
-
-/* Whether @fd was last written before @pid started, and so by an earlier owner of that pid. */
-static bool predates(int fd, s32 pid)
-{
-	time_t boot = (clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME)) / NSEC_PER_SEC;
-	struct stat_line line;
-	char text[1024];
-	struct stat st;
-
-	sysfile__read(text, sizeof(text), "/proc/%d/stat", pid);
-	if (!stat_line__parse(&line, text, STAT_START) || fstat(fd, &st))
-		return false;
-	return st.st_mtime + STALE_MARGIN_SECONDS <
-	       boot + (time_t)line.fields[STAT_START] / sysconf(_SC_CLK_TCK);
-}
-
-static int dso__find_jit_map(const struct dso *dso)
-{
-	const struct symbol_options *options = &dso->dsos->options;
-	s32 pid = dso->key.pid, inner;
-	char path[PATH_MAX];
-	int fd;
-
-	if (!options->live) {
-		snprintf(path, sizeof(path), "%s%s", options->symfs ?: "", dso->path);
-		fd = file__open(path);
-		return fd == -ENOENT ? file__open(dso->path) : fd;
-	}
-	inner = innermost_pid(pid);
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", inner);
-	fd = file__open_in_root(pid, path);
-	/* The process has gone, or a tool outside its namespaces writes the map. */
-	if (fd < 0)
-		fd = file__open(dso->path);
-	if (fd >= 0 && predates(fd, pid)) {
-		close(fd);
-		return -ESTALE;
-	}
-	return fd;
-}
-
-int dso__open_jit_map(struct dso *dso)
-{
-	struct pin pin = dso__copy_pin(dso);
-	struct stat st;
-	int fd;
-
-	if (pin.fd >= 0 && !fstat(pin.fd, &st) && st.st_nlink)
-		return pin.fd;
-	/* Some tools write a new map and rename it over the old. */
-	fd = dso__find_jit_map(dso);
-	if (fd < 0)
-		return pin.fd < 0 ? fd : pin.fd;
-	if (pin.fd >= 0)
-		close(pin.fd);
-	if (dso->dsos->options.live)
-		dso__set_pin(dso, &pin, fd);
-	return fd;
 }
 
 /* Names are loaded late, when a container may have gone and taken its debug files along. */
@@ -280,11 +225,12 @@ void dso__pin(struct dso *dso, s32 pid, u64 start, u64 end)
 		dso__try_pin(dso, pid, start, end);
 }
 
-void dso__pin_early(struct dso *dso, s32 pid, u64 start, u64 end)
+bool dso__pin_early(struct dso *dso, s32 pid, u64 start, u64 end)
 {
 	if (!dso__lacks_pin(dso) || (dso->early_pid == pid && clock__now() < dso->early_retry))
-		return;
+		return true;
 	dso__try_pin(dso, pid, start, end);
 	dso->early_pid = pid;
 	dso->early_retry = clock__now() + EARLY_RETRY_NS;
+	return !atomic_load(&dso->overwritten);
 }

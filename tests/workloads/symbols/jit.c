@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The smallest JIT. It maps code before it has a /tmp/perf-PID.map, writes that, and maps
- * more. Then it creates ./ready, sleeps until ./go exists, and runs jitted() for 100 ms.
+ * more. Then it creates ./ready, sleeps until ./go exists, and runs jitted() for 100 ms,
+ * or for as many as its argument says.
  */
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -31,10 +33,10 @@ static char *compile(void)
 	return code;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	char path[64], *code = compile();
-	long counter;
+	long counter, milliseconds = argc > 1 ? atol(argv[1]) : 100;
 
 	usleep(500000);
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
@@ -43,7 +45,7 @@ int main(void)
 	creat("ready", 0644);
 	while (access("go", F_OK))
 		usleep(50000);
-	for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+	for (clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000); clock() < end;)
 		((spin_fn *)code)(&counter);
 	return 0;
 }

@@ -22,7 +22,11 @@ static struct perf_event_attr tracking_attr(const struct perf_event_attr *first)
 	attr.read_format = PERF_FORMAT_LOST;
 	attr.inherit = first->inherit;
 	attr.task = attr.comm = attr.comm_exec = 1;
-	attr.mmap = attr.mmap2 = attr.build_id = 1;
+	/*
+	 * Never attr.build_id: until commit b9d1fdc6f4ac the kernel then marks the records of
+	 * other tools as holding a build id too, and they lose their names.
+	 */
+	attr.mmap = attr.mmap2 = 1;
 	attr.ksymbol = 1;
 	attr.cgroup = !!(first->sample_type & PERF_SAMPLE_CGROUP);
 	return attr;
@@ -33,8 +37,6 @@ static bool drop_feature(struct perf_event_attr *attr)
 {
 	if (attr->read_format) /* Linux 6.0 */
 		attr->read_format = 0;
-	else if (attr->build_id) /* 5.12 */
-		attr->build_id = 0;
 	else if (attr->cgroup) /* 5.7 */
 		attr->cgroup = 0;
 	else if (attr->ksymbol) /* 5.1 */

@@ -216,6 +216,16 @@ static int perf_data__start(struct perf_data *data, struct input *in, struct err
 	return 0;
 }
 
+static void describe_file(struct perf_env *env, const struct input *in)
+{
+	struct stat st;
+
+	if (!input__stat(in, &st))
+		return;
+	env->file_owner = st.st_uid;
+	env->file_written = st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec;
+}
+
 struct perf_data *perf_data__open(struct input *in, struct notes *notes, struct error *err)
 {
 	struct perf_data *data = calloc(1, sizeof(*data));
@@ -227,6 +237,8 @@ struct perf_data *perf_data__open(struct input *in, struct notes *notes, struct 
 	data->rec.name = input__name(in);
 	data->rec.notes = notes;
 	data->rec.evlist = evlist__new();
+	if (data->rec.evlist)
+		describe_file(&data->rec.evlist->env, in);
 	if (!data->rec.evlist)
 		error__nomem(err);
 	else if (!perf_data__start(data, in, err))
