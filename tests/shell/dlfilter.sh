@@ -24,7 +24,7 @@ if [ -n "$asan" ]; then
 fi
 
 test_exports_only_its_hooks_and_borrows_no_parser_from_perf() {
-	assert_eq "$(nm -D --defined-only "$PLUGIN" | awk '{ print $3 }' | xargs)" \
+	assert_eq "$(nm -D --defined-only "$PLUGIN" | awk '!/__odr_asan/ { print $3 }' | xargs)" \
 		'filter_description filter_event filter_event_early perf_dlfilter_fns start stop'
 	nm -D --undefined-only "$PLUGIN" >wanted
 	assert_no_match wanted ' (tep|trace_seq)_'
