@@ -8,6 +8,8 @@
 . "$(dirname "$0")/../lib/shell.sh"
 # shellcheck source=tests/lib/own-mounts.sh
 . "$ROOT/tests/lib/own-mounts.sh"
+# shellcheck source=tests/lib/tmux.sh
+. "$ROOT/tests/lib/tmux.sh"
 
 # On SIGTERM it saves its work, which takes until ./go exists.
 SAVER='trap "until [ -e go ]; do sleep 0.05; done; echo whole >saved; exit" TERM
@@ -66,6 +68,19 @@ test_a_failed_run_waits_too() {
 	assert_eq "$status $(cat saved)" '1 whole'
 }
 
+test_leaving_the_browser_waits_too() {
+	echo "$SAVER" >job
+	defer touch go
+	term_start 'perf-xtop -- sh job'
+	wait_until test -s pid
+	see Overhead
+	press q
+	see "waiting for 'sh'"
+	touch go
+	see status=0
+	assert_eq "$(cat saved)" whole
+}
+
 test_a_further_signal_kills() {
 	local status=0
 
@@ -78,8 +93,8 @@ test_a_further_signal_kills() {
 }
 
 test_a_suspended_command_is_woken_to_end() {
-	run 0 timeout -s KILL 20 "$XTOP" --duration 0.3 -- sh -c 'kill -STOP $$'
-	assert_no_match err waiting
+	run 0 timeout -s KILL 20 "$XTOP" --duration 0.3 -- sh -c 'trap "echo whole >saved" TERM; kill -STOP $$'
+	assert_eq "$(cat saved)" whole
 }
 
 test_ctrl_c_is_not_followed_by_sigterm() {
