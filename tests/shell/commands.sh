@@ -12,13 +12,12 @@
 . "$ROOT/tests/lib/tmux.sh"
 
 # On SIGTERM it saves its work, which takes until ./go exists.
-SAVER='trap "until [ -e go ]; do sleep 0.05; done; echo whole >saved; exit" TERM
+SAVER='trap "until [ -e go ] || [ ! -e pid ]; do sleep 0.05; done; echo whole >saved; exit" TERM
 	echo $$ >pid; for i in $(seq 600); do sleep 0.05; done'
 
 # interrupt ARGUMENT...: starts xtop, ends its run, and returns once it waits. Its id is in $xtop.
 interrupt() {
 	rm -f pid go saved result err
-	defer touch go
 	spawn "$XTOP" "$@" >out 2>err
 	xtop=$!
 	wait_until test -s pid
@@ -70,7 +69,6 @@ test_a_failed_run_waits_too() {
 
 test_leaving_the_browser_waits_too() {
 	echo "$SAVER" >job
-	defer touch go
 	term_start 'perf-xtop -- sh job'
 	wait_until test -s pid
 	see Overhead
