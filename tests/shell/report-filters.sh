@@ -120,7 +120,8 @@ test_quiet_leaves_the_rows_and_any_word_of_damage() {
 	assert_no_match err .
 	head -c $(($(stat -c %s "$DATA") / 2)) "$DATA" >half
 	run 2 "$XTOP" report -i half -q -v
-	assert_match out '% +stacks '
+	# The names may be in the half that is gone, as perf writes one CPU's ring after the other.
+	assert_match out '[0-9]% .* \[\.\] '
 	assert_no_match out '^#'
 	assert_match err 'cut short at byte'
 	assert_no_match err '^kernel: '
