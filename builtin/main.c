@@ -16,14 +16,19 @@ static void end_with_perf(void)
 {
 	pid_t parent = getppid();
 	struct task_stat stat;
+	struct sigaction hangup;
+	int signal;
 
 	/* Some distributions call it perf_VERSION. */
 	if (procfs__stat(parent, &stat) ||
 	    (strcmp(stat.comm, "perf") != 0 && strncmp(stat.comm, "perf_", strlen("perf_")) != 0))
 		return;
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	/* Unlike SIGTERM, a hangup never kills a command that we wait for. nohup ignores it. */
+	signal = !sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_DFL ? SIGHUP :
+										     SIGTERM;
+	prctl(PR_SET_PDEATHSIG, signal);
 	if (getppid() != parent)
-		raise(SIGTERM);
+		raise(signal);
 }
 
 int main(int argc, const char **argv)

@@ -2,6 +2,7 @@
 #include "builtin/target.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "builtin/finder.h"
 #include "util/base/clock.h"
@@ -101,7 +102,9 @@ static void wait_for_command(struct workload *workload)
 		return;
 	fputs("perf xtop: waiting for '", stderr);
 	text__print(stderr, workload->name, 0);
-	fprintf(stderr, "' (pid %d) to end; press Ctrl-C or send SIGTERM to kill it\n", left);
+	/* Once Ctrl-C has ended stock perf, the shell has the keyboard. */
+	fprintf(stderr, "' (pid %d) to end; %s'kill %d' kills it\n", left,
+		tcgetpgrp(STDERR_FILENO) == getpgrp() ? "Ctrl-C or " : "", getpid());
 	while (workload__wait(workload, clock__now() + SIGNAL_LOOK_NS)) {
 		if (cli__nr_stop_requests() != before) {
 			workload__kill(workload);

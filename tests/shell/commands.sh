@@ -73,7 +73,7 @@ test_leaving_the_browser_waits_too() {
 	wait_until test -s pid
 	see Overhead
 	press q
-	see "waiting for 'sh'"
+	see "waiting for 'sh'.* Ctrl-C or"
 	touch go
 	see status=0
 	assert_eq "$(cat saved)" whole
@@ -88,6 +88,37 @@ test_a_further_signal_kills() {
 	wait "$xtop" || status=$?
 	assert_eq $status 137
 	[ ! -e "/proc/$(cat pid)" ] || fail "the command still runs"
+}
+
+test_a_hangup_that_ends_stock_perf_kills_nothing() {
+	need_command perf
+	spawn env --default-signal=HUP perf xtop --duration 0.5 -o result -- sh -c "$SAVER" 2>err
+	wait_until grep -q "waiting for 'sh'" err
+	kill -HUP $!
+	wait $! || true
+	sleep 0.3
+	touch go
+	wait_until test -s saved
+}
+
+test_under_nohup_the_run_still_ends_with_stock_perf() {
+	need_command perf
+	spawn env --ignore-signal=HUP perf xtop -o result -- sh -c 'touch started; exec sleep 60'
+	wait_until test -e started
+	kill -TERM $!
+	wait_until test -e result
+}
+
+test_one_ctrl_c_through_stock_perf_kills_nothing() {
+	need_command perf
+	echo "${SAVER/TERM/INT}" >job
+	term_start 'perf xtop -o result -- sh job'
+	wait_until test -s pid
+	press C-c
+	see "to end; 'kill [0-9]+' kills it"
+	sleep 0.3
+	touch go
+	wait_until test -s saved
 }
 
 test_a_suspended_command_is_woken_to_end() {
