@@ -69,6 +69,13 @@ test_a_sized_parent_stands_for_its_children_and_attrs_may_be_missing() {
 	assert_json out '.global_dumps[0] | .id == 5 and .usage == {allocator_v8: 12, android_memtrack_gl: 7}'
 }
 
+test_a_leaf_has_an_empty_list_of_children_and_a_cut_node_has_none() {
+	memory_of 'piece(5; "1"; 0; {allocators: {"v8/b": node("1"; 8), leaf: node("2"; 1)}})'
+	assert_json out '.details[0].processes[0].allocators | .[0].children[0].children == [] and .[1].children == []'
+	run 0 "$XTOP" memory -i trace.json --format json --depth 1
+	assert_json out '.details[0].processes[0].allocators | map(has("children")) == [false, true]'
+}
+
 test_tracing_overhead_is_discounted() {
 	memory_of 'piece(1; 1; 0; {allocators: {tracing: (node("1"; 100) | .attrs.resident_size = (60 | bytes))}}),
 		piece(1; 1; 0; {allocators: {malloc: node("2"; 1000)}, process_totals: {resident_set_bytes: (5000 | hex)},

@@ -70,7 +70,7 @@ static void json__children(struct json *json, const struct memory_view *view, co
 			json__u64(json, "size", node->size);
 			json__u64(json, "effective_size", node->effective_size);
 		}
-		if (node->children && memory_view__reaches(view, node->depth + 1))
+		if (!node->children || memory_view__reaches(view, node->depth + 1))
 			json__children(json, view, "children", node);
 		json__end_object(json);
 	}
