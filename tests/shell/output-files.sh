@@ -57,6 +57,9 @@ test_every_kind_of_result_is_replaced() {
 	for format in chrome json text; do
 		run 0 "$XTOP" memory -p $$ --format $format -o result
 	done
+	for format in chrome chrome text; do
+		run 0 "$XTOP" summary --format $format -o result -- true
+	done
 	for format in pprof json; do
 		run 0 "$XTOP" --format $format -o result -- true
 	done
