@@ -112,6 +112,34 @@ test_a_replay_knows_the_user_of_a_process_that_still_runs() {
 	assert_named
 }
 
+test_a_replay_refuses_the_map_of_a_later_process_with_that_pid() {
+	need_command perf
+	BEGAN=$EPOCHSECONDS
+	start_jit
+	perf record -q -N -e cpu-clock:u -p "$PID" -- sleep 0.2
+	# As if the recorded process had gone before this one started.
+	touch -d "@$((BEGAN - 5))" perf.data
+	replay_it
+	assert_refused 'was written after another process took its pid'
+	touch -d "@$((BEGAN - 4))" "$MAP"
+	replay_it
+	assert_named
+}
+
+test_a_piped_recording_gets_its_map_on_any_clock() {
+	need_command perf
+	gcc -O1 -o jit "$SOURCES/jit.c"
+	touch go
+	for clock in monotonic realtime; do
+		# shellcheck disable=SC2016
+		perf record -q -N -k $clock -e cpu-clock:u -o - -- sh -c 'echo $$ >pid; exec ./jit' |
+			run 0 "$XTOP" report -i - --format json --sort dso,sym
+		PID=$(cat pid)
+		rm "/tmp/perf-$PID.map"
+		assert_named
+	done
+}
+
 test_no_event_asks_the_kernel_for_build_ids() {
 	need_command strace
 	ASAN_OPTIONS=detect_leaks=0 run 0 strace -f -v -e trace=perf_event_open -o calls "${TOP[@]}" -- true

@@ -25,6 +25,7 @@ const char *distrust__text(enum distrust distrust)
 		[DISTRUST_WRITABLE] = "can be written by other users",
 		[DISTRUST_READABLE] = "can be read by other users",
 		[DISTRUST_AGE] = "is older than the process",
+		[DISTRUST_LATER] = "was written after another process took its pid",
 	};
 
 	return texts[distrust];
@@ -99,10 +100,11 @@ static bool is_mount_point(int fd)
 	return !statx(fd, "", AT_EMPTY_PATH, 0, &st) && (st.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }
 
-enum distrust trust__left_by(int fd, uid_t user, u64 since)
+enum distrust trust__left_by(int fd, uid_t user, u64 since, u64 until)
 {
 	struct stat st;
 	enum distrust distrust = judge_writers(fd, &st, (struct authors){ user, TRUST_NOBODY });
+	u64 written;
 
 	if (distrust)
 		return distrust;
@@ -110,9 +112,10 @@ enum distrust trust__left_by(int fd, uid_t user, u64 since)
 	if (st.st_nlink > 1 || (st.st_uid != user && is_mount_point(fd)))
 		return DISTRUST_LINK;
 	/* Some file systems keep whole seconds. */
-	if ((u64)st.st_mtim.tv_sec * NSEC_PER_SEC + (st.st_mtim.tv_nsec ?: NSEC_PER_SEC) < since)
+	written = (u64)st.st_mtim.tv_sec * NSEC_PER_SEC + (st.st_mtim.tv_nsec ?: NSEC_PER_SEC);
+	if (written < since)
 		return DISTRUST_AGE;
-	return TRUSTED;
+	return until && written >= until ? DISTRUST_LATER : TRUSTED;
 }
 
 enum distrust trust__secret(int fd)

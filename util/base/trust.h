@@ -18,6 +18,7 @@ enum distrust {
 	DISTRUST_WRITABLE,
 	DISTRUST_READABLE,
 	DISTRUST_AGE,
+	DISTRUST_LATER,
 };
 
 #define TRUST_NOBODY ((uid_t)-1)
@@ -38,9 +39,10 @@ enum distrust trust__content(int fd, struct authors authors);
 
 /*
  * The same, for a file that a process of @user has left in a shared folder. It also has
- * no other name, and was written at or after @since, in nanoseconds of CLOCK_REALTIME.
+ * no other name, and was last written at or after @since, and before @until unless that
+ * is 0. Both are nanoseconds of CLOCK_REALTIME.
  */
-enum distrust trust__left_by(int fd, uid_t user, u64 since);
+enum distrust trust__left_by(int fd, uid_t user, u64 since, u64 until);
 
 /* A file that no stranger can have written or read. Root may share one with a group. */
 enum distrust trust__secret(int fd);

@@ -53,6 +53,8 @@ static void explain_jit(const struct dso *dso, int problem)
 		fix = dso->dsos->options.live ?
 			      "Remove it, and have the runtime write it anew with umask 022." :
 			      "If it is the right one, put a new copy of your own in its place.";
+		if (dso__jit_writer(dso).distrust == DISTRUST_LATER)
+			fix = "If it is the right one, give --symfs /.";
 	}
 	notes__add(dso->dsos->notes, "No names for %s: %s %s. %s", dso->name, dso->path, cause,
 		   fix);

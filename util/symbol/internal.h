@@ -64,6 +64,7 @@ struct pin {
 /* The process that a JIT map must come from. */
 struct jit_writer {
 	u64 started;	/* on the wall clock, or 0 */
+	u64 succeeded;	/* when a later process took its pid, or 0 */
 	u64 start_tick; /* as /proc has it, once it was @seen there */
 	uid_t user;
 	bool seen;

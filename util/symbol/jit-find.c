@@ -43,8 +43,11 @@ u64 dsos__wall_time(const struct dsos *dsos, u64 time)
 {
 	u64 now;
 
-	if (!dsos->options.live)
-		return dsos->epoch ? dsos->epoch + time : 0;
+	if (!dsos->options.live) {
+		/* A time in the future is of a clock that does not start at the epoch. */
+		now = clock__read(CLOCK_REALTIME);
+		return dsos->epoch && dsos->epoch + time <= now ? dsos->epoch + time : dsos->epoch;
+	}
 	now = clock__now();
 	return time <= now ? clock__read(CLOCK_REALTIME) - now + time : 0;
 }
@@ -73,8 +76,11 @@ static s32 dso__see_writer(const struct dso *dso, struct jit_writer *writer)
 	    (writer->seen && writer->start_tick != (u64)line.fields[STAT_START]))
 		return 0;
 	started += line.fields[STAT_START] * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
-	if (!dsos->options.live && started > dsos->local_until)
+	if (!dsos->options.live && started > dsos->local_until) {
+		if (dsos->local_until && started > dsos->local_until + REPLAY_MARGIN_NS)
+			writer->succeeded = started;
 		return 0;
+	}
 	if (sysfile__read(text, sizeof(text), "/proc/%d/status", pid) <= 0)
 		return 0;
 	if (!writer->seen)
@@ -91,7 +97,8 @@ static int writer__judge(struct jit_writer *writer, int fd, u64 margin)
 {
 	if (fd >= 0)
 		writer->distrust = trust__left_by(fd, writer->user,
-						  max(writer->started, margin) - margin);
+						  max(writer->started, margin) - margin,
+						  writer->succeeded);
 	else
 		writer->distrust = fd == -ELOOP ? DISTRUST_LINK : TRUSTED;
 	if (!writer->distrust)
