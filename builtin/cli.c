@@ -17,7 +17,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/text.h"
-#include "util/source/kind.h"
+#include "util/base/source-kind.h"
 
 #define PROGRESS_DELAY_NS (500 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD_NS (100 * NSEC_PER_MSEC)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "builtin/builtin.h"
-#include "util/source/live/procfs.h"
+#include "util/target/procfs.h"
 
 /*
  * perf runs us as its child and passes no signal on, so one that is sent to the

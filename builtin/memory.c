@@ -10,11 +10,11 @@
 #include "builtin/finder.h"
 #include "builtin/target.h"
 #include "util/base/own-proc.h"
-#include "util/output/memory-writer.h"
-#include "util/session/chrome-trace.h"
-#include "util/session/memory-watch.h"
-#include "util/source/kind.h"
-#include "util/source/live/procfs.h"
+#include "util/memory/writer.h"
+#include "util/chrome/trace.h"
+#include "util/memory/watch.h"
+#include "util/base/source-kind.h"
+#include "util/target/procfs.h"
 
 #define DEFAULT_INTERVAL_NS NSEC_PER_SEC
 #define UNSET (-1)

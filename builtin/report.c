@@ -9,9 +9,9 @@
 #include "builtin/builtin.h"
 #include "builtin/target.h"
 #include "builtin/view.h"
-#include "util/output/recording-info.h"
+#include "util/perf/data/recording-info.h"
 #include "util/session/sample-filter.h"
-#include "util/source/kind.h"
+#include "util/base/source-kind.h"
 #include "util/ui/results.h"
 
 /* Takes the words of perf report's -g that mean something here. The recording decides fp or dwarf. */

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "util/source/live/procfs.h"
+#include "util/target/procfs.h"
 
 #define RING_SIZE_MAX (1ULL << 30)
 /* A record's size has 16 bits. */

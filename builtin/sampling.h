@@ -3,7 +3,7 @@
 #define XTOP_BUILTIN_SAMPLING_H
 
 #include "builtin/cli.h"
-#include "util/source/live/sampling.h"
+#include "util/perf/live/sampling.h"
 
 /* Each of these exits with STATUS_USAGE on a bad value. */
 int cli__parse_event(const struct option *opt, const char *arg, int unset);

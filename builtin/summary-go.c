@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf xtop summary, for a Go execution trace. */
 #include "builtin/summary.h"
-#include "util/output/go-summary.h"
-#include "util/output/profile-writer.h"
-#include "util/session/go-trace.h"
+#include "util/go/summary-writer.h"
+#include "util/profile/writer/profile-writer.h"
+#include "util/go/trace.h"
 
 static int write_result(const struct summary_options *options, const struct go_trace *trace,
 			struct chrome_writer *chrome, struct error *err)

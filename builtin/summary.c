@@ -12,7 +12,7 @@
 #include "builtin/symbols.h"
 #include "builtin/target.h"
 #include "builtin/view.h"
-#include "util/source/kind.h"
+#include "util/base/source-kind.h"
 
 #define DEFAULT_DELAY_NS (2 * NSEC_PER_SEC)
 

@@ -3,9 +3,9 @@
 #define XTOP_BUILTIN_SUMMARY_H
 
 #include "builtin/cli.h"
-#include "util/analysis/wait-kind.h"
-#include "util/source/live/sampling.h"
-#include "util/source/live/target.h"
+#include "util/profile/wait-kind.h"
+#include "util/perf/live/sampling.h"
+#include "util/target/target.h"
 #include "util/symbol/options.h"
 
 /* The options of perf xtop summary. */

@@ -3,7 +3,7 @@
 #define XTOP_BUILTIN_TARGET_H
 
 #include "builtin/cli.h"
-#include "util/source/live/target.h"
+#include "util/target/target.h"
 
 /* The options that name a live target, for a zeroed struct target_options. */
 #define OPT_TARGET(target)                                                                        \

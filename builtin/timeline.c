@@ -2,9 +2,9 @@
 /* perf xtop timeline: the processes, threads and slices of a Chrome trace. */
 #include "builtin/builtin.h"
 #include "builtin/cli.h"
-#include "util/output/timeline-writer.h"
-#include "util/session/chrome-trace.h"
-#include "util/source/kind.h"
+#include "util/chrome/timeline-writer.h"
+#include "util/chrome/trace.h"
+#include "util/base/source-kind.h"
 
 #define ROWS_UNSET (-1)
 

@@ -7,7 +7,7 @@
 #include "builtin/sampling.h"
 #include "builtin/target.h"
 #include "builtin/view.h"
-#include "util/session/live.h"
+#include "util/session/live/live.h"
 #include "util/ui/results.h"
 
 #define TOP_STACK_MEMORY ((size_t)64 << 20)

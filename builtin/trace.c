@@ -11,10 +11,10 @@
 #include "builtin/builtin.h"
 #include "builtin/plugins.h"
 #include "builtin/target.h"
-#include "util/output/trace.h"
+#include "util/ftrace/trace-text.h"
 #include "util/plugin/consumers.h"
-#include "util/source/ftrace/live.h"
-#include "util/source/ftrace/tracefs.h"
+#include "util/ftrace/live.h"
+#include "util/event/tracefs.h"
 
 #define OUTPUT_BUFFER_BYTES (64 << 10)
 

@@ -4,7 +4,7 @@
 
 #include "builtin/cli.h"
 #include "builtin/symbols.h"
-#include "util/output/hists-writer.h"
+#include "util/profile/writer/hists-writer.h"
 #include "util/session/profiler.h"
 #include "util/ui/browser.h"
 

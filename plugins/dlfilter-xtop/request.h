@@ -5,7 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-#include "util/analysis/wait-kind.h"
+#include "util/profile/wait-kind.h"
 #include "util/output/format.h"
 
 enum job {

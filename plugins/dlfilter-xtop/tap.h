@@ -3,7 +3,7 @@
 #define XTOP_DLFILTER_TAP_H
 
 #include "util/base/input.h"
-#include "util/source/perf-data/perf-data.h"
+#include "util/perf/data/perf-data.h"
 
 /*
  * A second way into the recording that perf script reads, for all that it does not

@@ -3,7 +3,7 @@
 #define XTOP_DLFILTER_WAIT_FILTER_H
 
 #include "plugins/dlfilter-xtop/tap.h"
-#include "util/analysis/threads/tracepoints.h"
+#include "util/sched/tracepoints.h"
 
 /*
  * Tells which scheduler events end a long wait, as they come. A wait starts when a

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The importer, everything that is made of a trace, and the reading back of exported dumps. */
 #include "tests/fuzz/fuzz.h"
-#include "util/output/memory-writer.h"
-#include "util/output/timeline-writer.h"
-#include "util/session/chrome-trace.h"
+#include "util/memory/writer.h"
+#include "util/chrome/timeline-writer.h"
+#include "util/chrome/trace.h"
 
 static int load(struct chrome_trace *trace, const void *data, size_t size)
 {

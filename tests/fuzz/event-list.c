@@ -4,7 +4,7 @@
 
 #include "tests/fuzz/fuzz.h"
 #include "util/event/parse-events.h"
-#include "util/source/live/cpus.h"
+#include "util/target/cpus.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

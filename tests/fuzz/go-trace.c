@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The Go trace reader, its summarizers, and every writer of their results. */
-#include "util/session/go-trace.h"
+#include "util/go/trace.h"
 
 #include "tests/fuzz/fuzz.h"
-#include "util/output/go-summary.h"
-#include "util/output/profile-writer.h"
+#include "util/go/summary-writer.h"
+#include "util/profile/writer/profile-writer.h"
 
 static void check_times(const struct go_summary *summary)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tests/fuzz/fuzz.h"
-#include "util/analysis/memory/dumps.h"
-#include "util/source/proc-memory.h"
+#include "util/memory/dumps.h"
+#include "util/memory/proc-memory.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

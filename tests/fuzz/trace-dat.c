@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a trace.dat with the sorted-raw that is linked in, and writes all of its records. */
 #include "tests/fuzz/fuzz.h"
-#include "util/output/trace.h"
-#include "util/source/ftrace/reader.h"
+#include "util/ftrace/trace-text.h"
+#include "util/ftrace/reader.h"
 
 static int write_record(const struct trace_record *record, void *context, struct error *err)
 {

@@ -2,8 +2,8 @@
 #ifndef XTOP_TESTS_LIB_MODEL_H
 #define XTOP_TESTS_LIB_MODEL_H
 
-#include "util/analysis/hists.h"
-#include "util/analysis/sampler.h"
+#include "util/profile/hists.h"
+#include "util/profile/sampler.h"
 #include "util/base/notes.h"
 #include "util/symbol/options.h"
 

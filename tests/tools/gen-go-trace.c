@@ -18,7 +18,7 @@
 
 #include "util/base/hash.h"
 #include "util/output/protobuf.h"
-#include "util/source/go/wire.h"
+#include "util/go/reader/wire.h"
 
 #define SPACES " \t\n"
 #define LINE_MAX_BYTES 4096

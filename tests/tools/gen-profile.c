@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "tests/lib/support.h"
-#include "util/output/profile-writer.h"
+#include "util/profile/writer/profile-writer.h"
 
 #define RANDOM_DEPTH 40
 #define RANDOM_FUNCTIONS 2000

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "tests/lib/harness.h"
-#include "util/analysis/annotate-disasm.h"
-#include "util/analysis/annotate-source.h"
-#include "util/analysis/hierarchy.h"
+#include "util/profile/annotate-disasm.h"
+#include "util/profile/annotate-source.h"
+#include "util/profile/hierarchy.h"
 #include "util/base/macro.h"
 #include "util/ui/flame.h"
 #include "util/ui/keys.h"

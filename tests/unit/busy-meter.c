@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "util/base/clock.h"
-#include "util/source/live/busy-meter.h"
+#include "util/target/busy-meter.h"
 
 #define BURN_NS (200 * NSEC_PER_MSEC)
 /* A process's user and system times are each rounded down to a tick. */

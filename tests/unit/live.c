@@ -4,7 +4,7 @@
  * builds: asan tsan
  */
 #include "util/event/ring-full.h"
-#include "util/session/live.h"
+#include "util/session/live/live.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -14,7 +14,7 @@
 #include "tests/lib/harness.h"
 #include "util/base/clock.h"
 #include "util/session/pipeline.h"
-#include "util/source/live/twins.h"
+#include "util/perf/live/twins.h"
 #include "util/symbol/options.h"
 
 #define MIB (1 << 20)

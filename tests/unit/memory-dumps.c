@@ -3,9 +3,9 @@
 #include <stdarg.h>
 
 #include "tests/lib/harness.h"
-#include "util/output/memory-writer.h"
-#include "util/session/chrome-trace.h"
-#include "util/source/proc-memory.h"
+#include "util/memory/writer.h"
+#include "util/chrome/trace.h"
+#include "util/memory/proc-memory.h"
 
 #define NR_SEEDS 150
 #define NR_DUMPS 2

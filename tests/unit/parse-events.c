@@ -7,7 +7,7 @@
 
 #include "tests/lib/harness.h"
 #include "util/event/parse-events.h"
-#include "util/source/live/core-pmus.h"
+#include "util/perf/live/core-pmus.h"
 
 #define FORMAT(name, id)                                                         \
 	"name: " name "\nID: " id "\nformat:\n"                                  \

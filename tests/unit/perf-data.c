@@ -4,7 +4,7 @@
 #include "tests/lib/harness.h"
 #include "tests/lib/perf-gen.h"
 #include "tests/lib/replayed.h"
-#include "util/source/perf-data/recording.h"
+#include "util/perf/data/recording.h"
 
 #define PLAIN (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID)
 #define AT(when) ((struct perf_gen_at){ .pid = 7, .tid = 8, .cpu = 3, .time = (when) })

@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 
 #include "tests/lib/model.h"
-#include "util/analysis/resolver.h"
+#include "util/profile/resolver.h"
 #include "util/symbol/dso.h"
 
 #define PID 10

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "tests/lib/harness.h"
-#include "util/session/live.h"
+#include "util/session/live/live.h"
 #include "util/session/profiler.h"
 #include "util/session/summarizer.h"
 #include "util/symbol/options.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/lib/harness.h"
-#include "util/analysis/threads/times.h"
+#include "util/sched/times.h"
 
 #define THREADS 9
 #define CPUS 3

@@ -7,8 +7,8 @@
 #include "tests/lib/harness.h"
 #include "util/base/clock.h"
 #include "util/event/tracepoint-format.h"
-#include "util/source/ftrace/instance.h"
-#include "util/source/ftrace/reader.h"
+#include "util/ftrace/instance.h"
+#include "util/ftrace/reader.h"
 
 #define NR_EVENTS 2000
 #define NR_CALLS 20

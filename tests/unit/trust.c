@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/analysis/annotate-source.h"
+#include "util/profile/annotate-source.h"
 #include "util/base/trust.h"
 
 #define STRANGER 54321

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "util/base/text.h"
-#include "util/output/flame-graph.h"
+#include "util/profile/writer/flame-graph.h"
 #include "util/output/json.h"
 #include "util/output/web-page.h"
 

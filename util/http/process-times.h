@@ -2,7 +2,7 @@
 #ifndef XTOP_HTTP_PROCESS_TIMES_H
 #define XTOP_HTTP_PROCESS_TIMES_H
 
-#include "util/analysis/threads/summary.h"
+#include "util/sched/summary.h"
 #include "util/base/intern.h"
 
 #define PROCESS_NAMES_MAX 200

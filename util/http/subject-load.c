@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "util/analysis/timeline/report.h"
+#include "util/chrome/report.h"
 #include "util/http/subject.h"
-#include "util/output/hists-writer.h"
+#include "util/profile/writer/hists-writer.h"
 
 static int subject__load_go(struct subject *subject, struct input *in, struct error *err)
 {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "util/base/clock.h"
-#include "util/source/live/target.h"
+#include "util/target/target.h"
 
 void subject__init(struct subject *subject, const struct collector_options *options)
 {

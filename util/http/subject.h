@@ -5,10 +5,10 @@
 #include <pthread.h>
 
 #include "util/http/process-times.h"
-#include "util/session/chrome-trace.h"
+#include "util/chrome/trace.h"
 #include "util/session/collector.h"
-#include "util/session/go-trace.h"
-#include "util/source/kind.h"
+#include "util/go/trace.h"
+#include "util/base/source-kind.h"
 
 /* What can be asked for, beyond the parts of a stretch. */
 enum {

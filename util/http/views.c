@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/http/views.h"
 
-#include "util/output/go-summary.h"
-#include "util/output/memory-writer.h"
-#include "util/output/profile-writer.h"
-#include "util/output/thread-summary.h"
-#include "util/output/timeline-writer.h"
+#include "util/go/summary-writer.h"
+#include "util/memory/writer.h"
+#include "util/profile/writer/profile-writer.h"
+#include "util/sched/summary-writer.h"
+#include "util/chrome/timeline-writer.h"
 
 /* Of each table of slices. */
 #define TIMELINE_ROWS 1000

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "util/base/clock.h"
-#include "util/session/live.h"
+#include "util/session/live/live.h"
 
 struct collector {
 	struct collector_options options;

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "util/analysis/hists.h"
-#include "util/analysis/tally.h"
+#include "util/profile/hists.h"
+#include "util/profile/tally.h"
 
 struct dsos;
 

@@ -2,7 +2,7 @@
 #ifndef XTOP_SESSION_PIPELINE_H
 #define XTOP_SESSION_PIPELINE_H
 
-#include "util/analysis/analysis.h"
+#include "util/event/analysis.h"
 #include "util/base/health.h"
 #include "util/base/intern.h"
 #include "util/base/notes.h"

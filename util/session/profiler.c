@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "util/base/clock.h"
-#include "util/session/live.h"
+#include "util/session/live/live.h"
 #include "util/session/namer.h"
 #include "util/session/pipeline.h"
 #include "util/session/replay.h"

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "util/analysis/hists.h"
-#include "util/analysis/sampler.h"
+#include "util/profile/hists.h"
+#include "util/profile/sampler.h"
 #include "util/base/error.h"
 #include "util/base/health.h"
 #include "util/base/input.h"

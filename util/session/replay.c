@@ -2,7 +2,7 @@
 #include "util/session/replay.h"
 
 #include "util/order/ordered-events.h"
-#include "util/source/perf-data/perf-data.h"
+#include "util/perf/data/perf-data.h"
 
 /*
  * A recording with FINISHED_ROUND records needs room for two rounds, however large

@@ -2,11 +2,11 @@
 #ifndef XTOP_SESSION_SAMPLE_FILTER_H
 #define XTOP_SESSION_SAMPLE_FILTER_H
 
-#include "util/analysis/hists.h"
+#include "util/profile/hists.h"
 #include "util/session/pipeline.h"
 #include "util/session/time-ranges.h"
-#include "util/source/live/cpus.h"
-#include "util/source/live/pid-list.h"
+#include "util/target/cpus.h"
+#include "util/target/pid-list.h"
 
 /*
  * Picks samples of a recording as perf report does. Those of other CPUs and times

@@ -2,7 +2,7 @@
 #ifndef XTOP_SESSION_STRETCH_H
 #define XTOP_SESSION_STRETCH_H
 
-#include "util/analysis/threads/summary.h"
+#include "util/sched/summary.h"
 
 /* The first parts are the profiles of enum wait_kind. */
 enum stretch_part {

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "util/analysis/threads/perf-feed.h"
+#include "util/sched/perf-feed.h"
 #include "util/session/pipeline.h"
 #include "util/session/summarizer.h"
 #include "util/symbol/options.h"

@@ -2,10 +2,10 @@
 /* A summary of a live target, from the best events that the kernel lets us have. */
 #include <unistd.h>
 
-#include "util/session/census.h"
+#include "util/session/live/census.h"
 #include "util/session/summarizer-internal.h"
-#include "util/session/wakeups.h"
-#include "util/source/live/event-open.h"
+#include "util/session/live/wakeups.h"
+#include "util/perf/live/event-open.h"
 
 #define SWITCH_EVENT "sched:sched_switch"
 #define SYSCALL_EVENTS "raw_syscalls:sys_enter,raw_syscalls:sys_exit"

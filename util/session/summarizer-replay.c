@@ -6,8 +6,8 @@
 #include "util/session/replay.h"
 #include "util/session/summarizer-internal.h"
 #include "util/session/trace-stacks.h"
-#include "util/source/ftrace/reader.h"
-#include "util/source/kind.h"
+#include "util/ftrace/reader.h"
+#include "util/base/source-kind.h"
 
 #define PERF_RECORD_LINE \
 	"perf record -a -g -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- COMMAND"

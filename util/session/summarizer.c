@@ -3,12 +3,12 @@
 #include <linux/kernel.h>
 #include <string.h>
 
-#include "util/session/live.h"
+#include "util/session/live/live.h"
 #include "util/session/namer.h"
 #include "util/session/replay.h"
 #include "util/session/summarizer-internal.h"
 #include "util/session/trace-stacks.h"
-#include "util/session/wakeups.h"
+#include "util/session/live/wakeups.h"
 #include "util/symbol/dsos.h"
 
 static int observe_wait(void *context, const struct thread_id *thread, enum thread_state state,

@@ -2,10 +2,10 @@
 #ifndef XTOP_SESSION_SUMMARIZER_H
 #define XTOP_SESSION_SUMMARIZER_H
 
-#include "util/analysis/threads/times.h"
+#include "util/sched/times.h"
 #include "util/base/input.h"
 #include "util/base/notes.h"
-#include "util/source/live/sampling.h"
+#include "util/perf/live/sampling.h"
 
 struct gate;
 struct symbol_options;

@@ -2,7 +2,7 @@
 #ifndef XTOP_SESSION_TRACE_STACKS_H
 #define XTOP_SESSION_TRACE_STACKS_H
 
-#include "util/analysis/threads/perf-feed.h"
+#include "util/sched/perf-feed.h"
 #include "util/event/ftrace/catalog.h"
 
 /*

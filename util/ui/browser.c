@@ -9,7 +9,7 @@
 #include <linux/kernel.h>
 
 #include "util/base/clock.h"
-#include "util/source/live/busy-meter.h"
+#include "util/target/busy-meter.h"
 #include "util/ui/header.h"
 #include "util/ui/screens.h"
 #include "util/ui/terminal.h"

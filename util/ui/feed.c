@@ -3,7 +3,7 @@
 
 #include <linux/string.h>
 
-#include "util/output/hists-writer.h"
+#include "util/profile/writer/hists-writer.h"
 
 static void feed__drop_views(struct feed *feed)
 {

@@ -2,7 +2,7 @@
 #ifndef XTOP_UI_FLAME_H
 #define XTOP_UI_FLAME_H
 
-#include "util/analysis/calltree.h"
+#include "util/profile/calltree.h"
 #include "util/base/array.h"
 #include "util/ui/pen.h"
 

@@ -2,7 +2,7 @@
 #ifndef XTOP_UI_LISTING_H
 #define XTOP_UI_LISTING_H
 
-#include "util/analysis/annotate.h"
+#include "util/profile/annotate.h"
 #include "util/ui/list.h"
 
 /*

@@ -2,7 +2,7 @@
 #ifndef XTOP_UI_OUTLINE_H
 #define XTOP_UI_OUTLINE_H
 
-#include "util/analysis/calltree.h"
+#include "util/profile/calltree.h"
 #include "util/base/array.h"
 #include "util/ui/folds.h"
 #include "util/ui/list.h"

@@ -5,7 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-#include "util/output/hists-writer.h"
+#include "util/profile/writer/hists-writer.h"
 #include "util/output/outfile.h"
 #include "util/session/profiler.h"
 

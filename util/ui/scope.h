@@ -2,7 +2,7 @@
 #ifndef XTOP_UI_SCOPE_H
 #define XTOP_UI_SCOPE_H
 
-#include "util/analysis/hists.h"
+#include "util/profile/hists.h"
 #include "util/ui/display.h"
 
 /*

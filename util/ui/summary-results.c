@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ui/summary-results.h"
 
-#include "util/output/profile-writer.h"
+#include "util/profile/writer/profile-writer.h"
 
 #define STACK_MEMORY ((size_t)256 << 20)
 

@@ -3,7 +3,7 @@
 #define XTOP_UI_SUMMARY_RESULTS_H
 
 #include "util/output/format.h"
-#include "util/output/thread-summary.h"
+#include "util/sched/summary-writer.h"
 #include "util/session/summarizer.h"
 
 /* Shows a summarizer without the browser, on the main thread. Write errors stay in @out. */

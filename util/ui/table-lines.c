@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 #include <math.h>
 
-#include "util/analysis/hierarchy.h"
+#include "util/profile/hierarchy.h"
 
 #define SIGN_WIDTH 2
 #define NUMBER_WIDTH 8

@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 #include <string.h>
 
-#include "util/analysis/hierarchy.h"
+#include "util/profile/hierarchy.h"
 #include "util/base/percent.h"
 #include "util/base/text.h"
 

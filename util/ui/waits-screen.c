@@ -5,7 +5,7 @@
 
 #include "util/base/percent.h"
 #include "util/base/text.h"
-#include "util/output/thread-summary.h"
+#include "util/sched/summary-writer.h"
 #include "util/ui/flame.h"
 #include "util/ui/wall-screens.h"
 

@@ -8,7 +8,7 @@
 
 #include "util/base/percent.h"
 #include "util/base/text.h"
-#include "util/output/thread-summary.h"
+#include "util/sched/summary-writer.h"
 
 #define SIGN_WIDTH 2
 #define ID_WIDTH 7

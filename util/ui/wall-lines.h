@@ -2,7 +2,7 @@
 #ifndef XTOP_UI_WALL_LINES_H
 #define XTOP_UI_WALL_LINES_H
 
-#include "util/analysis/threads/summary.h"
+#include "util/sched/summary.h"
 #include "util/ui/display.h"
 #include "util/ui/outline.h"
 

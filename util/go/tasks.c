@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/go/tasks.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "util/base/idmap.h"
+#include "util/base/intern.h"
+
+struct go_tasks {
+	struct idmap open;    /* id -> struct open_task */
+	struct intern groups; /* name -> struct go_task_group */
+};
+
+struct open_task {
+	struct go_task_group *group;
+	u64 began;
+};
+
+struct go_tasks *go_tasks__new(void)
+{
+	struct go_tasks *tasks = calloc(1, sizeof(*tasks));
+
+	if (tasks)
+		tasks->groups = INTERN_INIT(struct go_task_group);
+	return tasks;
+}
+
+void go_tasks__delete(struct go_tasks *tasks)
+{
+	if (!tasks)
+		return;
+	idmap__for_each(slot, &tasks->open)
+		free(slot->value);
+	idmap__exit(&tasks->open);
+	intern__exit(&tasks->groups);
+	free(tasks);
+}
+
+/* Counts one more task called @name. */
+static struct go_task_group *go_tasks__count(struct go_tasks *tasks, const char *name)
+{
+	struct go_task_group *group = intern__get(&tasks->groups, name, strlen(name));
+
+	if (group) {
+		group->name = name;
+		group->latency.count++;
+	}
+	return group;
+}
+
+static int go_tasks__begin(struct go_tasks *tasks, const struct go_event *event)
+{
+	struct open_task *task = idmap__get(&tasks->open, event->task);
+
+	if (!task) {
+		task = malloc(sizeof(*task));
+		if (!task || idmap__set(&tasks->open, event->task, task)) {
+			free(task);
+			return -ENOMEM;
+		}
+	}
+	task->began = event->time;
+	task->group = go_tasks__count(tasks, event->text);
+	return task->group ? 0 : -ENOMEM;
+}
+
+static int go_tasks__end(struct go_tasks *tasks, const struct go_event *event)
+{
+	struct open_task *task = idmap__remove(&tasks->open, event->task);
+
+	if (!task)
+		return go_tasks__count(tasks, "") ? 0 : -ENOMEM;
+	go_latency__add_complete(&task->group->latency, event->time - task->began);
+	free(task);
+	return 0;
+}
+
+int go_tasks__event(struct go_tasks *tasks, const struct go_event *event)
+{
+	const struct open_task *task;
+
+	switch (event->kind) {
+	case GO_EVENT_TASK_BEGIN:
+		return go_tasks__begin(tasks, event);
+	case GO_EVENT_TASK_END:
+		return go_tasks__end(tasks, event);
+	case GO_EVENT_REGION_BEGIN:
+	case GO_EVENT_LOG:
+		task = idmap__get(&tasks->open, event->task);
+		if (task && event->kind == GO_EVENT_LOG)
+			task->group->logs++;
+		else if (task)
+			task->group->regions++;
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+	const struct go_task_group *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare_values(b->latency.sum, a->latency.sum) ?: strcmp(a->name, b->name);
+}
+
+int go_tasks__finish(struct go_tasks *tasks, struct go_summary *summary)
+{
+	for (u32 i = 0; i < intern__nr(&tasks->groups); i++)
+		if (array__push(&summary->tasks, intern__value(&tasks->groups, i)))
+			return -ENOMEM;
+	array__sort(&summary->tasks, compare_groups);
+	return 0;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_GO_TASKS_H
+#define XTOP_GO_TASKS_H
+
+#include "util/go/summary.h"
+#include "util/go/event.h"
+
+/*
+ * A streaming summarizer of the user's tasks, by name. It remembers a task only
+ * until it ends, and borrows the strings of the events. One thread at a time.
+ */
+struct go_tasks;
+
+struct go_tasks *go_tasks__new(void);
+void go_tasks__delete(struct go_tasks *tasks);
+
+/* Both return 0 or -ENOMEM. */
+int go_tasks__event(struct go_tasks *tasks, const struct go_event *event);
+
+/* Fills the tasks of @summary, which last until the summarizer is deleted. */
+int go_tasks__finish(struct go_tasks *tasks, struct go_summary *summary);
+
+#endif /* XTOP_GO_TASKS_H */

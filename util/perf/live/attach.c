@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/perf/live/attach.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "util/event/parse-events.h"
+#include "util/event/tracefs.h"
+
+/*
+ * Threads that were born during one pass over a process are attached by the next.
+ * Where they never stop coming, the passes soon take less time than a birth does.
+ */
+#define PASSES_MAX 8
+/* A listing of /proc/PID/task can skip a thread while another exits, so one is not enough. */
+#define QUIET_PASSES 2
+
+/* An idmap as a set, whose values mean nothing. */
+static int set__add(struct idmap *set, pid_t id)
+{
+	static const char member;
+
+	return idmap__set(set, id, (void *)&member);
+}
+
+static int attach_cpus(struct attachment *attachment, struct error *err)
+{
+	struct counters *counters = attachment->counters;
+
+	for (int i = 0; i < counters->rings->nr; i++) {
+		int cpu = counters->rings->cpus[i].cpu, ret;
+		u64 incarnation = cpu__incarnation(cpu);
+
+		if ((size_t)i == attachment->incarnations.nr &&
+		    array__push(&attachment->incarnations, 0))
+			return error__nomem(err);
+		if (counters->settled &&
+		    (!incarnation || incarnation == attachment->incarnations.items[i]))
+			continue;
+		if (counters->settled && core_pmus__read(&counters->core_pmus, PMU_DIRECTORY))
+			return error__nomem(err);
+
+		counters__close_cpu(counters, cpu);
+		ret = counters__open(counters, -1, i, true, err);
+		/* The CPU is offline, or still on its way up. */
+		if (ret == -ENODEV && (counters->settled || !incarnation))
+			continue;
+		attachment->incarnations.items[i] = incarnation;
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int attach_thread(struct counters *counters, pid_t tid, struct error *err)
+{
+	const struct target *target = counters->target;
+	/* The other threads of a process still map code that the target's threads run. */
+	bool sampled = target->kind != TARGET_THREADS || pid_list__has(&target->ids, tid);
+	int ret = 0;
+
+	for (int i = 0; !ret && i < counters->rings->nr; i++)
+		ret = counters__open(counters, tid, i, sampled, err);
+	return ret == -ESRCH ? 0 : ret;
+}
+
+/* Attaches the threads of @pid that are not in @seen. Returns how many, or a negative errno. */
+static int attach_pass(struct counters *counters, pid_t pid, struct idmap *seen, struct error *err)
+{
+	struct pid_list threads = {};
+	int ret = procfs__list_threads(pid, &threads), nr = 0;
+
+	if (ret == -ENOENT || ret == -ESRCH)
+		ret = 0;
+	else if (ret)
+		event__explain(ret, NULL, counters->target, pid, err);
+
+	for (size_t i = 0; !ret && i < threads.nr; i++) {
+		pid_t tid = threads.items[i];
+
+		if (idmap__get(seen, tid))
+			continue;
+		ret = set__add(seen, tid) ? error__nomem(err) : attach_thread(counters, tid, err);
+		nr++;
+	}
+	array__exit(&threads);
+	return ret ?: nr;
+}
+
+static int attach_process(struct attachment *attachment, pid_t pid, struct error *err)
+{
+	struct idmap seen = {};
+	int nr = 0, quiet = 0;
+
+	for (int pass = 0; nr >= 0 && quiet < QUIET_PASSES && pass < PASSES_MAX; pass++) {
+		nr = attach_pass(attachment->counters, pid, &seen, err);
+		attachment->has_twins |= pass && nr;
+		quiet = nr ? 0 : quiet + 1;
+	}
+	idmap__exit(&seen);
+	return nr < 0 ? nr : 0;
+}
+
+static int attach_named(struct attachment *attachment, struct error *err)
+{
+	struct pid_list pids = {};
+	int ret = target__list_processes(attachment->counters->target, &pids);
+
+	if (ret)
+		ret = error__nomem(err);
+	for (size_t i = 0; !ret && i < pids.nr; i++)
+		ret = attach_process(attachment, pids.items[i], err);
+	array__exit(&pids);
+	return ret;
+}
+
+/* Whether @pid, which is new since the last look, descends from a process that had its counters. */
+static bool has_inherited(const struct attachment *attachment, pid_t pid)
+{
+	struct task_stat stat = { .ppid = pid };
+
+	if (!attachment->covered.nr || !attachment->counters->tracking.inherit)
+		return false;
+	while (stat.ppid > 0 && !idmap__get(&attachment->known, stat.ppid)) {
+		if (procfs__stat(stat.ppid, &stat))
+			return false;
+	}
+	return idmap__get(&attachment->covered, stat.ppid);
+}
+
+/* Returns 1 if the new process @pid has counters now, 0 if it is out of reach, or a negative errno. */
+static int cover_process(struct attachment *attachment, pid_t pid, struct pid_list *added,
+			 struct error *err)
+{
+	struct counters *counters = attachment->counters;
+	size_t nr_open = counters->open.nr;
+	int ret;
+
+	if (has_inherited(attachment, pid))
+		return 1;
+	ret = attach_process(attachment, pid, err);
+	if (!ret)
+		return array__push(added, pid) ? error__nomem(err) : 1;
+	/* Where only an event was refused, the tracking counter did open. */
+	if (ret != -EACCES || geteuid() != counters->target->uid || counters->open.nr != nr_open)
+		return ret;
+	notes__add(counters->notes,
+		   "some of the user's processes have privileges, and only root can sample those");
+	return 0;
+}
+
+static int attach_user(struct attachment *attachment, struct pid_list *added, struct error *err)
+{
+	struct idmap known = {}, covered = {};
+	struct pid_list pids = {};
+	int ret = 0;
+
+	/* An orphan may have inherited after all, and so may one that has changed its user. */
+	attachment->has_twins = true;
+	if (target__list_processes(attachment->counters->target, &pids)) {
+		array__exit(&pids);
+		return error__set(err, -EIO, "cannot list the processes in /proc");
+	}
+	array__for_each(pid, &pids) {
+		int has = !!idmap__get(&attachment->covered, *pid);
+
+		if (!idmap__get(&attachment->known, *pid))
+			has = cover_process(attachment, *pid, added, err);
+		if (set__add(&known, *pid) || (has > 0 && set__add(&covered, *pid)))
+			has = error__nomem(err);
+		ret = has < 0 ? has : ret;
+	}
+	idmap__exit(&attachment->known);
+	idmap__exit(&attachment->covered);
+	attachment->known = known;
+	attachment->covered = covered;
+	array__exit(&pids);
+	return ret;
+}
+
+/* With nothing to attach to yet, the events are still tried, so that they fall back or fail now. */
+static int try_on_self(struct counters *counters, struct error *err)
+{
+	int ret = counters->rings->nr ? counters__open(counters, getpid(), 0, true, err) : 0;
+
+	counters__close_cpu(counters, -1);
+	notes__add(counters->notes, "nothing runs for %s yet", counters->target->description);
+	return ret;
+}
+
+int attachment__init(struct attachment *attachment, struct counters *counters, struct error *err)
+{
+	struct pid_list added = {};
+	int ret;
+
+	attachment->counters = counters;
+	if (!target__has_tasks(counters->target))
+		ret = attach_cpus(attachment, err);
+	else if (counters->target->kind == TARGET_USER)
+		ret = attach_user(attachment, &added, err);
+	else
+		ret = attach_named(attachment, err);
+	array__exit(&added);
+
+	if (!ret && !target__has_tasks(counters->target) && !tracefs__shares_pids())
+		notes__add(
+			counters->notes,
+			"the kernel gives tasks outside this pid namespace the idle task's id, so they count as swapper");
+	if (!ret && !counters->open.nr)
+		ret = try_on_self(counters, err);
+	counters->settled = true;
+	return ret;
+}
+
+void attachment__exit(struct attachment *attachment)
+{
+	array__exit(&attachment->incarnations);
+	idmap__exit(&attachment->known);
+	idmap__exit(&attachment->covered);
+}
+
+bool attachment__needs_refresh(const struct attachment *attachment)
+{
+	const struct target *target = attachment->counters->target;
+
+	return !target__has_tasks(target) || target->kind == TARGET_USER;
+}
+
+void attachment__refresh(struct attachment *attachment, struct pid_list *added)
+{
+	struct counters *counters = attachment->counters;
+	struct error err;
+	int ret;
+
+	if (target__has_tasks(counters->target)) {
+		ret = attach_user(attachment, added, &err);
+		if (added->nr)
+			counters__close_finished(counters);
+	} else {
+		if (rings__add_new_cpus(counters->rings, &err))
+			notes__add(counters->notes, "a new CPU is not sampled: %s", err.cause);
+		ret = attach_cpus(attachment, &err);
+	}
+	if (ret)
+		notes__add(counters->notes, "a part of the target is missing: %s", err.cause);
+}

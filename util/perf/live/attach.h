@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_PERF_LIVE_ATTACH_H
+#define XTOP_PERF_LIVE_ATTACH_H
+
+#include "util/perf/live/counters.h"
+
+/*
+ * Decides where counters must be open to cover a target, at first and as the
+ * machine changes. The kernel passes a thread's counters on to its descendants,
+ * and keeps them while a CPU is offline. What it leaves to us is a CPU's own
+ * counters, which die with it, and a user's processes that others start.
+ *
+ * One thread at a time. The counters are borrowed.
+ */
+struct attachment {
+	struct counters *counters;
+	ARRAY(u64) incarnations; /* of each CPU, when its counters were opened */
+	struct idmap known;	 /* the user's processes, at the last look */
+	struct idmap covered;	 /* those of them that have counters */
+	bool has_twins;		 /* records must pass twins__check() */
+};
+
+int attachment__init(struct attachment *attachment, struct counters *counters, struct error *err);
+void attachment__exit(struct attachment *attachment);
+
+/* Whether the target needs attachment__refresh() now and then. */
+bool attachment__needs_refresh(const struct attachment *attachment);
+
+/* Catches up, and appends the processes that it newly attached to @added. Failures become notes. */
+void attachment__refresh(struct attachment *attachment, struct pid_list *added);
+
+#endif /* XTOP_PERF_LIVE_ATTACH_H */

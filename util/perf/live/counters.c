@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/perf/live/counters.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/event/parse-events.h"
+
+#define TRAILER_FIELDS                                                                 \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+static struct perf_event_attr tracking_attr(const struct perf_event_attr *first)
+{
+	struct perf_event_attr attr = event__dummy();
+
+	attr.sample_period = 1;
+	attr.sample_type = first->sample_type & TRAILER_FIELDS;
+	attr.sample_id_all = 1;
+	attr.read_format = PERF_FORMAT_LOST;
+	attr.inherit = first->inherit;
+	attr.task = attr.comm = attr.comm_exec = 1;
+	/*
+	 * Never attr.build_id: until commit b9d1fdc6f4ac the kernel then marks the records of
+	 * other tools as holding a build id too, and they lose their names.
+	 */
+	attr.mmap = attr.mmap2 = 1;
+	attr.ksymbol = 1;
+	attr.cgroup = !!(first->sample_type & PERF_SAMPLE_CGROUP);
+	return attr;
+}
+
+/* Gives up the newest feature of @attr. Returns false if none is left. */
+static bool drop_feature(struct perf_event_attr *attr)
+{
+	if (attr->read_format) /* Linux 6.0 */
+		attr->read_format = 0;
+	else if (attr->cgroup) /* 5.7 */
+		attr->cgroup = 0;
+	else if (attr->ksymbol) /* 5.1 */
+		attr->ksymbol = 0;
+	else
+		return false;
+	return true;
+}
+
+/* Tries the tracking event on ourselves, to learn what this kernel has. */
+static int probe_features(struct counters *counters, struct error *err)
+{
+	const struct event_site self = { .tid = 0, .cgroup_fd = -1, .cpu = -1 };
+	int fd;
+
+	do
+		fd = event__open(&counters->tracking, self);
+	while (fd == -EINVAL && drop_feature(&counters->tracking));
+	if (fd < 0)
+		return event__explain(fd, NULL, counters->target, -1, err);
+	close(fd);
+	return 0;
+}
+
+int counters__init(struct counters *counters, struct error *err)
+{
+	bool on_exec = counters->target->kind == TARGET_COMMAND;
+
+	counters->nr_events = counters->evlist->evsels.nr;
+	counters->tracking = tracking_attr(&counters->evlist->evsels.items[0]->attr);
+	if (probe_features(counters, err))
+		return error__code(err);
+	counters->tracking.enable_on_exec = on_exec;
+
+	array__for_each(evsel, &counters->evlist->evsels) {
+		struct perf_event_attr *attr = &(*evsel)->attr;
+
+		attr->disabled = 1;
+		attr->enable_on_exec = on_exec;
+		attr->read_format = counters->tracking.read_format;
+		if ((attr->sample_type & PERF_SAMPLE_CGROUP) && !counters->tracking.cgroup) {
+			attr->sample_type &= ~PERF_SAMPLE_CGROUP;
+			notes__add(counters->notes,
+				   "the cgroups of samples are unknown before Linux 5.7");
+		}
+	}
+	return core_pmus__read(&counters->core_pmus, PMU_DIRECTORY) ? error__nomem(err) : 0;
+}
+
+static u64 counter__lost(const struct counter *counter)
+{
+	struct {
+		u64 count;
+		u64 lost;
+	} values;
+
+	return read(counter->fd, &values, sizeof(values)) == sizeof(values) ? values.lost : 0;
+}
+
+static void counters__close(struct counters *counters, size_t index)
+{
+	struct counter *counter = &counters->open.items[index];
+
+	counters->lost_by_closed += counter__lost(counter);
+	close(counter->fd);
+	*counter = counters->open.items[--counters->open.nr];
+}
+
+void counters__exit(struct counters *counters)
+{
+	array__for_each(counter, &counters->open)
+		close(counter->fd);
+	array__exit(&counters->open);
+	core_pmus__exit(&counters->core_pmus);
+	twins__exit(&counters->twins);
+}
+
+static int set_filter(int fd, const struct evsel *evsel, struct error *err)
+{
+	if (!evsel || !evsel->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, evsel->filter))
+		return 0;
+	error__set(err, -EINVAL, "the kernel rejects the filter '%s' for %s", evsel->filter,
+		   evsel->name);
+	return error__fix(
+		err,
+		"Compare fields from the event's format file in tracefs, as in: --filter 'common_pid != 1'");
+}
+
+/* Takes over @fd, which is of @evsel or else the tracking event, and connects it to its ring. */
+static int counters__add(struct counters *counters, int fd, struct evsel *evsel, int index,
+			 struct error *err)
+{
+	const struct cpu_rings *rings = &counters->rings->cpus[index];
+	struct counter *counter = array__add(&counters->open);
+	u32 slot = index * (counters->nr_events + 1) + (evsel ? evsel->index + 1 : 0);
+	struct evlist *evlist = counters->evlist;
+
+	if (!counter) {
+		close(fd);
+		return error__nomem(err);
+	}
+	*counter = (struct counter){ fd, rings->cpu, evsel ? RING_SAMPLES : RING_TRACKING, 0 };
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id) ||
+	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->ring[counter->kind].fd))
+		return error__errno(err, "cannot connect an event to the ring of CPU %d",
+				    rings->cpu);
+	if (evlist__add_id(evlist, evsel ?: evlist->evsels.items[0], counter->id) ||
+	    twins__add_counter(&counters->twins, counter->id, slot))
+		return error__nomem(err);
+	if (set_filter(fd, evsel, err))
+		return error__code(err);
+	if (counters->enabled[counter->kind])
+		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	return 0;
+}
+
+/* Returns -EXDEV if the event is for another kind of core. */
+static int open_on_core(const struct counters *counters, const struct evsel *evsel,
+			struct event_site site)
+{
+	struct perf_event_attr attr = evsel->attr;
+	int fd;
+
+	if (!core_pmus__fit(&counters->core_pmus, &attr, site.cpu))
+		return -EXDEV;
+	fd = event__open(&attr, site);
+	/* Before Linux 6.6 arm64 takes no PMU in the config, and picks the right one itself. */
+	if (fd == -ENOENT && attr.config != evsel->attr.config)
+		fd = event__open(&evsel->attr, site);
+	return fd;
+}
+
+static int counters__open_evsel(struct counters *counters, struct evsel *evsel,
+				struct event_site site, int index, struct error *err)
+{
+	int fd = open_on_core(counters, evsel, site);
+	unsigned int taken = 0;
+
+	/* A thread's events can wait on an offline CPU, but not every PMU lets them. */
+	if (fd < 0 && cpu__is_offline(site.cpu))
+		return site.tid < 0 ? -ENODEV : 0;
+	while (fd < 0 && !counters->settled &&
+	       evsel__fall_back(evsel, fd, counters->default_event, &taken))
+		fd = open_on_core(counters, evsel, site);
+	if (fd < 0 && fd != -ESRCH && fd != -EXDEV)
+		return event__explain(fd, evsel, counters->target, site.tid, err);
+
+	if (fd >= 0 && counters__add(counters, fd, evsel, index, err))
+		return error__code(err);
+	if (evsel__accept_fallbacks(evsel, taken, counters->notes))
+		return error__nomem(err);
+	return fd == -ESRCH ? fd : 0;
+}
+
+int counters__open(struct counters *counters, pid_t tid, int index, bool sampled, struct error *err)
+{
+	/* Tasks are tracked in every cgroup, since any may move into the target's. */
+	struct event_site site = { tid, -1, counters->rings->cpus[index].cpu };
+	int ret = event__open(&counters->tracking, site);
+
+	if (ret < 0)
+		return event__explain(ret, NULL, counters->target, tid, err);
+	ret = counters__add(counters, ret, NULL, index, err);
+
+	site.cgroup_fd = counters->target->cgroup_fd;
+	for (u32 i = 0; !ret && sampled && i < counters->nr_events; i++)
+		ret = counters__open_evsel(counters, counters->evlist->evsels.items[i], site, index,
+					   err);
+	return ret;
+}
+
+void counters__close_cpu(struct counters *counters, int cpu)
+{
+	for (size_t i = counters->open.nr; i--;) {
+		if (cpu < 0 || counters->open.items[i].cpu == cpu)
+			counters__close(counters, i);
+	}
+}
+
+void counters__close_finished(struct counters *counters)
+{
+	for (size_t i = counters->open.nr; i--;) {
+		struct pollfd counter = { .fd = counters->open.items[i].fd };
+
+		if (poll(&counter, 1, 0) > 0 && (counter.revents & POLLHUP))
+			counters__close(counters, i);
+	}
+}
+
+static void counters__ioctl(const struct counters *counters, enum ring_kind kind,
+			    unsigned long request)
+{
+	array__for_each(counter, &counters->open) {
+		if (counter->kind == kind)
+			ioctl(counter->fd, request, 0);
+	}
+}
+
+void counters__enable(struct counters *counters, enum ring_kind kind)
+{
+	if (counters->tracking.enable_on_exec)
+		return;
+	counters->enabled[kind] = true;
+	counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);
+	/* A thread in the middle of its birth copies the old state, and misses the first call. */
+	if (counters->tracking.inherit)
+		counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);
+}
+
+void counters__disable(struct counters *counters)
+{
+	memset(counters->enabled, 0, sizeof(counters->enabled));
+	counters__ioctl(counters, RING_SAMPLES, PERF_EVENT_IOC_DISABLE);
+	counters__ioctl(counters, RING_TRACKING, PERF_EVENT_IOC_DISABLE);
+}
+
+bool counters__is_tracking(const struct counters *counters, u64 id)
+{
+	array__for_each(counter, &counters->open) {
+		if (counter->id == id)
+			return counter->kind == RING_TRACKING;
+	}
+	return false;
+}
+
+u64 counters__lost(const struct counters *counters)
+{
+	u64 lost = counters->lost_by_closed;
+
+	array__for_each(counter, &counters->open)
+		lost += counter__lost(counter);
+	return lost;
+}

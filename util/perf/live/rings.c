@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/perf/live/rings.h"
+
+#include <linux/kernel.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "util/base/clock.h"
+#include "util/base/text.h"
+#include "util/event/ring-full.h"
+#include "util/perf/live/event-open.h"
+#include "util/perf/live/sampling.h"
+
+#define KIB 1024ULL
+#define MIB (1024 * KIB)
+/*
+ * A small batch stays in the cache. But what of it lies past the horizon is copied once
+ * more, so it should also span much more time than that, as long as the ring has room.
+ */
+#define BATCH_MIN (512 * KIB)
+#define BATCH_MAX (2 * MIB)
+#define BATCHES_PER_SECOND 16
+
+static const struct {
+	u64 least; /* when memory is short */
+	u64 small;
+	u64 large;
+	u64 all_cpus;
+} bounds[NR_RING_KINDS] = {
+	[RING_TRACKING] = { 16 * KIB, 128 * KIB, 1 * MIB, 16 * MIB },
+	[RING_SAMPLES] = { 128 * KIB, 512 * KIB, 16 * MIB, 128 * MIB },
+};
+
+static u64 ring_size_for(u64 bytes)
+{
+	u64 size = getpagesize();
+
+	while (size < bytes)
+		size *= 2;
+	return size;
+}
+
+static u64 default_size(enum ring_kind kind, u64 wanted, int nr_cpus)
+{
+	u64 size = ring_size_for(min(wanted, bounds[kind].large));
+
+	while (size * nr_cpus > bounds[kind].all_cpus)
+		size /= 2;
+	return max(size, bounds[kind].small);
+}
+
+static int explain_mmap(const struct rings *rings, int code, struct error *err)
+{
+	struct quantity size = text__bytes(rings->size[RING_SAMPLES]);
+	struct rlimit limit = {};
+
+	if (code != -EPERM) {
+		error__set(err, -ENOMEM, "cannot map a ring of %s for each CPU: %s", size.text,
+			   strerror(-code));
+		return error__fix(err, "Ask for less with -m.");
+	}
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	error__set(
+		err, -ENOMEM,
+		"a ring of %s for each CPU is over the limit on locked memory (kernel.perf_event_mlock_kb is %ld, and ulimit -l is %llu)",
+		size.text, procfs__kernel_sysctl("perf_event_mlock_kb", 0),
+		(unsigned long long)limit.rlim_cur / KIB);
+	return error__fix(
+		err, "Ask for less with -m, raise either limit, or end your other perf sessions.");
+}
+
+/* Returns -ENOMEM where a smaller ring might do. */
+static int open_ring(struct rings *rings, struct cpu_rings *cpu, enum ring_kind kind,
+		     struct error *err)
+{
+	struct perf_event_attr attr = event__dummy();
+	u64 size = rings->size[kind];
+	void *base;
+	int fd;
+
+	attr.watermark = 1;
+	attr.wakeup_watermark = kind == RING_TRACKING ? 1 : min(size / 4, rings->batch);
+	fd = event__open(&attr, (struct event_site){ getpid(), -1, cpu->cpu });
+	if (fd < 0)
+		return event__explain(fd, NULL, rings->target, -1, err);
+	base = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (base == MAP_FAILED) {
+		explain_mmap(rings, -errno, err);
+		close(fd);
+		return error__code(err);
+	}
+	cpu->ring[kind] = (struct ring){ .fd = fd, .control = base };
+	return 0;
+}
+
+static void close_cpu(struct rings *rings, struct cpu_rings *cpu)
+{
+	for (int kind = 0; kind < NR_RING_KINDS; kind++) {
+		struct ring *ring = &cpu->ring[kind];
+
+		if (!ring->control)
+			continue;
+		munmap(ring->control, getpagesize() + rings->size[kind]);
+		close(ring->fd);
+		ring->control = NULL;
+	}
+}
+
+static bool has_cpu(const struct rings *rings, int cpu)
+{
+	for (int i = 0; i < rings->nr; i++) {
+		if (rings->cpus[i].cpu == cpu)
+			return true;
+	}
+	return false;
+}
+
+static int read_present(struct cpus *present, struct error *err)
+{
+	int ret = cpus__read(present, "present");
+
+	if (!ret)
+		return 0;
+	error__set(err, ret, "cannot list the CPUs in /sys/devices/system/cpu: %s", strerror(-ret));
+	return error__fix(err, "Mount sysfs with: mount -t sysfs none /sys");
+}
+
+int rings__add_new_cpus(struct rings *rings, struct error *err)
+{
+	struct cpus present;
+
+	if (read_present(&present, err))
+		return error__code(err);
+	for (int cpu = 0; cpu < present.end; cpu++) {
+		struct cpu_rings *next = &rings->cpus[rings->nr];
+
+		if (!cpus__has(&present, cpu) || !target__has_cpu(rings->target, cpu) ||
+		    has_cpu(rings, cpu))
+			continue;
+		next->cpu = cpu;
+		if (open_ring(rings, next, RING_SAMPLES, err) ||
+		    open_ring(rings, next, RING_TRACKING, err)) {
+			close_cpu(rings, next);
+			return error__code(err);
+		}
+		rings->nr++;
+	}
+	return 0;
+}
+
+static void close_all(struct rings *rings)
+{
+	while (rings->nr)
+		close_cpu(rings, &rings->cpus[--rings->nr]);
+}
+
+/* Halves a ring, the one for samples if it @may and is far the larger. False if none can be. */
+static bool shrink(struct rings *rings, bool may)
+{
+	u64 *samples = &rings->size[RING_SAMPLES], *tracking = &rings->size[RING_TRACKING];
+	bool tracking_can = *tracking > ring_size_for(bounds[RING_TRACKING].least);
+	bool samples_can = may && *samples > ring_size_for(bounds[RING_SAMPLES].least);
+
+	if (samples_can && (*samples > 2 * *tracking || !tracking_can))
+		*samples /= 2;
+	else if (tracking_can)
+		*tracking /= 2;
+	return samples_can || tracking_can;
+}
+
+static int check_samples_fit(const struct evlist *evlist, u64 size, struct error *err)
+{
+	array__for_each(evsel, &evlist->evsels) {
+		u64 sample = sampling__sample_size(&(*evsel)->attr);
+
+		if (sample >= size) {
+			error__set(err, -EINVAL, "a ring of %s cannot hold one sample of %s",
+				   text__bytes(size).text, text__bytes(sample).text);
+			return error__fix(err, "Give -m a larger size, or leave it out.");
+		}
+	}
+	return 0;
+}
+
+int rings__init(struct rings *rings, const struct target *target, const struct evlist *evlist,
+		u64 size, struct error *err)
+{
+	u64 rate = sampling__data_rate(evlist);
+	/* Half a second's worth rides out a reader that the scheduler keeps waiting. */
+	u64 wanted = rate / 2;
+	int nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), ret;
+
+	rings->target = target;
+	rings->batch = clamp(rate / BATCHES_PER_SECOND, (u64)BATCH_MIN, (u64)BATCH_MAX);
+	rings->size[RING_TRACKING] = default_size(RING_TRACKING, ~0ULL, nr_cpus);
+	rings->size[RING_SAMPLES] = size ? ring_size_for(size) :
+					   default_size(RING_SAMPLES, wanted, nr_cpus);
+	if (check_samples_fit(evlist, rings->size[RING_SAMPLES], err))
+		return error__code(err);
+	rings->cpus = calloc(CPUS_MAX, sizeof(*rings->cpus));
+	if (!rings->cpus)
+		return error__nomem(err);
+
+	do {
+		ret = rings__add_new_cpus(rings, err);
+		if (ret)
+			close_all(rings);
+	} while (ret == -ENOMEM && shrink(rings, !size));
+	return ret;
+}
+
+void rings__exit(struct rings *rings)
+{
+	close_all(rings);
+	free(rings->cpus);
+	rings->cpus = NULL;
+}
+
+/* Marks the records from @offset on, if the @room that they left might not have held another. */
+static int mark_if_full(struct record_queue *queue, size_t offset, u64 room, int cpu)
+{
+	const union perf_event *record;
+	struct ring_full_record *mark;
+	u64 largest = 0;
+
+	while ((record = record_queue__next(queue, &offset)))
+		largest = max_t(u64, largest, record->header.size);
+	if (room >= 2 * largest)
+		return 0;
+	mark = record_queue__append(queue, sizeof(*mark));
+	if (!mark)
+		return -ENOMEM;
+	*mark = (struct ring_full_record){
+		.header = { .type = XTOP_RECORD_RING_FULL, .size = sizeof(*mark) },
+		.until = clock__now(),
+		.cpu = cpu,
+	};
+	return 0;
+}
+
+static int rings__drain_one(struct rings *rings, const struct cpu_rings *cpu, enum ring_kind kind,
+			    struct record_queue *queue)
+{
+	struct perf_event_mmap_page *control = cpu->ring[kind].control;
+	u64 size = rings->size[kind];
+	u64 head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
+	u64 len = head - control->data_tail, start = control->data_tail & (size - 1);
+	u64 before_wrap = min(len, size - start);
+	const u8 *data = (const u8 *)control + control->data_offset;
+	u8 *room;
+
+	rings->were_full |= size - len <= USHRT_MAX;
+	if (!len)
+		return 0;
+	room = record_queue__append(queue, len);
+	if (!room)
+		return -ENOMEM;
+	memcpy(room, data + start, before_wrap);
+	memcpy(room + before_wrap, data, len - before_wrap);
+	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
+	if (kind != RING_SAMPLES || size - len > USHRT_MAX)
+		return 0;
+	return mark_if_full(queue, record_queue__size(queue) - len, size - len, cpu->cpu);
+}
+
+int rings__drain(struct rings *rings, enum ring_kind kind, struct record_queue *queue)
+{
+	int nr = rings->nr, ret = 0;
+
+	for (int i = 0; !ret && i < nr; i++)
+		ret = rings__drain_one(rings, &rings->cpus[i], kind, queue);
+	return ret;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/annotate-source.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/base/text.h"
+#include "util/base/trust.h"
+
+struct source_file {
+	char *text;
+	ARRAY(const char *) lines;
+};
+
+void sources__init(struct sources *sources)
+{
+	sources->files = INTERN_INIT(struct source_file);
+}
+
+void sources__exit(struct sources *sources)
+{
+	for (u32 i = 0; i < intern__nr(&sources->files); i++) {
+		struct source_file *file = intern__value(&sources->files, i);
+
+		free(file->text);
+		array__exit(&file->lines);
+	}
+	intern__exit(&sources->files);
+}
+
+/* The path comes from the profiled binary, so it may name a device or a FIFO. */
+static char *read_regular_file(const char *path, uid_t author)
+{
+	struct stat st;
+	char *text;
+	int fd;
+
+	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size || st.st_size > SOURCE_SIZE_MAX)
+		return NULL;
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return NULL;
+	text = trust__may_show(fd, author) ? calloc(1, st.st_size + 1) : NULL;
+	if (text && read(fd, text, st.st_size) < 0)
+		text[0] = '\0';
+	close(fd);
+	return text;
+}
+
+static void source_file__load(struct source_file *file, const char *path, uid_t author)
+{
+	char *rest, *line;
+
+	file->text = read_regular_file(path, author);
+	rest = file->text;
+	if (rest && !strncmp(rest, TEXT_BOM, strlen(TEXT_BOM)))
+		rest += strlen(TEXT_BOM);
+	while ((line = strsep(&rest, "\n"))) {
+		line[strcspn(line, "\r")] = '\0';
+		for (char *tab = line; (tab = strchr(tab, '\t'));)
+			*tab = ' ';
+		if (array__push(&file->lines, line + strspn(line, " ")))
+			return;
+	}
+}
+
+const char *sources__line(struct sources *sources, const char *path, u32 line)
+{
+	struct source_file *file;
+	bool added;
+	s64 id = intern__add(&sources->files, path, strlen(path), &added);
+
+	if (id < 0)
+		return NULL;
+	file = intern__value(&sources->files, id);
+	if (added)
+		source_file__load(file, path, sources->author);
+	return line && line <= file->lines.nr ? file->lines.items[line - 1] : NULL;
+}

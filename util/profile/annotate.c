@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/annotate.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/profile/annotate-source.h"
+#include "util/symbol/dso.h"
+
+#define TEXT_MAX 1024
+#define MNEMONIC_WIDTH 7
+
+struct builder {
+	struct annotation *annotation;
+	struct dso *dso;
+	struct symbol symbol;
+	u64 vaddr_bias; /* from an address in the dso to objdump's */
+	struct sources sources;
+	struct source_line last;
+	bool failed;
+};
+
+static __printf(2, 3) const char *builder__text(struct builder *builder, const char *fmt, ...)
+{
+	char text[TEXT_MAX], *copy;
+	va_list args;
+	size_t len;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	for (len = strlen(text); len && text[len - 1] == ' ';)
+		len--;
+	copy = arena__strndup(&builder->annotation->arena, text, len);
+	builder->failed |= !copy;
+	return copy;
+}
+
+static void builder__add_source(struct builder *builder, struct annotation_line *line)
+{
+	const struct source_line *last = &builder->last;
+	struct source_line now;
+	const char *text;
+
+	if (dso__lines(builder->dso, line->addr, &now, 1) < 1 || !now.file || !now.line)
+		return;
+	if (now.line == last->line && !strcmp(now.file, last->file))
+		return;
+	builder->last = now;
+	line->place = builder__text(builder, "%s:%u", basename(now.file), now.line);
+	builder->sources.author = dso__lines_author(builder->dso);
+	text = sources__line(&builder->sources, now.file, now.line);
+	if (text)
+		line->source = builder__text(builder, "%s", text);
+}
+
+static void builder__add(struct builder *builder, struct annotation_line line)
+{
+	line.vaddr = line.addr + builder->vaddr_bias;
+	builder__add_source(builder, &line);
+	if (array__push(&builder->annotation->lines, line))
+		builder->failed = true;
+}
+
+/* A branch out of the function gets the name of its target. */
+static const char *builder__describe(struct builder *builder, const struct instruction *insn)
+{
+	u64 addr = insn->target - builder->vaddr_bias;
+	char offset[24] = "";
+	struct symbol callee;
+
+	if (!insn->target || !dso__symbol(builder->dso, addr, &callee) ||
+	    (insn->flow == FLOW_JUMP && callee.start == builder->symbol.start))
+		return builder__text(builder, "%-*s %s", MNEMONIC_WIDTH, insn->mnemonic,
+				     insn->operands);
+	if (addr != callee.start)
+		snprintf(offset, sizeof(offset), "+0x%" PRIx64, addr - callee.start);
+	return builder__text(builder, "%-*s %s <%s%s>", MNEMONIC_WIDTH, insn->mnemonic,
+			     insn->operands, callee.name, offset);
+}
+
+static void builder__disassemble(struct builder *builder, struct disasm *disasm, const u8 *code,
+				 size_t size)
+{
+	struct annotation *annotation = builder->annotation;
+	u64 start = builder->symbol.start;
+
+	for (size_t offset = 0; offset < size;) {
+		struct instruction insn = disasm__decode(disasm, code + offset, size - offset,
+							 start + offset + builder->vaddr_bias);
+		u64 target = insn.target - builder->vaddr_bias - start;
+		bool local = insn.flow == FLOW_JUMP && insn.target && target < size;
+		struct annotation_line line = {
+			.addr = start + offset,
+			.size = insn.size,
+			.flow = insn.flow,
+			.target = local ? (ssize_t)target : -1, /* an offset until all are known */
+			.text = builder__describe(builder, &insn),
+		};
+
+		builder__add(builder, line);
+		offset += insn.size;
+	}
+	array__for_each(line, &annotation->lines) {
+		if (line->target >= 0)
+			line->target = annotation__find(annotation, start + line->target);
+		if (line->target >= 0)
+			annotation->lines.items[line->target].is_target = true;
+	}
+}
+
+/* Returns why the function at @addr cannot be disassembled, or NULL once it has been. */
+static const char *builder__add_function(struct builder *builder, u64 addr)
+{
+	struct disasm *disasm;
+	struct dso_code info;
+	ssize_t size;
+	u8 *code;
+
+	if (!dso__symbol(builder->dso, addr, &builder->symbol))
+		return "no symbol covers these addresses";
+	if (builder->symbol.size > ANNOTATION_CODE_MAX)
+		return "the function is too large";
+	code = malloc(builder->symbol.size + 1);
+	if (!code)
+		return "out of memory";
+	size = dso__read_code(builder->dso, builder->symbol.start, code, builder->symbol.size,
+			      &info);
+	if (size <= 0) {
+		free(code);
+		return dso__is_kernel(builder->dso) ? "the kernel's code needs --vmlinux" :
+						      "no file holds this code";
+	}
+	builder->vaddr_bias = info.vaddr - builder->symbol.start;
+	disasm = disasm__new(info.machine);
+	if (disasm)
+		builder__disassemble(builder, disasm, code, size);
+	disasm__delete(disasm);
+	free(code);
+	return builder->annotation->lines.nr ? NULL : "only x86 and arm64 are supported";
+}
+
+static void builder__add_addresses(struct builder *builder, const struct hists_hits *hits)
+{
+	const struct symbol *symbol = &builder->symbol;
+
+	for (size_t i = 0; i < hits->nr; i++) {
+		struct annotation_line line = { .addr = hits->hits[i].addr,
+						.size = 1,
+						.target = -1 };
+
+		line.text = "";
+		if (symbol->name && line.addr - symbol->start < symbol->size)
+			line.text = builder__text(builder, "%s+0x%" PRIx64, symbol->name,
+						  line.addr - symbol->start);
+		builder__add(builder, line);
+	}
+}
+
+/* The hits of an inlined function may lie in several others. */
+static u64 hottest_address(const struct hists_hits *hits)
+{
+	const struct hists_hit *hottest = hits->hits;
+
+	for (size_t i = 1; i < hits->nr; i++)
+		if (hits->hits[i].period > hottest->period)
+			hottest = &hits->hits[i];
+	return hottest->addr;
+}
+
+struct annotation *annotation__new(const struct hists_hits *hits)
+{
+	struct annotation *annotation = calloc(1, sizeof(*annotation));
+	struct builder builder = { .annotation = annotation, .dso = hits->dso };
+
+	if (!annotation)
+		return NULL;
+	sources__init(&builder.sources);
+	annotation->no_code = builder__add_function(&builder, hottest_address(hits));
+	if (annotation->no_code)
+		builder__add_addresses(&builder, hits);
+	sources__exit(&builder.sources);
+	if (builder.failed) {
+		annotation__delete(annotation);
+		return NULL;
+	}
+	return annotation;
+}
+
+void annotation__delete(struct annotation *annotation)
+{
+	if (!annotation)
+		return;
+	array__exit(&annotation->lines);
+	arena__exit(&annotation->arena);
+	free(annotation);
+}
+
+static int compare_addr_to_line(const void *key, const void *item)
+{
+	const struct annotation_line *line = item;
+	u64 addr = *(const u64 *)key;
+
+	return addr < line->addr ? -1 : addr - line->addr >= line->size;
+}
+
+ssize_t annotation__find(const struct annotation *annotation, u64 addr)
+{
+	const struct annotation_line *line = NULL;
+
+	if (annotation->lines.nr)
+		line = bsearch(&addr, annotation->lines.items, annotation->lines.nr, sizeof(*line),
+			       compare_addr_to_line);
+	return line ? line - annotation->lines.items : -1;
+}
+
+float *annotation__weigh(const struct annotation *annotation, const struct hists_hits *hits)
+{
+	float *percents = calloc(annotation->lines.nr + 1, sizeof(*percents));
+	u64 total = 0;
+
+	for (size_t i = 0; i < hits->nr; i++)
+		total += hits->hits[i].period;
+	for (size_t i = 0; percents && total && i < hits->nr; i++) {
+		ssize_t line = annotation__find(annotation, hits->hits[i].addr);
+
+		if (line >= 0)
+			percents[line] += 100.0 * hits->hits[i].period / total;
+	}
+	return percents;
+}

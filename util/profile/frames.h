@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_PROFILE_FRAMES_H
+#define XTOP_PROFILE_FRAMES_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+/*
+ * Named stack frames. Equal frames get equal ids, counted from 0, and equal
+ * strings in one table are equal pointers. Frames and their strings never move,
+ * so another thread may keep reading those it was given. One thread adds at a time.
+ */
+struct frames;
+
+struct frame {
+	const char *function; /* never NULL */
+	const char *dso;      /* NULL where it is not known, as is the file */
+	const char *file;
+	u64 address; /* tells apart frames that read the same; usually 0 */
+	u32 line;
+	u32 flags;
+};
+
+enum frame_flags {
+	FRAME_KERNEL = 1 << 0,
+	FRAME_INLINED = 1 << 1,
+	FRAME_UNKNOWN = 1 << 2, /* no symbol covers the address */
+	FRAME_MARKER = 1 << 3,	/* stands for frames that are missing; it is not code */
+};
+
+/* The table is counted: the last frames__put() frees it. */
+struct frames *frames__new(void);
+struct frames *frames__get(struct frames *frames);
+void frames__put(struct frames *frames);
+
+/* Returns the id of @frame, whose strings are copied, or -ENOMEM. */
+s64 frames__add(struct frames *frames, const struct frame *frame);
+const struct frame *frames__at(const struct frames *frames, u32 id);
+u32 frames__nr(const struct frames *frames);
+
+/* The table's own copy of @text, or NULL without memory. */
+const char *frames__string(struct frames *frames, const char *text);
+
+#endif /* XTOP_PROFILE_FRAMES_H */

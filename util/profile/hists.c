@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/hists.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/profile/histogram.h"
+#include "util/profile/resolver.h"
+#include "util/profile/row-trees.h"
+#include "util/profile/tally.h"
+
+struct hists {
+	struct hists_options options;
+	struct frames *frames;
+	struct row_keys keys;
+	ARRAY(struct histogram *) events;
+	enum hists_aging aging;
+};
+
+/* What one key of a tally comes to. */
+struct source {
+	struct histogram *histogram;
+	u32 origin;
+	u32 owner;
+};
+
+struct hists *hists__new(const struct hists_options *options)
+{
+	struct hists *hists = calloc(1, sizeof(*hists));
+
+	if (!hists)
+		return NULL;
+	hists->options = *options;
+	hists->frames = frames__new();
+	if (!hists->frames) {
+		free(hists);
+		return NULL;
+	}
+	row_keys__init(&hists->keys, options, hists->frames);
+	return hists;
+}
+
+void hists__delete(struct hists *hists)
+{
+	if (!hists)
+		return;
+	array__for_each(histogram, &hists->events)
+		histogram__delete(*histogram);
+	array__exit(&hists->events);
+	row_keys__exit(&hists->keys);
+	frames__put(hists->frames);
+	free(hists);
+}
+
+static int hists__age(struct hists *hists)
+{
+	array__for_each(histogram, &hists->events) {
+		if (hists->aging == HISTS_CLEAR)
+			histogram__clear(*histogram);
+		else if (hists->aging == HISTS_DECAY && histogram__decay(*histogram))
+			return -ENOMEM;
+	}
+	hists->aging = HISTS_KEEP;
+	return 0;
+}
+
+/* A pipe may add and rename events as it goes. */
+static int hists__update_events(struct hists *hists, const struct tally *tally)
+{
+	size_t nr = tally->events.nr;
+
+	if (array__reserve(&hists->events, nr))
+		return -ENOMEM;
+	while (hists->events.nr < nr) {
+		struct histogram *histogram = histogram__new(&hists->keys, hists->options.children);
+
+		if (!histogram)
+			return -ENOMEM;
+		profile__set_limit(histogram->profile, hists->options.stack_memory / nr);
+		hists->events.items[hists->events.nr++] = histogram;
+	}
+	for (size_t i = 0; i < nr; i++) {
+		struct profile_info *info = profile__info(hists->events.items[i]->profile);
+		u64 duration_ns = info->duration_ns;
+
+		*info = tally->events.items[i].info;
+		info->duration_ns += duration_ns;
+		hists->events.items[i]->has_callchains = tally->events.items[i].has_callchains;
+	}
+	return 0;
+}
+
+static int hists__find_source(struct hists *hists, const struct tally *tally,
+			      const struct tally_key *key, struct source *source)
+{
+	struct histogram *histogram = hists->events.items[key->event];
+	char unnamed[TASK_COMM_LEN];
+	const struct origin origin = {
+		.name = tally__comm(tally, key, unnamed),
+		.cgroup = key->cgroup,
+		.pid = key->pid,
+		.tid = key->tid,
+		.cpu = key->cpu,
+	};
+	s64 id = profile__add_origin(histogram->profile, &origin);
+	s64 owner = id < 0 ? id :
+			     row_keys__owner(&hists->keys, profile__origin(histogram->profile, id));
+
+	*source = (struct source){ .histogram = histogram, .origin = id, .owner = owner };
+	return owner < 0 ? -ENOMEM : 0;
+}
+
+static struct location leaf_of(const struct stack_table *stacks, const struct tally_entry *entry)
+{
+	return stack_table__location(stacks, stack_table__stack(stacks, entry->stack).leaf);
+}
+
+static int hists__add_named(struct hists *hists, struct resolver *resolver,
+			    const struct source *source, const struct tally_entry *entry)
+{
+	u32 frames[PROFILE_DEPTH_MAX];
+	struct location leaf;
+	int ret = resolver__stack(resolver, entry->stack, frames);
+	const struct profile_sample sample = {
+		.frames = frames,
+		.depth = ret,
+		.origin = source->origin,
+		.count = entry->count,
+		.value = entry->value,
+	};
+
+	if (ret < 0 || row_keys__place_new_frames(&hists->keys))
+		return -ENOMEM;
+	ret = histogram__add(source->histogram, source->owner, &sample);
+	if (ret <= 0)
+		return ret;
+	if (hists->options.stacks && profile__add(source->histogram->profile, &sample))
+		return -ENOMEM;
+	if (!hists->options.hits)
+		return 0;
+	leaf = leaf_of(resolver->stacks, entry);
+	return hits__add(&source->histogram->hits, frames__at(hists->frames, frames[0]), &leaf,
+			 sample.value);
+}
+
+/* So many evenly spaced samples of a tally are named before the rest. */
+#define HOT_TRIES 8
+
+/* The adding of one tally. */
+struct batch {
+	struct hists *hists;
+	struct resolver *resolver;
+	const struct source *sources; /* by key */
+};
+
+/* What the filters leave out is not named, as that would load symbols and warn of missing ones. */
+static bool batch__names(const struct batch *batch, const struct tally_entry *entry)
+{
+	const struct hists *hists = batch->hists;
+
+	return batch->sources[entry->key].owner != ROW_KEY_NONE &&
+	       (!hists->options.dsos || resolver__reaches(batch->resolver, entry->stack,
+							  &hists->keys, hists->options.children));
+}
+
+/*
+ * Only the first few objects that lack names get a note. A tally is in order of arrival,
+ * so those would be a shell and the loader, and not where the time went.
+ */
+static void batch__try_hot_code(const struct batch *batch, const struct tally *tally)
+{
+	u64 step = tally->nr_added / HOT_TRIES + 1, due = step / 2, seen = 0;
+
+	array__for_each(entry, &tally->entries) {
+		seen += entry->count;
+		if (seen <= due)
+			continue;
+		due += DIV_ROUND_UP(seen - due, step) * step;
+		if (batch__names(batch, entry))
+			resolver__try_leaf(batch->resolver, entry->stack);
+	}
+}
+
+static int batch__add_entry(const struct tally_entry *entry, void *arg)
+{
+	const struct batch *batch = arg;
+	const struct source *source = &batch->sources[entry->key];
+
+	if (batch__names(batch, entry))
+		return hists__add_named(batch->hists, batch->resolver, source, entry);
+	histogram__add_hidden(source->histogram, entry->count, entry->value,
+			      leaf_of(batch->resolver->stacks, entry).flags & LOCATION_KERNEL);
+	return 0;
+}
+
+int hists__add(struct hists *hists, const struct tally *tally)
+{
+	bool rows_only = !hists->options.stacks && !hists->options.hits;
+	struct resolver resolver = {
+		.stacks = tally->stacks,
+		.frames = hists->frames,
+		.inlines = hists->options.inlines,
+		.rows = rows_only ? &hists->keys : NULL,
+	};
+	struct source *sources = calloc(intern__nr(&tally->keys) + 1, sizeof(*sources));
+	int ret = sources ? hists__age(hists) ?: hists__update_events(hists, tally) : -ENOMEM;
+
+	if (sort_order__has(&hists->options.sort, SORT_SRCLINE))
+		resolver.lines = LINES_OF_INSTRUCTION;
+	else if (hists->options.lines)
+		resolver.lines = LINES_OF_FUNCTION;
+
+	for (u32 i = 0; !ret && i < intern__nr(&tally->keys); i++)
+		ret = hists__find_source(hists, tally, intern__key(&tally->keys, i), &sources[i]);
+	if (!ret) {
+		struct batch batch = { hists, &resolver, sources };
+
+		batch__try_hot_code(&batch, tally);
+		ret = tally__walk(tally, batch__add_entry, &batch);
+	}
+	resolver__exit(&resolver);
+	free(sources);
+	return ret;
+}
+
+void hists__age_before_next_add(struct hists *hists, enum hists_aging aging)
+{
+	hists->aging = aging;
+}
+
+u32 hists__nr_events(const struct hists *hists)
+{
+	return hists->events.nr;
+}
+
+struct hists_view *hists__view(const struct hists *hists, u32 event)
+{
+	return histogram__view(hists->events.items[event]);
+}
+
+struct profile *hists__profile(const struct hists *hists, u32 event)
+{
+	return hists->events.items[event]->profile;
+}
+
+int hists__calltrees(struct hists *hists, const struct hists_trees *which,
+		     const struct hists_row *rows, size_t nr, struct calltree **trees)
+{
+	return row_trees__build(&hists->keys, hists__profile(hists, which->event), which, rows, nr,
+				trees);
+}
+
+struct hists_hits *hists__hits(const struct hists *hists, u32 event, const struct frame *frame)
+{
+	return hits__of_function(&hists->events.items[event]->hits, frame);
+}

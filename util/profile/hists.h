@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_PROFILE_HISTS_H
+#define XTOP_PROFILE_HISTS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "util/profile/calltree.h"
+#include "util/profile/profile.h"
+#include "util/profile/sort.h"
+#include "util/base/error.h"
+
+struct dso;
+struct tally;
+
+/*
+ * Histograms, one for each event: samples added up into rows by the sort keys.
+ * This is where addresses get their names, so adding can be slow and does not
+ * belong on the processing thread. One thread at a time.
+ *
+ * Rows are always exact. The stacks behind them are kept only on request, within
+ * a limit. Strings last as long as the hists, and equal ones are equal pointers.
+ */
+struct hists;
+struct idmap;
+
+struct hists_options {
+	struct sort_order sort;
+	bool children;	     /* also add each sample to the rows of its callers */
+	bool inlines;	     /* inlined functions are frames of their own */
+	bool lines;	     /* frames carry file and line */
+	bool stacks;	     /* keep the stacks, for profiles and call trees */
+	bool hits;	     /* keep the weight of each instruction, for annotation */
+	size_t stack_memory; /* bytes for the stacks of all events; 0 is no limit */
+	/* Comma-separated names. Other rows are left out, but still count in the totals. */
+	const char *comms;
+	const char *dsos;
+	const char *symbols;
+	const struct idmap *pids, *tids; /* likewise, by their keys; or NULL */
+};
+
+struct hists_row {
+	u64 id;		      /* the same keys always have the same id */
+	struct origin origin; /* has only what is among the sort keys */
+	const char *dso;      /* these three are NULL unless they are sort keys */
+	const char *sym;
+	const char *srcline;
+	const struct frame *frame; /* the first frame that was counted here */
+	u64 samples;
+	u64 period;
+	u64 children_period;
+};
+
+/* One event's rows, hottest first: a copy, which any thread may keep. */
+struct hists_view {
+	const char *name;
+	struct sort_order sort;
+	bool has_callchains;
+	bool has_children; /* children_period is filled in, and orders the rows */
+	u64 samples;
+	u64 period;
+	u64 kernel_samples;
+	size_t nr_rows;
+	struct hists_row rows[];
+};
+
+struct hists *hists__new(const struct hists_options *options);
+void hists__delete(struct hists *hists);
+
+/* Names the addresses of @tally and adds its samples. Returns 0 or -ENOMEM. */
+int hists__add(struct hists *hists, const struct tally *tally);
+
+enum hists_aging {
+	HISTS_KEEP,
+	HISTS_DECAY, /* fade all weights by one refresh */
+	HISTS_CLEAR,
+};
+
+/*
+ * Ages the weights once, at the start of the next hists__add(). So what a view
+ * has just shown stays whole until then, and no new sample is aged with it.
+ */
+void hists__age_before_next_add(struct hists *hists, enum hists_aging aging);
+
+u32 hists__nr_events(const struct hists *hists);
+
+/* Returns a view to free(), or NULL without memory. */
+struct hists_view *hists__view(const struct hists *hists, u32 event);
+
+/* The event's stacks. They belong to @hists and change with it. */
+struct profile *hists__profile(const struct hists *hists, u32 event);
+
+/* Which call trees hists__calltrees() builds. */
+struct hists_trees {
+	u32 event;
+	enum calltree_direction direction;
+	bool self_only; /* only the stacks whose leaf is the row */
+	u64 min_value;
+};
+
+/*
+ * Fills @trees with the call tree of each of @nr distinct @rows, in one pass over
+ * the stacks. The first level of a tree is the row's own frame. The caller deletes
+ * them. Returns 0, or -ENOMEM with none made.
+ */
+int hists__calltrees(struct hists *hists, const struct hists_trees *which,
+		     const struct hists_row *rows, size_t nr, struct calltree **trees);
+
+/* The samples of one function by instruction, in order of address. */
+struct hists_hits {
+	struct dso *dso; /* a reference of its own; NULL if there were no samples */
+	size_t nr;
+	struct hists_hit {
+		u64 addr; /* as dso__symbol() takes it */
+		u64 period;
+	} hits[];
+};
+
+/* The hits in @frame's function, over all origins. Returns NULL without memory. */
+struct hists_hits *hists__hits(const struct hists *hists, u32 event, const struct frame *frame);
+void hists_hits__delete(struct hists_hits *hits);
+
+/* The text of a row's cell, as perf report prints it but without the symbol's [.] mark. */
+struct hists_cell {
+	char buf[48];
+};
+
+const char *hists_row__cell(const struct hists_row *row, enum sort_key key,
+			    struct hists_cell *cell);
+
+#endif /* XTOP_PROFILE_HISTS_H */

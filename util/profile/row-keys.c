@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/row-keys.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base/idmap.h"
+
+/* Names may hold commas themselves, as in pair<int, long>, so @list is searched and not split. */
+static bool is_kept(const char *list, const char *name)
+{
+	size_t len;
+
+	if (!list || !*list)
+		return true;
+	if (!name)
+		return false;
+	len = strlen(name);
+	while (list) {
+		list += strspn(list, ", ");
+		if (!strncmp(list, name, len) && (!list[len] || list[len] == ','))
+			return true;
+		list = strchr(list, ',');
+	}
+	return false;
+}
+
+void row_keys__init(struct row_keys *keys, const struct hists_options *options,
+		    struct frames *frames)
+{
+	*keys = (struct row_keys){
+		.sort = options->sort,
+		.frames = frames,
+		.comms = options->comms,
+		.dsos = options->dsos,
+		.symbols = options->symbols,
+		.pids = options->pids,
+		.tids = options->tids,
+	};
+}
+
+void row_keys__exit(struct row_keys *keys)
+{
+	intern__exit(&keys->owners);
+	intern__exit(&keys->places);
+	array__exit(&keys->by_frame);
+}
+
+bool row_keys__keeps_dso(const struct row_keys *keys, const char *dso)
+{
+	return is_kept(keys->dsos, dso);
+}
+
+bool row_keys__needs_symbols(const struct row_keys *keys, const char *dso)
+{
+	return (keys->symbols || sort_order__has(&keys->sort, SORT_SYM) ||
+		sort_order__has(&keys->sort, SORT_SRCLINE)) &&
+	       is_kept(keys->dsos, dso);
+}
+
+s64 row_keys__owner(struct row_keys *keys, const struct origin *origin)
+{
+	const struct sort_order *sort = &keys->sort;
+	struct origin owner;
+
+	if (!is_kept(keys->comms, origin->name) ||
+	    (keys->pids && !idmap__get(keys->pids, origin->pid)) ||
+	    (keys->tids && !idmap__get(keys->tids, origin->tid)))
+		return ROW_KEY_NONE;
+	memset(&owner, 0, sizeof(owner));
+	/* The columns of ids show the name too. */
+	if (sort_order__has(sort, SORT_COMM) || sort_order__has(sort, SORT_PID) ||
+	    sort_order__has(sort, SORT_TID))
+		owner.name = origin->name;
+	owner.cgroup = sort_order__has(sort, SORT_CGROUP) ? origin->cgroup : NULL;
+	owner.pid = sort_order__has(sort, SORT_PID) ? origin->pid : -1;
+	owner.tid = sort_order__has(sort, SORT_TID) ? origin->tid : -1;
+	owner.cpu = sort_order__has(sort, SORT_CPU) ? origin->cpu : -1;
+	return intern__add(&keys->owners, &owner, sizeof(owner), NULL);
+}
+
+/* Returns the frames' own copy of @text, a result of asprintf() that it frees, or NULL. */
+static const char *row_keys__adopt(struct row_keys *keys, int printed, char *const *text)
+{
+	const char *copy;
+
+	if (printed < 0)
+		return NULL;
+	copy = frames__string(keys->frames, *text);
+	free(*text);
+	return copy;
+}
+
+static s64 row_keys__place(struct row_keys *keys, const struct frame *frame)
+{
+	struct place place = {};
+	char *text;
+
+	if ((frame->flags & FRAME_MARKER) || !is_kept(keys->dsos, frame->dso) ||
+	    !is_kept(keys->symbols, frame->function))
+		return ROW_KEY_NONE;
+	if (sort_order__has(&keys->sort, SORT_DSO))
+		place.dso = frame->dso;
+	if (sort_order__has(&keys->sort, SORT_SYM)) {
+		place.sym = frame->function;
+		place.kernel = frame->flags & FRAME_KERNEL;
+		if (frame->flags & FRAME_INLINED)
+			place.sym = row_keys__adopt(
+				keys, asprintf(&text, "%s (inlined)", frame->function), &text);
+		if (!place.sym)
+			return -ENOMEM;
+	}
+	if (sort_order__has(&keys->sort, SORT_SRCLINE)) {
+		const char *file = frame->file ? basename(frame->file) : "??";
+
+		place.srcline = row_keys__adopt(keys, asprintf(&text, "%s:%u", file, frame->line),
+						&text);
+		if (!place.srcline)
+			return -ENOMEM;
+	}
+	return intern__add(&keys->places, &place, sizeof(place), NULL);
+}
+
+int row_keys__place_new_frames(struct row_keys *keys)
+{
+	while (keys->by_frame.nr < frames__nr(keys->frames)) {
+		s64 place = row_keys__place(keys, frames__at(keys->frames, keys->by_frame.nr));
+
+		if (place < 0 || array__push(&keys->by_frame, place))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void row_keys__describe(const struct row_keys *keys, struct hists_row *row)
+{
+	const struct place *place = intern__key(&keys->places, (u32)row->id);
+
+	row->origin = *(const struct origin *)intern__key(&keys->owners, row->id >> 32);
+	row->dso = place->dso;
+	row->sym = place->sym;
+	row->srcline = place->srcline;
+}
+
+const char *hists_row__cell(const struct hists_row *row, enum sort_key key, struct hists_cell *cell)
+{
+	switch (key) {
+	case SORT_COMM:
+		return row->origin.name;
+	case SORT_PID:
+	case SORT_TID:
+		snprintf(cell->buf, sizeof(cell->buf), "%d:%s",
+			 key == SORT_PID ? row->origin.pid : row->origin.tid, row->origin.name);
+		return cell->buf;
+	case SORT_CPU:
+		snprintf(cell->buf, sizeof(cell->buf), "%.3d", row->origin.cpu);
+		return cell->buf;
+	case SORT_CGROUP:
+		return row->origin.cgroup ?: "N/A";
+	case SORT_DSO:
+		return row->dso;
+	case SORT_SRCLINE:
+		return row->srcline;
+	default:
+		return row->sym;
+	}
+}

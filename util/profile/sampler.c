@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/sampler.h"
+
+#include <linux/kernel.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How many samples pass between looks at the tally's size. */
+#define SIZE_CHECK_PERIOD 64
+
+struct sampler {
+	struct analysis analysis;
+	struct machine *machine;
+	const struct evlist *evlist;
+	struct sampler_options options;
+	struct tally_sink *sink;
+	struct tally *tally;
+	bool by_pid;
+	bool by_process; /* and not by thread, so that a process has one name */
+	bool by_tid;
+	bool by_cpu;
+	bool by_cgroup;
+	u64 first_time;
+	u64 last_time;
+	_Atomic u64 samples;
+};
+
+static bool sampler__counts_branches(const struct sampler *sampler,
+				     const struct perf_event_attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) && sampler->options.branches &&
+	       !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
+static int sampler__describe_events(const struct sampler *sampler, struct tally *tally)
+{
+	array__for_each(evsel, &sampler->evlist->evsels) {
+		const struct perf_event_attr *attr = &(*evsel)->attr;
+		struct tally_event event = {
+			.info.kind = PROFILE_CPU,
+			.info.value_is_ns = event_attr__clock_period(attr),
+			.info.duration_ns = sampler->last_time - sampler->first_time,
+			.has_callchains = sampler->options.max_stack != 1 &&
+					  (attr->sample_type &
+					   (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)),
+		};
+
+		if (sampler__counts_branches(sampler, attr)) {
+			notes__add(
+				sampler->options.notes,
+				"as in perf report, the rows count the targets of the recorded branches; to see where the samples fell, add --no-branch-stack");
+			event.info.value_is_ns = false;
+			event.has_callchains = false;
+		}
+		snprintf(event.info.name, sizeof(event.info.name), "%s", (*evsel)->name);
+		if (array__push(&tally->events, event))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int sampler__cut(struct sampler *sampler, struct error *err)
+{
+	struct tally *full = sampler->tally, *fresh = tally__new();
+
+	if (!fresh || sampler__describe_events(sampler, full)) {
+		tally__delete(fresh);
+		return error__nomem(err);
+	}
+	sampler->tally = fresh;
+	sampler->first_time = sampler->last_time;
+	return sampler->sink->take(sampler->sink, full, err);
+}
+
+static bool sampler__hides(const struct sampler *sampler, const struct perf_sample *sample)
+{
+	return (sampler->options.hide_kernel && sample->cpumode == PERF_RECORD_MISC_KERNEL) ||
+	       (sampler->options.hide_user && sample->cpumode == PERF_RECORD_MISC_USER);
+}
+
+static int sampler__count(struct sampler *sampler, const struct perf_sample *sample)
+{
+	struct thread *thread = machine__thread(sampler->machine, sample->pid, sample->tid);
+	struct tally_key key = { .event = sample->evsel->index };
+	s64 stack;
+
+	if (!thread)
+		return -ENOMEM;
+	stack = stack_table__intern(sampler->tally->stacks, sampler->machine, thread, sample,
+				    sampler->options.max_stack);
+	if (stack < 0)
+		return stack;
+
+	if (sampler->by_process)
+		thread = machine__find_thread(sampler->machine, thread->process->pid) ?: thread;
+	key.pid = sampler->by_pid ? thread->process->pid : -1;
+	key.tid = sampler->by_tid || !thread->comm[0] ? thread->tid : -1;
+	key.cpu = sampler->by_cpu ? sample->cpu : -1;
+	key.cgroup_bits = 0;
+	if (sampler->by_cgroup)
+		key.cgroup = machine__cgroup(sampler->machine, sample->cgroup);
+	memcpy(key.comm, thread->comm, sizeof(key.comm));
+	return tally__add(sampler->tally, &key, stack, 1, sample->period);
+}
+
+/* Counts each branch once, as a sample at its target. */
+static int sampler__count_branches(struct sampler *sampler, const struct perf_sample *sample)
+{
+	struct thread *thread = machine__thread(sampler->machine, sample->pid, sample->tid);
+	struct perf_sample target = *sample;
+	int ret = thread ? 0 : -ENOMEM;
+
+	target.period = 1;
+	target.nr_callchain = 0;
+	target.user_regs = NULL;
+	for (u64 i = 0; !ret && i < sample->nr_branches; i++) {
+		bool user;
+
+		target.ip = sample->branches[i].to;
+		user = machine__find_map(sampler->machine, thread, target.ip, false);
+		target.cpumode = user ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
+		ret = sampler__count(sampler, &target);
+	}
+	return ret;
+}
+
+static int sampler__event(struct analysis *analysis, const union perf_event *record,
+			  const struct perf_sample *sample, struct error *err)
+{
+	struct sampler *sampler = container_of(analysis, struct sampler, analysis);
+	u64 samples;
+
+	if (record->header.type == PERF_RECORD_COMM) {
+		const struct thread *thread = machine__find_thread(sampler->machine,
+								   record->comm.tid);
+
+		if (thread)
+			tally__name_thread(sampler->tally, thread->tid, thread->comm);
+	}
+	if (record->header.type != PERF_RECORD_SAMPLE || sampler__hides(sampler, sample))
+		return 0;
+	if (sampler__counts_branches(sampler, &sample->evsel->attr) ?
+		    sampler__count_branches(sampler, sample) :
+		    sampler__count(sampler, sample))
+		return error__nomem(err);
+
+	if (!sampler->first_time)
+		sampler->first_time = sample->time;
+	sampler->last_time = max(sampler->last_time, sample->time);
+	/* There is one writer, so this needs no locked instruction. */
+	samples = sampler__samples(sampler) + 1;
+	atomic_store_explicit(&sampler->samples, samples, memory_order_relaxed);
+	if (samples % SIZE_CHECK_PERIOD == 0 && tally__is_full(sampler->tally))
+		return sampler__cut(sampler, err);
+	return 0;
+}
+
+static int sampler__finish(struct analysis *analysis, struct error *err)
+{
+	return sampler__cut(container_of(analysis, struct sampler, analysis), err);
+}
+
+struct sampler *sampler__new(struct machine *machine, const struct evlist *evlist,
+			     const struct sampler_options *options, const struct sort_order *sort,
+			     struct tally_sink *sink)
+{
+	struct sampler *sampler = malloc(sizeof(*sampler));
+
+	if (!sampler)
+		return NULL;
+	*sampler = (struct sampler){
+		.analysis = { .event = sampler__event, .finish = sampler__finish },
+		.machine = machine,
+		.evlist = evlist,
+		.options = *options,
+		.sink = sink,
+		.tally = tally__new(),
+		.by_pid = sort_order__has(sort, SORT_PID),
+		.by_process = sort_order__has(sort, SORT_PID) && !sort_order__has(sort, SORT_TID) &&
+			      !sort_order__has(sort, SORT_COMM),
+		.by_tid = sort_order__has(sort, SORT_TID),
+		.by_cpu = sort_order__has(sort, SORT_CPU),
+		.by_cgroup = sort_order__has(sort, SORT_CGROUP),
+	};
+	if (sampler->tally)
+		return sampler;
+	free(sampler);
+	return NULL;
+}
+
+void sampler__delete(struct sampler *sampler)
+{
+	if (sampler)
+		tally__delete(sampler->tally);
+	free(sampler);
+}
+
+struct analysis *sampler__analysis(struct sampler *sampler)
+{
+	return &sampler->analysis;
+}
+
+u64 sampler__samples(const struct sampler *sampler)
+{
+	return atomic_load_explicit(&sampler->samples, memory_order_relaxed);
+}

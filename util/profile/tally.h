@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_PROFILE_TALLY_H
+#define XTOP_PROFILE_TALLY_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+#include "util/profile/profile.h"
+#include "util/base/array.h"
+#include "util/base/error.h"
+#include "util/base/intern.h"
+#include "util/machine/stack-table.h"
+
+struct tally_entry {
+	u64 stack; /* an id in stacks */
+	u32 key;   /* an id in keys */
+	u32 hash;
+	u64 count;
+	u64 value;
+};
+
+#define TALLY_PENDING 16
+
+/*
+ * Weights by event, thread and unnamed stack, over a short stretch of time. It
+ * refers to nothing that the machine changes, so the processing thread can fill
+ * one and pass it to the thread that does the naming. One thread at a time.
+ */
+struct tally {
+	struct stack_table *stacks;
+	ARRAY(struct tally_event) events;
+	struct intern keys; /* struct tally_key */
+	u32 last_key;
+	struct intern late_names;	   /* tid -> its first name, for threads that had none */
+	ARRAY(struct tally_entry) entries; /* in order of arrival, as are the stacks' callers */
+	u32 *slots; /* open addressing: the top of an entry's hash, and 1 + its index */
+	size_t nr_slots;
+	/* The latest additions, which wait here while their slots come into the cache. */
+	struct tally_entry pending[TALLY_PENDING];
+	size_t nr_added;
+};
+
+struct tally_event {
+	struct profile_info info;
+	bool has_callchains;
+};
+
+/* Whose samples, and of what. It has no padding. What is not told apart is -1 or NULL. */
+struct tally_key {
+	u32 event; /* an index in events */
+	s32 pid;
+	s32 tid; /* always set where the comm is empty */
+	s32 cpu;
+	char comm[TASK_COMM_LEN]; /* padded with NULs; empty if it is not known */
+	union {
+		const char *cgroup; /* must outlive the tally */
+		u64 cgroup_bits;
+	};
+};
+
+/* Whoever a full tally goes to. take() owns it, even when it fails. */
+struct tally_sink {
+	int (*take)(struct tally_sink *sink, struct tally *tally, struct error *err);
+};
+
+struct tally *tally__new(void);
+void tally__delete(struct tally *tally);
+
+/* Returns 0 or -ENOMEM. */
+int tally__add(struct tally *tally, const struct tally_key *key, u64 stack, u64 count, u64 value);
+
+/*
+ * Calls @fn for each entry, until it returns other than 0, and returns that. One
+ * key and stack may have several entries.
+ */
+int tally__walk(const struct tally *tally, int (*fn)(const struct tally_entry *, void *),
+		void *arg);
+
+/* Whether it has reached the size at which it should be handed on. */
+bool tally__is_full(const struct tally *tally);
+
+/* Gives a name to the samples that @tid had before it had one, as perf does. */
+void tally__name_thread(struct tally *tally, s32 tid, const char *comm);
+
+/* The name of @key's thread. One that never had a name is ":TID", written to @buf. */
+const char *tally__comm(const struct tally *tally, const struct tally_key *key,
+			char buf[TASK_COMM_LEN]);
+
+#endif /* XTOP_PROFILE_TALLY_H */

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/writer/hists-writer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/base/array.h"
+#include "util/base/clock.h"
+#include "util/profile/writer/hists-text.h"
+#include "util/output/json.h"
+#include "util/profile/writer/profile-writer.h"
+
+/* The events to show. */
+struct selection {
+	ARRAY(struct selected {
+		u32 event;
+		struct hists_view *view;
+	}) events;
+	size_t nr_sampled;
+};
+
+size_t hists_style__nr_rows(const struct hists_style *style, const struct hists_view *view)
+{
+	size_t nr = 0;
+
+	for (; nr < view->nr_rows && (!style->entries || nr < style->entries); nr++) {
+		u64 period = view->has_children ? view->rows[nr].children_period :
+						  view->rows[nr].period;
+
+		if (100.0 * period < style->percent_limit * view->period)
+			break;
+	}
+	return nr;
+}
+
+/* "cycles" also names "cycles:u". */
+static bool names_event(const char *wanted, const char *name)
+{
+	size_t len = strlen(wanted);
+
+	return !strncmp(wanted, name, len) && (!name[len] || name[len] == ':');
+}
+
+static int selection__fill(struct selection *selection, const struct hists *hists,
+			   const char *wanted, struct error *err)
+{
+	for (u32 event = 0; event < hists__nr_events(hists); event++) {
+		struct hists_view *view = hists__view(hists, event);
+
+		if (!view)
+			return error__nomem(err);
+		/* perf adds the dummy event only to carry mmap and comm records. */
+		if (wanted ? !names_event(wanted, view->name) :
+			     !view->samples && names_event("dummy", view->name)) {
+			free(view);
+		} else if (array__push(&selection->events, (struct selected){ event, view })) {
+			free(view);
+			return error__nomem(err);
+		} else {
+			selection->nr_sampled += view->samples != 0;
+		}
+	}
+	if (selection->events.nr || !wanted)
+		return 0;
+	error__set(err, -ENOENT, "there is no event '%s' in the recording", wanted);
+	return error__fix(err, "Leave out --event to see the events that it has.");
+}
+
+static void selection__exit(struct selection *selection)
+{
+	array__for_each(selected, &selection->events)
+		free(selected->view);
+	array__exit(&selection->events);
+}
+
+/* The first event with samples, else the first of all, else NULL. */
+static const struct selected *selection__first(const struct selection *selection)
+{
+	array__for_each(selected, &selection->events)
+		if (selected->view->samples || !selection->nr_sampled)
+			return selected;
+	return NULL;
+}
+
+int hists__first_event(const struct hists *hists, const char *wanted, struct error *err)
+{
+	struct selection selection = {};
+	int ret = selection__fill(&selection, hists, wanted, err);
+	const struct selected *first = selection__first(&selection);
+
+	if (!ret && first)
+		ret = first->event;
+	selection__exit(&selection);
+	return ret;
+}
+
+static void write_json_row(struct json *json, const struct hists_view *view,
+			   const struct hists_row *row)
+{
+	struct hists_cell cell;
+
+	json__begin_object(json, NULL);
+	for (u32 i = 0; i < view->sort.nr; i++)
+		json__string(json, sort_key__name(view->sort.keys[i]),
+			     hists_row__cell(row, view->sort.keys[i], &cell));
+	if (row->sym && (row->frame->flags & FRAME_KERNEL))
+		json__bool(json, "kernel", true);
+	json__u64(json, "samples", row->samples);
+	json__u64(json, "period", row->period);
+	if (view->has_children)
+		json__u64(json, "children_period", row->children_period);
+	json__end_object(json);
+}
+
+static void write_json(const struct selection *selection, const struct hists_style *style,
+		       const struct hists_run *run, FILE *out)
+{
+	struct json json = { .out = out };
+
+	json__begin_object(&json, NULL);
+	json__begin_array(&json, "events");
+	array__for_each(selected, &selection->events) {
+		const struct hists_view *view = selected->view;
+		size_t nr = hists_style__nr_rows(style, view);
+
+		json__begin_object(&json, NULL);
+		json__string(&json, "name", view->name);
+		json__u64(&json, "samples", view->samples);
+		json__u64(&json, "period", view->period);
+		json__begin_array(&json, "rows");
+		for (size_t i = 0; i < nr; i++)
+			write_json_row(&json, view, &view->rows[i]);
+		json__end_array(&json);
+		json__end_object(&json);
+	}
+	json__end_array(&json);
+	if (run->elapsed_ns)
+		json__u64(&json, "elapsed_ns", run->elapsed_ns);
+	json__health(&json, &run->health);
+	json__end_object(&json);
+}
+
+static int write_text(struct hists *hists, const struct selection *selection,
+		      const struct hists_style *style, const struct hists_run *run, FILE *out)
+{
+	if (!style->rows_only)
+		hists_text__print_run(run, out);
+	array__for_each(selected, &selection->events) {
+		if (!selected->view->samples && selection->nr_sampled)
+			continue;
+		if (hists_text__print_event(hists, selected->event, selected->view, style, out))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int write_stacks(struct hists *hists, const struct selection *selection,
+			const struct hists_style *style, const struct hists_run *run, FILE *out,
+			struct notes *notes, struct error *err)
+{
+	const struct selected *chosen = selection__first(selection);
+	struct profile_info *info;
+	struct profile *profile;
+
+	if (!chosen) {
+		error__set(err, -ENODATA, "the recording has no events");
+		return error__fix(err, "Record it again with perf record.");
+	}
+	if (selection->nr_sampled > 1)
+		notes__add(
+			notes,
+			"this format holds one event, so only %s is shown; choose another with -e",
+			chosen->view->name);
+
+	profile = hists__profile(hists, chosen->event);
+	info = profile__info(profile);
+	info->health = run->health;
+	if (run->elapsed_ns) {
+		info->duration_ns = run->elapsed_ns;
+		info->start_ns = clock__read(CLOCK_REALTIME) - run->elapsed_ns;
+	}
+	return profile__write(profile, style->format, out, err);
+}
+
+void hists__note_merged_stacks(const struct hists *hists, struct notes *notes)
+{
+	for (u32 event = 0; event < hists__nr_events(hists); event++)
+		if (profile__merged(hists__profile(hists, event)))
+			notes__add(notes, "the rarest stacks show " PROFILE_MERGED_CALLERS
+					  " to stay within --stack-memory; all totals are exact");
+}
+
+int hists__write(struct hists *hists, const struct hists_style *style, const struct hists_run *run,
+		 FILE *out, struct notes *notes, struct error *err)
+{
+	struct selection selection = {};
+	int ret = selection__fill(&selection, hists, style->event, err);
+
+	if (ret)
+		goto out;
+	hists__note_merged_stacks(hists, notes);
+	if (style->format == FORMAT_JSON)
+		write_json(&selection, style, run, out);
+	else if (style->format != FORMAT_TEXT)
+		ret = write_stacks(hists, &selection, style, run, out, notes, err);
+	else if (write_text(hists, &selection, style, run, out))
+		ret = error__nomem(err);
+out:
+	selection__exit(&selection);
+	return ret;
+}
+
+void hists_style__settle(struct hists_style *style, struct hists_options *options)
+{
+	bool of_stacks = style->format & FORMATS_OF_STACKS;
+
+	if (style->hierarchy || of_stacks)
+		options->children = false;
+	if (style->hierarchy || style->format != FORMAT_TEXT)
+		style->trees = TREES_NONE;
+	options->stacks = style->trees != TREES_NONE || of_stacks;
+	options->lines = style->format == FORMAT_PPROF;
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/profile/writer/stack-list.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/base/text.h"
+
+static const char *stack_list__label(struct stack_list *list, const struct frame *frame,
+				     enum stack_labels style)
+{
+	const char *label = NULL;
+	char *text = NULL;
+	size_t size;
+	FILE *out;
+
+	if (style == LABELS_FUNCTION)
+		return intern__string(&list->labels, frame->function);
+	out = open_memstream(&text, &size);
+	if (!out)
+		return NULL;
+	if (style == LABELS_FOLDED)
+		text__print(out, frame->function[0] ? frame->function : LABEL_UNKNOWN, 0);
+	else
+		fprintf(out, "%s:%u", frame->function, frame->line);
+	if (!fclose(out) && text) {
+		for (char *at = text; style == LABELS_FOLDED && (at = strchr(at, ';'));)
+			*at = ':';
+		label = intern__string(&list->labels, text);
+	}
+	free(text);
+	return label;
+}
+
+/* @known holds the label of each frame that has been met. */
+static int stack_list__add(struct stack_list *list, const struct profile *profile, u32 index,
+			   enum stack_labels style, const char **known)
+{
+	struct profile_sample sample = profile__at(profile, index);
+	const char *labels[PROFILE_DEPTH_MAX];
+	struct stack_row *row;
+	bool added;
+	s64 id;
+
+	if (!sample.count && !sample.value)
+		return 0;
+	for (u32 i = 0; i < sample.depth; i++) {
+		u32 frame = sample.frames[i];
+
+		if (!known[frame])
+			known[frame] =
+				stack_list__label(list, frames__at(profile__frames(profile), frame),
+						  style);
+		if (!known[frame])
+			return -ENOMEM;
+		labels[i] = known[frame];
+	}
+	if (!sample.depth) {
+		labels[0] = intern__string(&list->labels, LABEL_UNKNOWN);
+		if (!labels[0])
+			return -ENOMEM;
+		sample.depth = style == LABELS_FOLDED;
+	}
+
+	id = intern__add(&list->stacks, labels, sample.depth * sizeof(*labels), &added);
+	if (id < 0 || array__reserve(&list->rows, id + 1))
+		return -ENOMEM;
+	row = &list->rows.items[id];
+	if (added) {
+		*row = (struct stack_row){ .labels = intern__key(&list->stacks, id),
+					   .depth = sample.depth };
+		list->rows.nr++;
+	}
+	row->count += sample.count;
+	row->value += sample.value;
+	list->count += sample.count;
+	list->value += sample.value;
+	return 0;
+}
+
+static int compare_labels(const void *left, const void *right)
+{
+	const struct stack_row *a = left, *b = right;
+	u32 i = a->depth, j = b->depth;
+
+	for (; i && j; i--, j--)
+		if (a->labels[i - 1] != b->labels[j - 1])
+			return strcmp(a->labels[i - 1], b->labels[j - 1]);
+	return compare_values(i, j);
+}
+
+static int compare_weights(const void *left, const void *right)
+{
+	const struct stack_row *a = left, *b = right;
+
+	return compare_values(b->value, a->value) ?: compare_labels(a, b);
+}
+
+int stack_list__init(struct stack_list *list, const struct profile *profile,
+		     enum stack_labels style)
+{
+	const char **known = calloc(frames__nr(profile__frames(profile)) + 1, sizeof(*known));
+	int ret = known ? 0 : -ENOMEM;
+
+	memset(list, 0, sizeof(*list));
+	for (u32 i = 0; !ret && i < profile__nr(profile); i++)
+		ret = stack_list__add(list, profile, i, style, known);
+	free(known);
+	array__sort(&list->rows, compare_labels);
+	return ret;
+}
+
+void stack_list__exit(struct stack_list *list)
+{
+	array__exit(&list->rows);
+	intern__exit(&list->stacks);
+	intern__exit(&list->labels);
+}
+
+void stack_list__sort_by_value(struct stack_list *list)
+{
+	array__sort(&list->rows, compare_weights);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SCHED_EVENT_H
+#define XTOP_SCHED_EVENT_H
+
+#include "util/sched/reasons.h"
+
+/* What the scheduler did to a thread, in terms that every source can give. */
+
+enum sched_event_kind {
+	SCHED_SWITCH_OUT, /* how, stack, clue */
+	SCHED_SWITCH_IN,
+	SCHED_LEAVING,	     /* stack, clue: those of the switch out that follows without any */
+	SCHED_LEFT,	     /* stack, clue: those of the switch out before, which had none */
+	SCHED_WAKING,	     /* waker */
+	SCHED_RAN,	     /* it is on a CPU, and has been for ns */
+	SCHED_SYSCALL_ENTER, /* stack, clue */
+	SCHED_SYSCALL_EXIT,
+	SCHED_FORK, /* it is born, runnable */
+	SCHED_EXEC, /* it is on a CPU; if it is new, it was not watched until now */
+	SCHED_EXIT,
+	SCHED_RENAME, /* it needs no time, and is ignored for a thread that is not known */
+	SCHED_FOUND,  /* how, stack, clue, syscall_clue: its state at the start, if that is open */
+	SCHED_LOSS,   /* events of that CPU, or of any, were lost just before; no thread */
+	SCHED_BLIND,  /* events of that CPU may be missing for the next ns; no thread */
+};
+
+enum sched_how {
+	SCHED_PREEMPTED, /* for SCHED_FOUND: running or runnable */
+	SCHED_BLOCKED,
+	SCHED_UNINTERRUPTIBLE,
+	SCHED_DEAD,
+	SCHED_UNTOLD, /* for SCHED_FOUND: only that it exists */
+};
+
+/* Any other value of a stack is the source's own, and is only handed back to its observer. */
+#define SCHED_NO_STACK 0
+
+/* What does not apply, or is not known, is 0, except that a pid or a CPU is -1. */
+struct sched_event {
+	u8 kind;
+	u8 how;
+	u8 clue; /* enum wait_clue: of the kernel stack, or of the syscall that is entered */
+	u8 syscall_clue;
+	bool in_syscall; /* for SCHED_FOUND */
+	bool hearsay;	 /* another thread's event tells of it, so it may not be watched itself */
+	bool echo;	 /* a switch out or an exit that sched_switch tells as well */
+	s32 cpu;
+	u64 time;
+	u64 stack;
+	u64 ns;			 /* for SCHED_FOUND, its wait for CPUs since its birth */
+	struct thread_id thread; /* tid 0 is the idle task; its name need not be padded, or end */
+	struct thread_id waker;
+};
+
+#endif /* XTOP_SCHED_EVENT_H */

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/sched/latency.h"
+
+#include <linux/kernel.h>
+
+#define STEPS (1U << LATENCY_STEP_BITS)
+
+static unsigned int bucket_of(u64 ns)
+{
+	unsigned int shift = 63 - __builtin_clzll(ns | STEPS) - LATENCY_STEP_BITS;
+
+	return shift * STEPS + (ns >> shift);
+}
+
+static u64 bucket_middle(unsigned int bucket)
+{
+	unsigned int shift = bucket < STEPS ? 0 : bucket / STEPS - 1;
+
+	return ((u64)(bucket - shift * STEPS) << shift) + (1ULL << shift) / 2;
+}
+
+void latency__add(struct latency *latency, u64 ns)
+{
+	latency->count++;
+	latency->sum += ns;
+	latency->max = max(latency->max, ns);
+	latency->buckets[bucket_of(ns)]++;
+}
+
+void latency__merge(struct latency *latency, const struct latency *from)
+{
+	latency->count += from->count;
+	latency->sum += from->sum;
+	latency->max = max(latency->max, from->max);
+	for (unsigned int i = 0; i < LATENCY_BUCKETS; i++)
+		latency->buckets[i] += from->buckets[i];
+}
+
+u64 latency__percentile(const struct latency *latency, unsigned int percent)
+{
+	u64 rank = DIV_ROUND_UP(latency->count * percent, 100), seen = 0;
+
+	for (unsigned int i = 0; rank < latency->count && i < LATENCY_BUCKETS; i++) {
+		seen += latency->buckets[i];
+		if (seen && seen >= rank)
+			return min(bucket_middle(i), latency->max);
+	}
+	return latency->max;
+}
+
+u64 latency__octave(const struct latency *latency, unsigned int power)
+{
+	unsigned int end = power < 63 ? bucket_of(2ULL << power) : LATENCY_BUCKETS;
+	u64 count = 0;
+
+	for (unsigned int i = power ? bucket_of(1ULL << power) : 0; i < end; i++)
+		count += latency->buckets[i];
+	return count;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SCHED_LATENCY_H
+#define XTOP_SCHED_LATENCY_H
+
+#include <linux/types.h>
+
+/* Each power of two has 32 buckets, so a percentile is within 2% of the truth. */
+#define LATENCY_STEP_BITS 5
+#define LATENCY_BUCKETS ((65 - LATENCY_STEP_BITS) << LATENCY_STEP_BITS)
+
+/* A histogram of nanoseconds. A plain value, and a zeroed one is empty. */
+struct latency {
+	u64 count;
+	u64 sum;
+	u64 max;
+	u64 buckets[LATENCY_BUCKETS];
+};
+
+void latency__add(struct latency *latency, u64 ns);
+void latency__merge(struct latency *latency, const struct latency *from);
+
+/* 0 if it is empty. */
+u64 latency__percentile(const struct latency *latency, unsigned int percent);
+
+/* How many values lie in [2^@power, 2^(@power + 1)), for @power below 64. Power 0 includes 0. */
+u64 latency__octave(const struct latency *latency, unsigned int power);
+
+#endif /* XTOP_SCHED_LATENCY_H */

@@ -1,0 +1,398 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/sched/life.h"
+
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+
+/* How long before a switch out a wake-up is taken to be the end of that wait. */
+#define EARLY_WAKE_NS NSEC_PER_MSEC
+
+/* Away from the CPUs in sight for longer than this, a thread may have run on another. */
+#define BRIEF_ABSENCE_NS NSEC_PER_MSEC
+
+static bool may_have_run_unseen(const struct sched_world *world, u64 absence)
+{
+	return world->blind_until || (world->coverage.some_cpus && absence > BRIEF_ABSENCE_NS);
+}
+
+static bool sees_switch_ins(const struct sched_world *world)
+{
+	return world->coverage.switch_records || sched_world__is_whole(world);
+}
+
+static bool sees_wakeups(const struct sched_world *world)
+{
+	return world->coverage.all_wakeups ||
+	       (world->coverage.wakeups && sched_world__is_whole(world));
+}
+
+/* Moves @stretch on to @time, and tells the observer that it was spent in @state. */
+static __always_inline int life__pass(struct thread_life *life, struct sched_world *world,
+				      struct stretch *stretch, enum thread_state state, u64 time)
+{
+	u64 ns = time - stretch->counted_until;
+	bool first = !stretch->told;
+
+	stretch->counted_until = time;
+	stretch->told = true;
+	if (!world->observer.wait || state == THREAD_RUNNING || state == THREAD_UNKNOWN ||
+	    !thread_life__is_shown(life, world))
+		return 0;
+	return world->observer.wait(world->observer.context, &life->row.id, state, stretch->stack,
+				    first, ns);
+}
+
+/* Counts the time up to @time as @state in the table, and as @profiled in the stacks. */
+static __always_inline int life__count_as(struct thread_life *life, struct sched_world *world,
+					  enum thread_state state, enum thread_state profiled,
+					  u64 time)
+{
+	u64 from = life->open.counted_until;
+
+	if (time <= from)
+		return 0;
+	if (state != THREAD_RUNNING && may_have_run_unseen(world, time - life->entered))
+		state = profiled = THREAD_UNKNOWN;
+	life->row.ns[state] += time - from;
+	if (state == THREAD_RUNNABLE)
+		life->run_delay += time - from;
+	if (state != profiled)
+		life->blurred[profiled] += time - from;
+	if (world->observer.span && thread_life__is_shown(life, world) &&
+	    world->observer.span(world->observer.context, &life->row.id, state, from, time))
+		return -ENOMEM;
+	return life__pass(life, world, &life->open, profiled, time);
+}
+
+static __always_inline int life__count(struct thread_life *life, struct sched_world *world,
+				       enum thread_state state, u64 time)
+{
+	return life__count_as(life, world, state, state, time);
+}
+
+/* For a wait whose wake-up was not seen. */
+static int life__count_blurred(struct thread_life *life, struct sched_world *world, u64 time)
+{
+	world->missed_wakeups |= life->watched && !sees_wakeups(world);
+	return life__count_as(life, world, THREAD_UNKNOWN, life->state, time);
+}
+
+static int life__count_syscall(struct thread_life *life, struct sched_world *world, u64 time)
+{
+	if (!life->in_syscall || !world->coverage.syscall_exits ||
+	    time <= life->syscall.counted_until)
+		return 0;
+	life->row.ns[THREAD_SYSCALL] += time - life->syscall.counted_until;
+	return life__pass(life, world, &life->syscall, THREAD_SYSCALL, time);
+}
+
+void thread_life__enter(struct thread_life *life, enum thread_state state, u64 time)
+{
+	time = max(time, life->open.counted_until);
+	life->state = state;
+	life->entered = life->last_seen_running = life->open.counted_until = time;
+	life->open.told = life->just_left = false;
+	life->untouched = life->newborn = life->deducible = life->presumed = false;
+	if (state == THREAD_RUNNING || state == THREAD_UNKNOWN) {
+		life->open.stack = SCHED_NO_STACK;
+		life->early_wake_time = 0;
+	}
+}
+
+/* Ends a wait at @time. The stack stays for the wait for a CPU that follows. */
+static int life__wake(struct thread_life *life, struct sched_world *world,
+		      const struct thread_id *by, u64 time)
+{
+	const struct thread_waker waker = {
+		.who = *by,
+		.state = life->state == THREAD_UNKNOWN ? THREAD_OTHER : life->state,
+		.count = 1,
+		.blocked_ns = time - life->entered,
+	};
+	int ret = life__count(life, world, waker.state, time);
+
+	thread_life__enter(life, THREAD_RUNNABLE, time);
+	return ret ?: thread_row__add_waker(&life->row, &waker);
+}
+
+static int life__waking(struct thread_life *life, struct sched_world *world,
+			const struct sched_event *event)
+{
+	int ret = 0;
+
+	if (thread_state__is_blocked(life->state) || life->deducible)
+		return life__wake(life, world, &event->waker, event->time);
+	if (life->state == THREAD_RUNNING && !life->early_wake_time)
+		life->early_waker = event->waker;
+	if (life->state == THREAD_RUNNING)
+		life->early_wake_time = event->time;
+	if (life->state == THREAD_UNKNOWN) {
+		ret = life__count(life, world, THREAD_UNKNOWN, event->time);
+		thread_life__enter(life, THREAD_RUNNABLE, event->time);
+	}
+	return ret;
+}
+
+/* Counts what ends as the thread gets a CPU at @time. */
+static int life__count_until_in(struct thread_life *life, struct sched_world *world, u64 time)
+{
+	if (thread_state__is_blocked(life->state)) {
+		if (!life->early_wake_time)
+			return life__count_blurred(life, world, time);
+		if (life__wake(life, world, &life->early_waker, life->entered))
+			return -ENOMEM;
+	}
+	if (life->state == THREAD_RUNNABLE) {
+		u64 latency = time - min(life->entered, time);
+
+		if (may_have_run_unseen(world, latency))
+			return life__count(life, world, THREAD_UNKNOWN, time);
+		if (thread_life__is_shown(life, world))
+			latency__add(&world->latency, latency);
+		life->row.max_latency_ns = max(life->row.max_latency_ns, latency);
+		return life__count(life, world, THREAD_RUNNABLE, time);
+	}
+	if (life->presumed || (life->deducible && sees_wakeups(world)))
+		return life__count(life, world, THREAD_RUNNABLE, time);
+	if (life->state == THREAD_RUNNING && thread_life__vanish(life, world))
+		return -ENOMEM;
+	return life__count(life, world, THREAD_UNKNOWN, time);
+}
+
+static int life__switch_in(struct thread_life *life, struct sched_world *world, s32 cpu, u64 time)
+{
+	int ret;
+
+	/* A tracepoint and a switch record both tell of it. */
+	if (life->state == THREAD_RUNNING && !life->presumed &&
+	    (cpu == life->cpu || cpu < 0 || life->cpu < 0))
+		return 0;
+	ret = life__count_until_in(life, world, time);
+	thread_life__enter(life, THREAD_RUNNING, time);
+	life->cpu = cpu;
+	return ret;
+}
+
+/* The thread is on a CPU at the time of @event, and has been for @ns. */
+static int life__is_running(struct thread_life *life, struct sched_world *world,
+			    const struct sched_event *event, u64 ns)
+{
+	u64 time = event->time;
+	int ret = 0;
+
+	if (life->deducible && sees_switch_ins(world) && !world->blind_until) {
+		thread_life__enter(life, THREAD_RUNNING, life->open.counted_until);
+	} else if (life->state != THREAD_RUNNING && ns) {
+		ret = life__switch_in(life, world, event->cpu, time - min(ns, time));
+	} else if (life->state != THREAD_RUNNING) {
+		/* Inside one syscall, nearly all the time until its return is the wait. */
+		if (thread_state__is_blocked(life->state) && event->kind == SCHED_SYSCALL_EXIT)
+			ret = life__count_blurred(life, world, time);
+		else
+			ret = life__count(life, world, THREAD_UNKNOWN, time);
+		thread_life__enter(life, THREAD_RUNNING, time);
+	}
+	life->presumed = life->untouched = false;
+	life->last_seen_running = max(life->last_seen_running, time);
+	if (event->cpu >= 0)
+		life->cpu = event->cpu;
+	return ret;
+}
+
+static int life__end(struct thread_life *life, struct sched_world *world,
+		     const struct sched_event *event)
+{
+	life->row.exited = true;
+	return life__is_running(life, world, event, 0) ?:
+		       thread_life__advance(life, world, event->time);
+}
+
+static enum thread_state life__state_off_cpu(const struct thread_life *life, enum wait_clue clue)
+{
+	if (life->left == SCHED_PREEMPTED)
+		return THREAD_RUNNABLE;
+	return wait_clue__decide(clue, life->syscall_clue, life->left == SCHED_UNINTERRUPTIBLE);
+}
+
+static void life__wait_at(struct thread_life *life, u64 stack)
+{
+	life->open.stack = stack;
+	if (life->in_syscall || !life->saw_syscall)
+		life->syscall.stack = life->syscall.stack ?: stack;
+}
+
+/* Other events have stacks too, which come while the thread runs. */
+static void life__left(struct thread_life *life, const struct sched_event *event)
+{
+	if (!life->just_left || event->cpu != life->cpu)
+		return;
+	life->just_left = false;
+	life->state = life__state_off_cpu(life, event->clue);
+	life__wait_at(life, event->stack);
+}
+
+static int life__switch_out(struct thread_life *life, struct sched_world *world,
+			    const struct sched_event *event)
+{
+	life->row.switches++;
+	if (event->how == SCHED_DEAD)
+		return life__end(life, world, event);
+	if (life__is_running(life, world, event, 0) ||
+	    life__count(life, world, THREAD_RUNNING, event->time))
+		return -ENOMEM;
+	if (event->time - min(life->early_wake_time, event->time) > EARLY_WAKE_NS)
+		life->early_wake_time = 0;
+
+	life->left = event->how;
+	thread_life__enter(life, life__state_off_cpu(life, event->clue ?: life->leaving_clue),
+			   event->time);
+	life__wait_at(life, event->stack ?: life->leaving_stack);
+	life->just_left = true;
+	life->leaving_stack = SCHED_NO_STACK;
+	life->leaving_clue = CLUE_NONE;
+	return 0;
+}
+
+static int life__enter_syscall(struct thread_life *life, struct sched_world *world,
+			       const struct sched_event *event)
+{
+	/* raw_syscalls and syscalls both tell of it, and one may have no stack. */
+	u64 stack = event->stack ?: life->in_syscall ? life->syscall.stack : SCHED_NO_STACK;
+
+	life->in_syscall = life->saw_syscall = true;
+	life->syscall_clue = event->clue;
+	life->syscall =
+		(struct stretch){ .counted_until = max(event->time, life->syscall.counted_until),
+				  .stack = stack };
+	return life__is_running(life, world, event, 0);
+}
+
+static int life__exit_syscall(struct thread_life *life, struct sched_world *world,
+			      const struct sched_event *event)
+{
+	int ret;
+
+	life->in_syscall |= !life->saw_syscall;
+	ret = life__count_syscall(life, world, event->time);
+	life->saw_syscall = true;
+	life->in_syscall = false;
+	life->syscall_clue = CLUE_NONE;
+	return ret ?: life__is_running(life, world, event, 0);
+}
+
+static void life__found(struct thread_life *life, const struct sched_event *event)
+{
+	enum thread_state state = THREAD_RUNNING;
+
+	if (event->how == SCHED_UNTOLD || !life->untouched)
+		return;
+	if (event->how != SCHED_PREEMPTED)
+		state = wait_clue__decide(event->clue, event->syscall_clue,
+					  event->how == SCHED_UNINTERRUPTIBLE);
+	thread_life__enter(life, state, life->open.counted_until);
+	life->presumed = state == THREAD_RUNNING;
+	life->open.stack = event->stack;
+	life->in_syscall = event->in_syscall;
+	life->saw_syscall = true;
+	life->syscall_clue = event->syscall_clue;
+	life->syscall.stack = event->stack;
+	life->run_delay = event->ns;
+	life->has_run_delay = true;
+}
+
+int thread_life__event(struct thread_life *life, struct sched_world *world,
+		       const struct sched_event *event)
+{
+	switch (event->kind) {
+	case SCHED_SWITCH_OUT:
+		return life__switch_out(life, world, event);
+	case SCHED_SWITCH_IN:
+		return life__switch_in(life, world, event->cpu, event->time);
+	case SCHED_LEAVING:
+		life->leaving_stack = event->stack;
+		life->leaving_clue = event->clue;
+		return 0;
+	case SCHED_LEFT:
+		life__left(life, event);
+		return 0;
+	case SCHED_WAKING:
+		return life__waking(life, world, event);
+	case SCHED_RAN:
+		return life__is_running(life, world, event, event->ns);
+	case SCHED_EXEC:
+		/* Its record has a ring of its own, so it may come from a CPU that is out of sight. */
+		return life__is_running(life, world, event, 0) ?:
+			       world->blind_until	       ? thread_life__vanish(life, world) :
+								 0;
+	case SCHED_SYSCALL_ENTER:
+		return life__enter_syscall(life, world, event);
+	case SCHED_SYSCALL_EXIT:
+		return life__exit_syscall(life, world, event);
+	case SCHED_EXIT:
+		return life__end(life, world, event);
+	case SCHED_FOUND:
+		life__found(life, event);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+int thread_life__advance(struct thread_life *life, struct sched_world *world, u64 time)
+{
+	bool blocked = thread_state__is_blocked(life->state);
+
+	if (life__count_syscall(life, world, time))
+		return -ENOMEM;
+	/* A recording with gaps may tell of a thread once and never follow it. */
+	if (!life->watched && world->saw_gap)
+		return life__count(life, world, THREAD_UNKNOWN, time);
+	if (blocked && sees_wakeups(world))
+		return life__count(life, world, life->state, time);
+	if (life->state != THREAD_RUNNING && !sees_switch_ins(world))
+		return life__count(life, world, THREAD_UNKNOWN, time);
+	return blocked ? life__count_blurred(life, world, time) :
+			 life__count(life, world, life->state, time);
+}
+
+int thread_life__lose(struct thread_life *life, struct sched_world *world, u64 from, u64 to)
+{
+	int ret = thread_life__advance(life, world, from) ?:
+			  life__count(life, world, THREAD_UNKNOWN, to);
+
+	thread_life__enter(life, THREAD_UNKNOWN, to);
+	life->deducible = life->saw_syscall = true;
+	life->in_syscall = life->has_run_delay = false;
+	life->syscall_clue = CLUE_NONE;
+	return ret;
+}
+
+int thread_life__vanish(struct thread_life *life, struct sched_world *world)
+{
+	int ret = life__count(life, world, THREAD_RUNNING, life->last_seen_running);
+
+	thread_life__enter(life, THREAD_UNKNOWN, life->last_seen_running);
+	return ret;
+}
+
+void thread_life__settle(struct thread_life *life, u64 run_delay)
+{
+	u64 owed = run_delay - min(life->run_delay, run_delay);
+
+	if (!life->has_run_delay) {
+		life->run_delay = run_delay;
+		life->has_run_delay = true;
+		owed = 0;
+	}
+	for (int state = THREAD_LOCK; state <= THREAD_OTHER; state++) {
+		u64 runnable = min(owed, life->blurred[state]);
+
+		life->row.ns[THREAD_UNKNOWN] -= life->blurred[state];
+		life->row.ns[THREAD_RUNNABLE] += runnable;
+		life->row.ns[state] += life->blurred[state] - runnable;
+		life->blurred[state] = 0;
+		life->run_delay += runnable;
+		owed -= runnable;
+	}
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SCHED_LIFE_H
+#define XTOP_SCHED_LIFE_H
+
+#include "util/sched/times.h"
+
+/* The state machine of one thread. It is a part of struct thread_times. Failures are -ENOMEM. */
+
+/* What all the threads of a run share. */
+struct sched_world {
+	struct sched_coverage coverage;
+	struct thread_observer observer;
+	struct latency latency;
+	u64 blind_until; /* unless 0, the events of some CPU are missing until then */
+	bool saw_idle;	 /* the idle task's own events */
+	bool saw_gap;	 /* a CPU changed hands out of sight */
+	bool missed_wakeups;
+	bool settles;
+};
+
+/* Whether the events are all that happened on their CPUs. */
+static inline bool sched_world__is_whole(const struct sched_world *world)
+{
+	if (world->coverage.scope == SCHED_SCOPE_UNTOLD)
+		return world->saw_idle || !world->saw_gap;
+	return world->coverage.scope == SCHED_SCOPE_CPUS;
+}
+
+/* Time that is going on, and the stack that it is put down to. */
+struct stretch {
+	u64 counted_until;
+	u64 stack;
+	bool told; /* the observer has had a piece of it */
+};
+
+struct thread_life {
+	struct thread_row row;
+	enum thread_state state;
+	u64 entered;
+	u64 last_seen_running;
+	struct stretch open;
+	s32 cpu;
+	bool watched;	/* it has had an event of its own */
+	bool untouched; /* nothing has happened to it since the start */
+	bool hidden;	/* the observer does not want it */
+	bool newborn;
+	bool deducible; /* its state is unknown, and has not changed since it was entered */
+	bool presumed;	/* it was found running or runnable, and is taken to be running */
+
+	/* A wake-up can overtake the switch out that it ends. */
+	u64 early_wake_time;
+	struct thread_id early_waker;
+
+	u64 leaving_stack;
+	enum wait_clue leaving_clue;
+	enum sched_how left; /* how it did, if it has just left its CPU */
+	bool just_left;
+
+	bool in_syscall;
+	bool saw_syscall; /* else a return is from one that was open at the start */
+	enum wait_clue syscall_clue;
+	struct stretch syscall;
+
+	/* Unknown time that is either blocked, for that reason, or runnable. */
+	u64 blurred[NR_THREAD_STATES];
+	u64 run_delay; /* what the kernel's count of its wait for CPUs is known to hold */
+	bool has_run_delay;
+};
+
+static inline bool thread_life__is_shown(const struct thread_life *life,
+					 const struct sched_world *world)
+{
+	return !life->hidden && (life->watched || sched_world__is_whole(world));
+}
+
+/* Enters @state at @time, without counting what came before. */
+void thread_life__enter(struct thread_life *life, enum thread_state state, u64 time);
+
+/* Applies an event that is no birth or loss. The end of a life only closes its accounts. */
+int thread_life__event(struct thread_life *life, struct sched_world *world,
+		       const struct sched_event *event);
+
+/* Counts what is open, up to @time. */
+int thread_life__advance(struct thread_life *life, struct sched_world *world, u64 time);
+
+/* Says that its events from @from to @to may be missing. */
+int thread_life__lose(struct thread_life *life, struct sched_world *world, u64 from, u64 to);
+
+/* Says that it left its CPU out of sight. */
+int thread_life__vanish(struct thread_life *life, struct sched_world *world);
+
+/* Divides its blurred time, given the kernel's count of its wait for CPUs. */
+void thread_life__settle(struct thread_life *life, u64 run_delay);
+
+#endif /* XTOP_SCHED_LIFE_H */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SCHED_PERF_FEED_H
+#define XTOP_SCHED_PERF_FEED_H
+
+#include "util/event/analysis.h"
+#include "util/sched/tracepoints.h"
+#include "util/sched/wait-tally.h"
+
+/*
+ * The analysis that turns perf records into scheduler events: tracepoint samples,
+ * switch records, the records of tasks, and losses. It borrows the evlist and the
+ * tally, with its machine and summarizer. Only the processing thread may call.
+ */
+struct perf_feed {
+	struct analysis analysis;
+	const struct evlist *evlist;
+	struct wait_tally *waits;
+	struct sched_decoder decoder;
+	ARRAY(struct sched_format) formats; /* by evsel */
+	struct idmap clues;		    /* the hash of a kernel stack -> 1 + its clue */
+	bool tracks_others;		    /* FORK and COMM records also come for other threads */
+	bool preloads;			    /* load the kernel's symbols before the first sample */
+	bool has_switch_stacks;
+};
+
+void perf_feed__init(struct perf_feed *feed, const struct evlist *evlist, struct wait_tally *waits);
+void perf_feed__exit(struct perf_feed *feed);
+
+/* Takes in the events of the evlist that are new. Returns 0 or -ENOMEM. */
+int perf_feed__update(struct perf_feed *feed);
+
+/* Tells the stack of @sample as SCHED_LEAVING or SCHED_LEFT. Returns 0 or -ENOMEM. */
+int perf_feed__stack_of_switch(struct perf_feed *feed, enum sched_event_kind kind,
+			       const struct perf_sample *sample);
+
+#endif /* XTOP_SCHED_PERF_FEED_H */

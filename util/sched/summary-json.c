@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "util/sched/summary-writer.h"
+
+const char *thread_id__label(const struct thread_id *id, char buf[THREAD_NAME_SIZE])
+{
+	if (id->name[0])
+		return id->name;
+	if (id->tid == WAKER_INTERRUPT)
+		return "[interrupt]";
+	if (id->tid < 0)
+		return THREAD_NAME_OTHERS;
+	snprintf(buf, THREAD_NAME_SIZE, ":%d", id->tid);
+	return buf;
+}
+
+static void write_id(struct json *json, const struct thread_id *id)
+{
+	char buf[THREAD_NAME_SIZE];
+
+	json__s64(json, "pid", id->pid);
+	json__s64(json, "tid", id->tid);
+	json__string(json, "name", thread_id__label(id, buf));
+}
+
+static void write_waker(struct json *json, const struct thread_waker *waker)
+{
+	json__begin_object(json, NULL);
+	write_id(json, &waker->who);
+	json__string(json, "reason", thread_state__name(waker->state));
+	json__u64(json, "count", waker->count);
+	json__u64(json, "blocked_ns", waker->blocked_ns);
+	json__end_object(json);
+}
+
+static void write_row(struct json *json, const struct thread_row *row)
+{
+	json__begin_object(json, NULL);
+	write_id(json, &row->id);
+	json__u64(json, "total_ns", thread_row__total(row));
+	json__u64(json, "exec_ns", row->ns[THREAD_RUNNING]);
+	json__u64(json, "sched_wait_ns", row->ns[THREAD_RUNNABLE]);
+	json__begin_object(json, "block_ns");
+	for (int state = THREAD_LOCK; state <= THREAD_OTHER; state++)
+		json__u64(json, thread_state__name(state), row->ns[state]);
+	json__end_object(json);
+	json__u64(json, "unknown_ns", row->ns[THREAD_UNKNOWN]);
+	json__u64(json, "syscall_ns", row->ns[THREAD_SYSCALL]);
+	json__u64(json, "count", row->nr_threads);
+	json__bool(json, "exited", row->exited);
+	json__u64(json, "switches", row->switches);
+	json__u64(json, "max_latency_ns", row->max_latency_ns);
+	json__begin_array(json, "wakers");
+	array__for_each(waker, &row->wakers)
+		write_waker(json, waker);
+	json__end_array(json);
+	json__end_object(json);
+}
+
+static void write_latency(struct json *json, const struct latency *latency)
+{
+	json__begin_object(json, "sched_latency");
+	json__u64(json, "count", latency->count);
+	json__u64(json, "p50_ns", latency__percentile(latency, 50));
+	json__u64(json, "p99_ns", latency__percentile(latency, 99));
+	json__u64(json, "max_ns", latency->max);
+	json__begin_array(json, "histogram");
+	for (unsigned int power = 0; power < 64; power++) {
+		u64 count = latency__octave(latency, power);
+
+		if (!count)
+			continue;
+		json__begin_object(json, NULL);
+		json__u64(json, "from_ns", power ? 1ULL << power : 0);
+		json__u64(json, "count", count);
+		json__end_object(json);
+	}
+	json__end_array(json);
+	json__end_object(json);
+}
+
+void thread_summary__write_json(const struct thread_summary *summary, const char *name, FILE *out)
+{
+	struct json json = { .out = out };
+
+	json__begin_object(&json, NULL);
+	json__begin_array(&json, "threads");
+	array__for_each(row, &summary->rows)
+		if (!name || !strcmp(name, (*row)->id.name))
+			write_row(&json, *row);
+	json__end_array(&json);
+	write_latency(&json, &summary->latency);
+	json__u64(&json, "duration_ns", summary->duration_ns);
+	json__health(&json, &summary->health);
+	json__end_object(&json);
+}

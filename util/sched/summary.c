@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/sched/summary.h"
+
+#include <errno.h>
+#include <linux/kernel.h>
+#include <string.h>
+
+/* Marks the key of a row that stands for a name. Those of threads count from 1. */
+#define KEY_OF_NAME (1ULL << 63)
+
+u64 thread_row__total(const struct thread_row *row)
+{
+	u64 total = 0;
+
+	for (int state = 0; state < NR_THREAD_STATES; state++)
+		total += row->ns[state];
+	return total;
+}
+
+int thread_row__add_waker(struct thread_row *row, const struct thread_waker *waker)
+{
+	struct thread_waker others;
+
+	array__for_each(known, &row->wakers) {
+		if (known->who.tid != waker->who.tid || known->state != waker->state)
+			continue;
+		if (waker->who.name[0])
+			known->who = waker->who;
+		known->count += waker->count;
+		known->blocked_ns += waker->blocked_ns;
+		return 0;
+	}
+	if (row->wakers.nr < THREAD_WAKERS_MAX || waker->who.tid <= WAKER_INTERRUPT)
+		return array__push(&row->wakers, *waker);
+	others = *waker;
+	others.who = (struct thread_id){ .pid = -1, .tid = WAKER_OTHERS };
+	return thread_row__add_waker(row, &others);
+}
+
+static int thread_row__add(struct thread_row *row, const struct thread_row *from)
+{
+	for (int i = 0; i < NR_THREAD_TIMES; i++)
+		row->ns[i] += from->ns[i];
+	row->switches += from->switches;
+	row->max_latency_ns = max(row->max_latency_ns, from->max_latency_ns);
+	array__for_each(waker, &from->wakers)
+		if (thread_row__add_waker(row, waker))
+			return -ENOMEM;
+	return 0;
+}
+
+static void thread_row__delete(struct thread_row *row)
+{
+	array__exit(&row->wakers);
+	free(row);
+}
+
+struct thread_summary *thread_summary__new(void)
+{
+	return calloc(1, sizeof(struct thread_summary));
+}
+
+void thread_summary__delete(struct thread_summary *summary)
+{
+	if (!summary)
+		return;
+	array__for_each(row, &summary->rows)
+		thread_row__delete(*row);
+	for (int i = 0; i < NR_THREAD_TIMES; i++)
+		profile__delete(summary->stacks[i]);
+	array__exit(&summary->rows);
+	idmap__exit(&summary->by_key);
+	free(summary);
+}
+
+/* The row with @key, which is made for @id if it is new, or NULL. */
+static struct thread_row *thread_summary__row(struct thread_summary *summary, u64 key,
+					      const struct thread_id *id)
+{
+	struct thread_row *row = idmap__get(&summary->by_key, key);
+
+	if (row)
+		return row;
+	row = calloc(1, sizeof(*row));
+	if (!row || array__reserve(&summary->rows, summary->rows.nr + 1) ||
+	    idmap__set(&summary->by_key, key, row)) {
+		free(row);
+		return NULL;
+	}
+	row->key = key;
+	row->id = *id;
+	summary->rows.items[summary->rows.nr++] = row;
+	summary->nr_folded += !!(key & KEY_OF_NAME);
+	return row;
+}
+
+static int thread_summary__add_to_group(struct thread_summary *summary, u64 key,
+					const struct thread_id *id, const struct thread_row *from)
+{
+	struct thread_row *row = thread_summary__row(summary, key, id);
+
+	if (!row)
+		return -ENOMEM;
+	row->exited = from->exited && (row->exited || !row->nr_threads);
+	row->nr_threads += from->nr_threads;
+	row->id.tid = -1;
+	if (row->id.pid != from->id.pid)
+		row->id.pid = -1;
+	return thread_row__add(row, from);
+}
+
+static u64 key_of_name(const struct thread_id *id)
+{
+	return hash__bytes(id->name, strlen(id->name)) | KEY_OF_NAME;
+}
+
+static int thread_summary__fold_row(struct thread_summary *summary, const struct thread_row *row)
+{
+	static const struct thread_id others = { .pid = -1, .name = THREAD_NAME_OTHERS };
+	const struct thread_id *id = &row->id;
+
+	if (summary->nr_folded >= THREAD_FOLDED_MAX &&
+	    !idmap__get(&summary->by_key, key_of_name(id)))
+		id = &others;
+	return thread_summary__add_to_group(summary, key_of_name(id), id, row);
+}
+
+static size_t thread_summary__exited_max(const struct thread_summary *summary)
+{
+	return summary->exited_max ?: THREAD_EXITED_MAX;
+}
+
+static int thread_summary__fold(struct thread_summary *summary)
+{
+	size_t kept = 0;
+	int ret = 0;
+
+	/* The rows that this appends are met by the same loop, and kept. */
+	for (size_t i = 0; i < summary->rows.nr; i++) {
+		struct thread_row *row = summary->rows.items[i];
+
+		if (ret || !row->exited || (row->key & KEY_OF_NAME) ||
+		    summary->nr_exited <= thread_summary__exited_max(summary) / 2) {
+			summary->rows.items[kept++] = row;
+			continue;
+		}
+		ret = thread_summary__fold_row(summary, row);
+		idmap__remove(&summary->by_key, row->key);
+		thread_row__delete(row);
+		summary->nr_exited--;
+	}
+	summary->rows.nr = kept;
+	return ret;
+}
+
+int thread_summary__add_row(struct thread_summary *summary, const struct thread_row *from)
+{
+	struct thread_row *row;
+
+	if (from->key & KEY_OF_NAME)
+		return thread_summary__fold_row(summary, from);
+	row = thread_summary__row(summary, from->key, &from->id);
+	if (!row || thread_row__add(row, from))
+		return -ENOMEM;
+	summary->nr_exited += from->exited && !row->exited;
+	row->exited |= from->exited;
+	row->id = from->id;
+	row->nr_threads = 1;
+	if (summary->nr_exited > thread_summary__exited_max(summary))
+		return thread_summary__fold(summary);
+	return 0;
+}
+
+int thread_summary__add_stacks(struct thread_summary *summary, enum thread_state state,
+			       const struct profile *stacks)
+{
+	struct profile **own = &summary->stacks[state];
+
+	if (!*own) {
+		*own = profile__new(PROFILE_WAIT, thread_state__name(state), NULL);
+		if (!*own)
+			return -ENOMEM;
+		profile__set_limit(*own, summary->stack_memory / NR_THREAD_TIMES);
+	}
+	return profile__merge(*own, stacks, NULL);
+}
+
+int thread_summary__add(struct thread_summary *summary, const struct thread_summary *next)
+{
+	array__for_each(row, &next->rows)
+		if (thread_summary__add_row(summary, *row))
+			return -ENOMEM;
+	for (int i = 0; i < NR_THREAD_TIMES; i++)
+		if (next->stacks[i] && thread_summary__add_stacks(summary, i, next->stacks[i]))
+			return -ENOMEM;
+	latency__merge(&summary->latency, &next->latency);
+	health__add(&summary->health, &next->health);
+	summary->duration_ns += next->duration_ns;
+	return 0;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct thread_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	if (a->id.pid != b->id.pid)
+		return compare_values((u32)a->id.pid, (u32)b->id.pid);
+	if (a->id.tid != b->id.tid)
+		return compare_values((u32)a->id.tid, (u32)b->id.tid);
+	return a->id.tid < 0 ? strcmp(a->id.name, b->id.name) : compare_values(a->key, b->key);
+}
+
+static int compare_wakers(const void *left, const void *right)
+{
+	const struct thread_waker *a = left, *b = right;
+
+	if (a->blocked_ns != b->blocked_ns)
+		return compare_values(b->blocked_ns, a->blocked_ns);
+	return compare_values(a->who.tid, b->who.tid) ?: compare_values(a->state, b->state);
+}
+
+void thread_summary__sort(struct thread_summary *summary)
+{
+	array__sort(&summary->rows, compare_rows);
+	array__for_each(row, &summary->rows)
+		array__sort(&(*row)->wakers, compare_wakers);
+}
+
+static int thread_summary__add_grouped(struct thread_summary *groups, const struct thread_row *row,
+				       enum thread_grouping grouping)
+{
+	u64 key = (u32)row->id.pid;
+	struct thread_row *process;
+
+	if (grouping == THREADS_APART)
+		return thread_summary__add_row(groups, row);
+	if (grouping == THREADS_BY_NAME || row->id.pid < 0)
+		return thread_summary__add_to_group(groups, key_of_name(&row->id), &row->id, row);
+	process = idmap__get(&groups->by_key, key);
+	if (process && row->id.tid == row->id.pid)
+		process->id = row->id;
+	return thread_summary__add_to_group(groups, key, &row->id, row);
+}
+
+struct thread_summary *thread_summary__group(const struct thread_summary *summary,
+					     enum thread_grouping grouping)
+{
+	struct thread_summary *groups = thread_summary__new();
+
+	if (!groups)
+		return NULL;
+	groups->latency = summary->latency;
+	groups->duration_ns = summary->duration_ns;
+	groups->health = summary->health;
+	array__for_each(row, &summary->rows) {
+		if (thread_summary__add_grouped(groups, *row, grouping)) {
+			thread_summary__delete(groups);
+			return NULL;
+		}
+	}
+	thread_summary__sort(groups);
+	return groups;
+}

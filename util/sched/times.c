@@ -1,0 +1,381 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which threads there are, and which of them has each CPU. What each does is in life.c. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <string.h>
+
+#include "util/sched/times-internal.h"
+
+#define NOBODY (-1)
+#define IDLE 0
+/* A thread goes on for a while after the record of its exit. */
+#define LAST_STEPS_NS NSEC_PER_SEC
+
+struct thread_times *thread_times__new(const struct thread_observer *observer)
+{
+	struct thread_times *times = calloc(1, sizeof(*times));
+
+	if (!times)
+		return NULL;
+	if (observer)
+		times->world.observer = *observer;
+	for (int cpu = 0; cpu < SCHED_CPUS_MAX; cpu++)
+		times->cpus[cpu].current = NOBODY;
+	times->past = thread_summary__new();
+	if (times->past)
+		return times;
+	free(times);
+	return NULL;
+}
+
+static void life__delete(struct thread_life *life)
+{
+	array__exit(&life->row.wakers);
+	free(life);
+}
+
+void thread_times__delete(struct thread_times *times)
+{
+	if (!times)
+		return;
+	idmap__for_each(slot, &times->lives)
+		life__delete(slot->value);
+	idmap__exit(&times->lives);
+	thread_summary__delete(times->past);
+	free(times);
+}
+
+struct sched_coverage *thread_times__coverage(struct thread_times *times)
+{
+	return &times->world.coverage;
+}
+
+void thread_times__begin(struct thread_times *times, u64 time)
+{
+	if (times->begun)
+		return;
+	times->begun = true;
+	times->start = times->now = times->drained_until = time;
+	idmap__for_each(slot, &times->lives) {
+		struct thread_life *life = slot->value;
+
+		life->entered = life->open.counted_until = life->syscall.counted_until = time;
+	}
+}
+
+bool thread_times__has_begun(const struct thread_times *times)
+{
+	return times->begun;
+}
+
+static __always_inline struct thread_life *times__find(struct thread_times *times, s32 tid)
+{
+	struct thread_life **recent = &times->recent[(u32)tid % RECENT_LIVES];
+
+	if (tid <= IDLE)
+		return NULL;
+	if (unlikely(!*recent || (*recent)->row.id.tid != tid))
+		*recent = idmap__get(&times->lives, tid);
+	return *recent;
+}
+
+void thread_times__identify(struct thread_times *times, struct thread_id *thread)
+{
+	const struct thread_life *life = times__find(times, thread->tid);
+
+	if (life && life->row.id.name[0])
+		memcpy(thread->name, life->row.id.name, THREAD_NAME_SIZE);
+	if (life && thread->pid < 0)
+		thread->pid = life->row.id.pid;
+}
+
+static struct grave *times__grave(struct thread_times *times, s32 tid)
+{
+	return &times->graves[(u32)tid % GRAVES];
+}
+
+static noinline struct thread_life *times__add_life(struct thread_times *times,
+						    const struct sched_event *event)
+{
+	const struct thread_observer *observer = &times->world.observer;
+	bool born = event->kind == SCHED_FORK;
+	bool from_start = !born && event->kind != SCHED_EXEC && !times->world.coverage.all_known &&
+			  times__grave(times, event->thread.tid)->tid != event->thread.tid;
+	struct thread_life *life = calloc(1, sizeof(*life));
+
+	if (!life || idmap__set(&times->lives, event->thread.tid, life)) {
+		free(life);
+		return NULL;
+	}
+	life->row.key = ++times->last_key;
+	life->row.id.pid = event->thread.pid;
+	life->row.id.tid = event->thread.tid;
+	life->row.nr_threads = 1;
+	life->cpu = -1;
+	life->hidden = observer->shows && !observer->shows(observer->context, event->thread.tid);
+	if (observer->identify)
+		observer->identify(observer->context, &life->row.id);
+
+	thread_life__enter(life, born ? THREAD_RUNNABLE : THREAD_UNKNOWN,
+			   from_start ? times->drained_until : times->now);
+	life->newborn = life->has_run_delay = born;
+	life->untouched = life->deducible = from_start;
+	life->saw_syscall = !from_start;
+	life->syscall = life->open;
+	life->watched = !event->hearsay;
+	if (from_start && times->last_loss &&
+	    thread_life__lose(life, &times->world, 0, times->last_loss))
+		return NULL;
+	return life;
+}
+
+static int times__bury(struct thread_times *times, struct thread_life *life, u64 quiet_until)
+{
+	s32 tid = life->row.id.tid;
+	int ret = 0;
+
+	life->row.exited = true;
+	if (thread_life__is_shown(life, &times->world))
+		ret = times__add_row(times->past, life);
+	*times__grave(times, tid) = (struct grave){ .tid = tid, .quiet_until = quiet_until };
+	times->recent[(u32)tid % RECENT_LIVES] = NULL;
+	idmap__remove(&times->lives, tid);
+	life__delete(life);
+	return ret;
+}
+
+static struct sched_cpu *times__cpu(struct thread_times *times, s32 cpu)
+{
+	return cpu >= 0 && cpu < SCHED_CPUS_MAX ? &times->cpus[cpu] : NULL;
+}
+
+static int times__lose(struct thread_times *times, const struct sched_event *event)
+{
+	struct sched_cpu *cpu = times__cpu(times, event->cpu);
+
+	times->last_loss = times->now;
+	idmap__for_each(slot, &times->lives) {
+		struct thread_life *life = slot->value;
+
+		/* What runs on another CPU cannot have left it unseen. */
+		if (cpu && life->state == THREAD_RUNNING && life->cpu >= 0 &&
+		    life->cpu != event->cpu)
+			continue;
+		if (thread_life__lose(life, &times->world, cpu ? cpu->last_event : 0, times->now))
+			return -ENOMEM;
+	}
+	if (cpu)
+		cpu->current = NOBODY;
+	return 0;
+}
+
+static int times__go_blind(struct thread_times *times, const struct sched_event *event)
+{
+	int ret = times__lose(times, event);
+
+	times->world.blind_until = max(times->world.blind_until, event->time + event->ns);
+	return ret;
+}
+
+/* Whoever runs has been seen to start on a CPU in sight. The others may have done anything. */
+static noinline int times__see_again(struct thread_times *times)
+{
+	u64 until = times->world.blind_until;
+
+	times->last_loss = until;
+	idmap__for_each(slot, &times->lives) {
+		struct thread_life *life = slot->value;
+
+		if (life->state != THREAD_RUNNING &&
+		    thread_life__lose(life, &times->world, 0, until))
+			return -ENOMEM;
+	}
+	times->world.blind_until = 0;
+	return 0;
+}
+
+int times__pass(struct thread_times *times, u64 time)
+{
+	times->now = max(times->now, time);
+	if (unlikely(times->world.blind_until) && times->now > times->world.blind_until)
+		return times__see_again(times);
+	return 0;
+}
+
+/* Follows a CPU through a switch. @life is the event's, and may be NULL. */
+static int times__hand_over(struct thread_times *times, struct thread_life *life,
+			    const struct sched_event *event)
+{
+	struct sched_cpu *cpu = times__cpu(times, event->cpu);
+	bool in = event->kind == SCHED_SWITCH_IN;
+	s32 tid = event->thread.tid, holder;
+	struct thread_life *other;
+
+	if (!cpu || event->time < cpu->last_event)
+		return 0;
+	holder = cpu->current;
+	cpu->current = in ? tid : NOBODY;
+	if (!in) {
+		cpu->was_idle = tid == IDLE;
+		times->world.saw_idle |= tid == IDLE;
+	}
+	/* Nothing waits long for a CPU that is idle, so a wake-up must be missing. */
+	if (life && in && cpu->was_idle)
+		life->deducible = false;
+	if (holder == NOBODY || holder == tid)
+		return 0;
+
+	times->world.saw_gap = true;
+	if (life && !in)
+		life->deducible = false;
+	other = times__find(times, holder);
+	if (other && other->state == THREAD_RUNNING && other->cpu == event->cpu)
+		return thread_life__vanish(other, &times->world);
+	return 0;
+}
+
+/* Whether @event brings a thread that is not known into being. */
+static bool times__admits(struct thread_times *times, const struct sched_event *event)
+{
+	const struct grave *grave = times__grave(times, event->thread.tid);
+
+	if (event->thread.tid <= IDLE || event->kind == SCHED_RENAME || event->kind == SCHED_EXIT ||
+	    event->echo || (event->hearsay && times->world.coverage.scope == SCHED_SCOPE_TASKS))
+		return false;
+	if (event->kind == SCHED_FORK || event->kind == SCHED_EXEC ||
+	    grave->tid != event->thread.tid)
+		return true;
+	return event->kind != SCHED_FOUND && event->time >= grave->quiet_until;
+}
+
+/* Whether @event tells nothing that sched_switch does not. */
+static bool times__is_echo(const struct thread_times *times, const struct thread_life *life,
+			   const struct sched_event *event)
+{
+	if (!event->echo)
+		return false;
+	if (event->kind == SCHED_EXIT)
+		return sched_world__is_whole(&times->world);
+	return !life || life->state != THREAD_RUNNING;
+}
+
+static __always_inline void life__learn(struct thread_life *life, const struct sched_event *event)
+{
+	const char *name = event->thread.name;
+
+	if (event->thread.pid > 0)
+		life->row.id.pid = event->thread.pid;
+	if (name[0] && memcmp(life->row.id.name, name, THREAD_NAME_SIZE)) {
+		memset(life->row.id.name, 0, THREAD_NAME_SIZE);
+		memcpy(life->row.id.name, name, strnlen(name, THREAD_NAME_SIZE - 1));
+	}
+	life->watched |= !event->hearsay && event->kind != SCHED_RENAME;
+}
+
+static __always_inline int times__apply(struct thread_times *times, struct thread_life *life,
+					const struct sched_event *event)
+{
+	life__learn(life, event);
+	if (thread_life__event(life, &times->world, event))
+		return -ENOMEM;
+	if (likely(!life->row.exited))
+		return 0;
+	return times__bury(times, life,
+			   event->kind == SCHED_EXIT ? event->time + LAST_STEPS_NS : 0);
+}
+
+/* Whether the thread of @event was on that CPU just before it. */
+static bool was_running(const struct sched_event *event)
+{
+	return !event->hearsay && event->kind != SCHED_SWITCH_IN && event->kind != SCHED_WAKING &&
+	       event->kind != SCHED_FORK && event->kind != SCHED_FOUND;
+}
+
+/*
+ * A thread that calls exec ends its leader and goes on under the leader's id. No record
+ * tells of that, but the dead id turns up on the CPU that the thread had. @life is new.
+ */
+static noinline int times__follow_exec(struct thread_times *times, struct thread_life *life,
+				       const struct sched_event *event)
+{
+	const struct sched_event end = { .kind = SCHED_EXIT,
+					 .time = event->time,
+					 .cpu = event->cpu };
+	struct sched_cpu *cpu = times__cpu(times, event->cpu);
+	struct thread_life *caller = cpu ? times__find(times, cpu->current) : NULL;
+	s32 tid = event->thread.tid;
+
+	if (!caller || caller->state != THREAD_RUNNING || caller->cpu != event->cpu ||
+	    (caller->row.id.pid > 0 && caller->row.id.pid != tid) ||
+	    times__grave(times, tid)->tid != tid || !was_running(event))
+		return 0;
+	cpu->current = tid;
+	life->cpu = event->cpu;
+	thread_life__enter(life, THREAD_RUNNING, times->now);
+	return times__apply(times, caller, &end);
+}
+
+static bool is_timed(const struct sched_event *event)
+{
+	return event->kind != SCHED_RENAME && event->kind != SCHED_FOUND;
+}
+
+int thread_times__event(struct thread_times *times, const struct sched_event *event)
+{
+	struct thread_life *life = times__find(times, event->thread.tid);
+	struct sched_cpu *cpu = times__cpu(times, event->cpu);
+
+	if (times__is_echo(times, life, event))
+		return 0;
+	if (event->kind == SCHED_LEFT)
+		return life ? thread_life__event(life, &times->world, event) : 0;
+	/* A loss that is found at the end has no time. */
+	if (event->kind == SCHED_LOSS && !event->time)
+		return times__lose(times, event);
+	if (is_timed(event)) {
+		thread_times__begin(times, event->time);
+		/* A switch in that is hearsay is the second half of one record. */
+		if (event->time < times->now && !(event->kind == SCHED_SWITCH_IN && event->hearsay))
+			times->late++;
+		if (times__pass(times, event->time))
+			return -ENOMEM;
+		if (event->kind == SCHED_LOSS)
+			return times__lose(times, event);
+		if (event->kind == SCHED_BLIND)
+			return times__go_blind(times, event);
+		/* What the thread has done since then stands. */
+		if (event->time < (life ? life->entered : times->start))
+			return 0;
+		if (cpu)
+			cpu->last_event = max(cpu->last_event, event->time);
+	}
+	/* The tid is in use again, and the end of its last thread was not seen. */
+	if (life && event->kind == SCHED_FORK && !life->newborn) {
+		if (thread_life__vanish(life, &times->world) || times__bury(times, life, 0))
+			return -ENOMEM;
+		life = NULL;
+	}
+	if (!life && times__admits(times, event)) {
+		life = times__add_life(times, event);
+		if (!life || times__follow_exec(times, life, event))
+			return -ENOMEM;
+	}
+	if ((event->kind == SCHED_SWITCH_OUT || event->kind == SCHED_SWITCH_IN) &&
+	    times__hand_over(times, life, event))
+		return -ENOMEM;
+	return life ? times__apply(times, life, event) : 0;
+}
+
+bool thread_times__still_runs(struct thread_times *times, s32 tid, s32 cpu_nr, u64 time)
+{
+	struct thread_life *life = times__find(times, tid);
+	struct sched_cpu *cpu = times__cpu(times, cpu_nr);
+
+	if (!life || !cpu || life->state != THREAD_RUNNING || life->cpu != cpu_nr ||
+	    !life->watched || life->presumed || life->row.id.pid <= 0 || time < times->now ||
+	    times->world.blind_until)
+		return false;
+	times->now = cpu->last_event = life->last_seen_running = time;
+	return true;
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SESSION_LIVE_INTERNAL_H
+#define XTOP_SESSION_LIVE_INTERNAL_H
+
+#include <pthread.h>
+
+#include "util/order/ordered-events.h"
+#include "util/session/live/live.h"
+#include "util/perf/live/attach.h"
+#include "util/perf/live/synthesize.h"
+
+/*
+ * The two threads work in rounds. The reader notes the time, drains every ring
+ * into the filling queue, and sets the horizon a little before that time: no ring
+ * can still yield anything older. The processing thread swaps the queues, sorts
+ * the one that it took, and delivers up to the horizon; the rest waits for the
+ * next round. While it is busy, rounds pile up in the filling queue.
+ */
+
+enum call_state {
+	CALL_NONE,
+	CALL_ASKED,
+	CALL_DRAINED, /* a whole round has begun and ended since */
+	CALL_DONE,
+};
+
+struct live_call {
+	enum call_state state;
+	int (*fn)(void *arg);
+	void *arg;
+	int result;
+};
+
+/* What the reader hands over with a queue. */
+struct live_round {
+	bool ready;
+	bool last;
+	bool refresh; /* it is time for attachment__refresh() */
+	u64 horizon;
+};
+
+/* The processing thread's own. */
+struct live_processor {
+	struct pipeline *pipeline;
+	struct ordered_events ordered;
+	struct known_modules modules;
+	struct error err;
+	u64 samples;
+	u64 throttles;
+	u64 lost_in_rings;    /* by their LOST records */
+	bool tracking_lost;   /* since the last resynthesis */
+	u64 next_resynthesis; /* is no sooner */
+};
+
+struct live {
+	struct target *target;
+	struct notes *notes;
+	struct evlist *evlist;
+	struct rings rings;
+	struct live_source source;
+	int realtime;
+	int wake_fd; /* makes the reader run a round */
+	int ended_fd;
+	struct live_processor processor;
+
+	/* The owner's own. */
+	pthread_t threads[2];
+	int nr_threads;
+
+	/* The processing thread refreshes these, while others enable and disable them. */
+	pthread_mutex_t counters_lock;
+	struct counters counters;
+	struct attachment attachment;
+
+	/* Held through a whole live__call(), and taken before any other. */
+	pthread_mutex_t call_lock;
+
+	/* Guards all below. It is held for no longer than a drain takes. */
+	pthread_mutex_t lock;
+	pthread_cond_t round_ready;
+	pthread_cond_t call_done;
+	struct record_queue queues[2];
+	struct record_queue *filling;
+	struct live_round round;
+	struct live_call call;
+	struct live_stats stats;
+	u64 taken_bytes; /* in the other queue */
+	bool stalled;	 /* the filling queue is at its bound */
+	bool stopping;
+	bool processing;      /* that thread runs, and will answer a call */
+	struct error failure; /* the first; its code is 0 without one */
+};
+
+void *live__read(void *arg);
+void *live__process(void *arg);
+
+/* Readies the processor, and delivers what was there before the events. */
+int live__synthesize(struct live *live, struct pipeline *pipeline, struct error *err);
+
+/* Keeps @err if it is the first, and ends the session. Not under the lock. */
+void live__fail(struct live *live, const struct error *err);
+
+#endif /* XTOP_SESSION_LIVE_INTERNAL_H */

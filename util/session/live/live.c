@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/session/live/live.h"
+
+#include <linux/kernel.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "util/base/clock.h"
+#include "util/base/thread.h"
+#include "util/session/live/internal.h"
+
+static int describe_machine(struct perf_env *env, struct error *err)
+{
+	struct utsname system;
+
+	uname(&system);
+	env->arch = strdup(system.machine);
+	env->os_release = strdup(system.release);
+	env->hostname = strdup(system.nodename);
+	env->nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	return env->arch && env->os_release && env->hostname ? 0 : error__nomem(err);
+}
+
+static int live__open(struct live *live, const struct sampling_options *options, struct error *err)
+{
+	struct target *target = live->target;
+
+	event__raise_limits();
+	live->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	live->ended_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (live->wake_fd < 0 || live->ended_fd < 0)
+		return event__explain(-errno, NULL, target, -1, err);
+	live->evlist = evlist__new();
+	if (!live->evlist)
+		return error__nomem(err);
+
+	live->counters = (struct counters){
+		.target = target,
+		.evlist = live->evlist,
+		.rings = &live->rings,
+		.notes = live->notes,
+		.default_event = !options->nr_events,
+	};
+	if (describe_machine(&live->evlist->env, err) ||
+	    sampling__add_events(options, !target__has_tasks(target), live->evlist, live->notes,
+				 err) ||
+	    counters__init(&live->counters, err) ||
+	    rings__init(&live->rings, target, live->evlist, options->ring_size, err) ||
+	    attachment__init(&live->attachment, &live->counters, err))
+		return error__code(err);
+	return 0;
+}
+
+static void live__free(struct live *live)
+{
+	ordered_events__free(&live->processor.ordered);
+	record_queue__exit(&live->queues[0]);
+	record_queue__exit(&live->queues[1]);
+	attachment__exit(&live->attachment);
+	counters__exit(&live->counters);
+	rings__exit(&live->rings);
+	evlist__delete(live->evlist);
+	close(live->ended_fd);
+	close(live->wake_fd);
+	free(live);
+}
+
+struct live *live__new(struct target *target, const struct sampling_options *options,
+		       struct notes *notes, struct error *err)
+{
+	struct live *live = malloc(sizeof(*live));
+
+	if (!live) {
+		error__nomem(err);
+		return NULL;
+	}
+	*live = (struct live){
+		.target = target,
+		.notes = notes,
+		.realtime = options->realtime,
+		.counters_lock = PTHREAD_MUTEX_INITIALIZER,
+		.call_lock = PTHREAD_MUTEX_INITIALIZER,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.round_ready = PTHREAD_COND_INITIALIZER,
+		.call_done = PTHREAD_COND_INITIALIZER,
+		.filling = &live->queues[0],
+	};
+	if (live__open(live, options, err)) {
+		live__free(live);
+		return NULL;
+	}
+	return live;
+}
+
+void live__delete(struct live *live)
+{
+	struct error ignored;
+
+	if (!live)
+		return;
+	if (live->nr_threads)
+		live__stop(live, &ignored);
+	live__free(live);
+}
+
+struct evlist *live__evlist(struct live *live)
+{
+	return live->evlist;
+}
+
+void live__add_source(struct live *live, const struct live_source *source)
+{
+	live->source = *source;
+}
+
+static int live__spawn(struct live *live, void *(*fn)(void *), const char *name, struct error *err)
+{
+	if (thread__spawn(&live->threads[live->nr_threads], name, fn, live, err))
+		return error__code(err);
+	live->nr_threads++;
+	return 0;
+}
+
+static int live__start_reader(struct live *live, struct error *err)
+{
+	const struct sched_param param = { .sched_priority = live->realtime };
+	int ret = live__spawn(live, live__read, "xtop-reader", err);
+
+	if (ret || !live->realtime)
+		return ret;
+	ret = pthread_setschedparam(live->threads[0], SCHED_FIFO, &param);
+	if (!ret)
+		return 0;
+	error__set(err, -ret, "cannot take real-time priority %d: %s", live->realtime,
+		   strerror(ret));
+	return error__fix(err, "Run as root, raise ulimit -r, or leave -r out.");
+}
+
+static int live__start_processing(struct live *live, struct error *err)
+{
+	int ret;
+
+	pthread_mutex_lock(&live->lock);
+	ret = live__spawn(live, live__process, "xtop-process", err);
+	live->processing = !ret;
+	pthread_mutex_unlock(&live->lock);
+	return ret;
+}
+
+static void live__enable(struct live *live, enum ring_kind kind)
+{
+	pthread_mutex_lock(&live->counters_lock);
+	counters__enable(&live->counters, kind);
+	pthread_mutex_unlock(&live->counters_lock);
+}
+
+/* Tracking begins before /proc is read, and sampling after: every sample finds its maps. */
+static int live__start_in_order(struct live *live, struct pipeline *pipeline, struct error *err)
+{
+	u64 start_time;
+
+	live__enable(live, RING_TRACKING);
+	if (live__start_reader(live, err) || live__synthesize(live, pipeline, err) ||
+	    live__start_processing(live, err))
+		return error__code(err);
+	start_time = clock__now();
+	live__enable(live, RING_SAMPLES);
+	if (target__start(live->target, err))
+		return error__code(err);
+
+	pthread_mutex_lock(&live->lock);
+	live->stats.start_time = start_time;
+	pthread_mutex_unlock(&live->lock);
+	eventfd_write(live->wake_fd, 1);
+	return 0;
+}
+
+int live__start(struct live *live, struct pipeline *pipeline, struct error *err)
+{
+	struct error ignored;
+	int ret;
+
+	pthread_mutex_lock(&live->call_lock);
+	ret = live__start_in_order(live, pipeline, err);
+	pthread_mutex_unlock(&live->call_lock);
+	if (ret)
+		live__stop(live, &ignored);
+	return ret;
+}
+
+int live__call(struct live *live, int (*fn)(void *arg), void *arg)
+{
+	struct live_call call;
+
+	pthread_mutex_lock(&live->call_lock);
+	pthread_mutex_lock(&live->lock);
+	live->call = (struct live_call){ .state = CALL_ASKED, .fn = fn, .arg = arg };
+	eventfd_write(live->wake_fd, 1);
+	while (live->processing && live->call.state != CALL_DONE)
+		pthread_cond_wait(&live->call_done, &live->lock);
+	call = live->call;
+	live->call.state = CALL_NONE;
+	pthread_mutex_unlock(&live->lock);
+
+	if (call.state != CALL_DONE)
+		call.result = fn(arg);
+	pthread_mutex_unlock(&live->call_lock);
+	return call.result;
+}
+
+int live__ended_fd(const struct live *live)
+{
+	return live->ended_fd;
+}
+
+/* Makes the reader's next round its last. @failure may be NULL. */
+static void live__end(struct live *live, const struct error *failure)
+{
+	pthread_mutex_lock(&live->lock);
+	live->stopping = true;
+	if (failure && !live->failure.code) {
+		live->failure = *failure;
+		live->failure.code = error__code(failure);
+	}
+	pthread_mutex_unlock(&live->lock);
+	eventfd_write(live->wake_fd, 1);
+}
+
+void live__fail(struct live *live, const struct error *err)
+{
+	live__end(live, err);
+	pthread_cond_signal(&live->round_ready);
+	eventfd_write(live->ended_fd, 1);
+}
+
+int live__stop(struct live *live, struct error *err)
+{
+	live__end(live, NULL);
+	while (live->nr_threads)
+		pthread_join(live->threads[--live->nr_threads], NULL);
+	workload__stop(&live->target->workload);
+	if (!live->failure.code)
+		return 0;
+	*err = live->failure;
+	return error__code(err);
+}
+
+struct live_stats live__stats(struct live *live)
+{
+	struct live_stats stats;
+
+	pthread_mutex_lock(&live->lock);
+	stats = live->stats;
+	stats.queued_bytes = record_queue__size(live->filling) + live->taken_bytes;
+	pthread_mutex_unlock(&live->lock);
+	stats.time = max(stats.time, stats.start_time);
+	return stats;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SESSION_LIVE_LIVE_H
+#define XTOP_SESSION_LIVE_LIVE_H
+
+#include "util/base/health.h"
+#include "util/perf/live/record-queue.h"
+#include "util/perf/live/sampling.h"
+#include "util/target/target.h"
+
+struct pipeline;
+
+/*
+ * A live session: the events of a target, and the two threads that bring their
+ * records to a pipeline in order of time. The reader thread only copies from the
+ * kernel's rings to a queue. The processing thread sorts and delivers, so from
+ * start to stop only it may touch the pipeline and what that feeds; other
+ * threads get there through live__call().
+ *
+ * One thread owns the session and calls new, add_source, start, stop and delete.
+ * Any thread may call the rest. The target, the notes and the pipeline are borrowed.
+ */
+struct live;
+
+/* Opens the events, which do not count yet. Returns NULL on failure. */
+struct live *live__new(struct target *target, const struct sampling_options *options,
+		       struct notes *notes, struct error *err);
+
+/* Stops the session, if that is still to do, and frees it with its evlist. */
+void live__delete(struct live *live);
+
+/* The events as they were opened, after any fallback. */
+struct evlist *live__evlist(struct live *live);
+
+/*
+ * Delivers records for what already runs, starts the threads, enables the events
+ * and starts the target. Both threads block all signals. With -t, the records
+ * that track tasks and maps cover the other threads of the process too.
+ */
+int live__start(struct live *live, struct pipeline *pipeline, struct error *err);
+
+/*
+ * Drains the rings, delivers all that is older than a few milliseconds, runs @fn
+ * on the processing thread, and returns its result. Before the start and after
+ * the end @fn runs on the caller's thread. Calls never overlap, and do not nest.
+ */
+int live__call(struct live *live, int (*fn)(void *arg), void *arg);
+
+/* Readable, for good, once the target has gone, its time is up or a thread has failed. */
+int live__ended_fd(const struct live *live);
+
+/*
+ * Disables the events, delivers all that is left and joins the threads. Then it
+ * asks a command to end: target__finish() afterwards waits, and gives its status.
+ * Returns the first error of either thread. It may be called again. It is for the
+ * caller to finish the pipeline.
+ */
+int live__stop(struct live *live, struct error *err);
+
+struct live_stats {
+	struct health health; /* the pipeline's included */
+	u64 samples;	      /* delivered */
+	u64 throttles;	      /* times that the kernel held sampling back */
+	u64 queued_bytes;     /* read and not yet delivered */
+	u64 start_time;	      /* when the events were enabled, on CLOCK_MONOTONIC */
+	u64 time;	      /* all up to here is delivered; after the end, the end */
+	enum target_end end;
+};
+
+/* Never waits for the processing thread. Inside live__call() it matches what was delivered. */
+struct live_stats live__stats(struct live *live);
+
+/*
+ * A second source of records beside the rings. Its records are in perf's format
+ * and on CLOCK_MONOTONIC. They are samples of an evsel that the caller adds to
+ * live__evlist() before the start, with PERF_SAMPLE_IDENTIFIER, _TID and _TIME
+ * and an id from LIVE_SOURCE_ID up, or PERF_RECORD_LOST with that id and trailer.
+ */
+#define LIVE_SOURCE_ID (1ULL << 62)
+
+struct live_source {
+	const int *fds; /* the reader drains when one is readable */
+	size_t nr_fds;
+	/* Appends all that it has by now. The reader calls it at each drain, the last included. */
+	int (*drain)(void *ctx, struct record_queue *queue, struct error *err);
+	void *ctx;
+};
+
+/* Before the start, and once. @source is copied, and its descriptors are borrowed. */
+void live__add_source(struct live *live, const struct live_source *source);
+
+#endif /* XTOP_SESSION_LIVE_LIVE_H */

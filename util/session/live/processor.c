@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The processing thread. It takes each round from the reader and brings it to the pipeline. */
+#include <sys/eventfd.h>
+
+#include "util/base/clock.h"
+#include "util/base/text.h"
+#include "util/event/ring-full.h"
+#include "util/session/live/internal.h"
+#include "util/session/pipeline.h"
+
+#define RESYNTHESIS_PERIOD_NS NSEC_PER_SEC
+
+static void live__count_loss(struct live *live, const struct perf_record_lost *record)
+{
+	live->processor.lost_in_rings += record->lost;
+	if (!counters__is_tracking(&live->counters, record->id)) {
+		notes__add(live->notes,
+			   "a ring overflowed; give -m more than %s, or sample less often",
+			   text__bytes(live->rings.size[RING_SAMPLES]).text);
+		return;
+	}
+	live->processor.tracking_lost = true;
+	notes__add(
+		live->notes,
+		"records of tasks and maps were lost, so short-lived processes may lack names; -r helps xtop keep up");
+}
+
+/* Counts what a record says about the session itself. */
+static void live__account(struct live *live, const union perf_event *record)
+{
+	struct live_processor *processor = &live->processor;
+
+	switch (record->header.type) {
+	case PERF_RECORD_SAMPLE:
+		processor->samples++;
+		break;
+	case PERF_RECORD_THROTTLE:
+		if (!processor->throttles++)
+			notes__add(
+				live->notes,
+				"the kernel throttled sampling, so there are fewer samples than asked for; lower -F, or raise kernel.perf_event_max_sample_rate");
+		break;
+	case PERF_RECORD_LOST:
+		if (record->lost.id < LIVE_SOURCE_ID)
+			live__count_loss(live, &record->lost);
+		break;
+	}
+}
+
+static int live__deliver(void *ctx, const union perf_event *record)
+{
+	struct live *live = ctx;
+	struct live_processor *processor = &live->processor;
+	struct perf_sample sample;
+
+	if (unlikely(evlist__parse_sample(live->evlist, record, &sample)))
+		return pipeline__deliver(processor->pipeline, record, &processor->err);
+	if (live->attachment.has_twins) {
+		int twin = twins__check(&live->counters.twins, record, &sample);
+
+		if (twin)
+			return twin < 0 ? error__nomem(&processor->err) : 0;
+	}
+	live__account(live, record);
+	return pipeline__deliver_sample(processor->pipeline, record, &sample, &processor->err);
+}
+
+static int live__deliver_mark(struct live *live, const struct ordered_event *event)
+{
+	struct perf_sample sample = PERF_SAMPLE_EMPTY;
+
+	sample.time = event->timestamp;
+	return pipeline__deliver_sample(live->processor.pipeline, event->event, &sample,
+					&live->processor.err);
+}
+
+static int live__deliver_ordered(struct ordered_events *ordered, struct ordered_event *event)
+{
+	struct live *live = ordered->data;
+
+	if (likely(event->event->header.type != XTOP_RECORD_RING_FULL))
+		return live__deliver(live, event->event);
+	return live__deliver_mark(live, event);
+}
+
+static struct synthesizer live__synthesizer(struct live *live)
+{
+	return (struct synthesizer){
+		.evsel = live->evlist->evsels.items[0],
+		.notes = live->notes,
+		.deliver = live__deliver,
+		.ctx = live,
+	};
+}
+
+/* Frees @pids. */
+static int live__synthesize_processes(struct live *live, struct pid_list *pids, bool are_new)
+{
+	const struct synthesizer synth = live__synthesizer(live);
+	struct machine *machine = live->processor.pipeline->machine;
+	int ret = 0;
+
+	/* Of all that a whole machine has mapped, most never runs. */
+	machine__defer_pins(machine, !target__has_tasks(live->target));
+	for (size_t i = 0; !ret && i < pids->nr; i++)
+		ret = synthesize__process(&synth, pids->items[i], are_new);
+	machine__defer_pins(machine, false);
+	array__exit(pids);
+	return ret;
+}
+
+static int live__synthesize_all(struct live *live)
+{
+	const struct synthesizer synth = live__synthesizer(live);
+	const struct target *target = live->target;
+	struct pid_list pids = {};
+	int ret = synthesize__kernel(&synth, &live->processor.modules);
+
+	if (!ret && live->counters.tracking.cgroup)
+		ret = synthesize__cgroups(&synth);
+	if (ret)
+		return ret;
+	/* The command is a copy of us until its exec, whose records tell the rest. */
+	if (target->kind == TARGET_COMMAND)
+		return synthesize__comm(&synth, target->ids.items[0], target->ids.items[0],
+					"perf-exec");
+	if (target__list_processes(target, &pids))
+		notes__add(live->notes, "cannot list /proc, so running processes will lack names");
+	return live__synthesize_processes(live, &pids, true);
+}
+
+int live__synthesize(struct live *live, struct pipeline *pipeline, struct error *err)
+{
+	struct live_processor *processor = &live->processor;
+
+	processor->pipeline = pipeline;
+	ordered_events__init(&processor->ordered, live__deliver_ordered, live);
+	if (!live__synthesize_all(live))
+		return 0;
+	if (!processor->err.code)
+		return error__nomem(err);
+	*err = processor->err;
+	return error__code(err);
+}
+
+/* After the kernel has lost tracking records, /proc still knows those that live. */
+static int live__resynthesize(struct live *live, u64 now)
+{
+	struct live_processor *processor = &live->processor;
+	struct pid_list pids = {};
+
+	if (!processor->tracking_lost || now < processor->next_resynthesis)
+		return 0;
+	processor->tracking_lost = false;
+	processor->next_resynthesis = now + RESYNTHESIS_PERIOD_NS;
+	target__list_processes(live->target, &pids);
+	if (target__has_tasks(live->target))
+		procfs__add_descendants(&pids);
+	return live__synthesize_processes(live, &pids, false);
+}
+
+static int live__refresh(struct live *live)
+{
+	struct pid_list added = {};
+
+	pthread_mutex_lock(&live->counters_lock);
+	if (live->counters.enabled[RING_SAMPLES])
+		attachment__refresh(&live->attachment, &added);
+	pthread_mutex_unlock(&live->counters_lock);
+	return live__synthesize_processes(live, &added, true);
+}
+
+/* The kernel reports loss with the next record that fits, and at the end there is none. */
+static int live__deliver_pending_loss(struct live *live)
+{
+	const struct synthesizer synth = live__synthesizer(live);
+	u64 told = live->processor.lost_in_rings + live->processor.pipeline->merged_ticks;
+	u64 lost = live->rings.were_full ? counters__lost(&live->counters) : 0;
+
+	return lost > told ? synthesize__lost(&synth, lost - told) : 0;
+}
+
+static int live__flush(struct live *live, const struct record_queue *queue,
+		       const struct live_round *round)
+{
+	struct live_processor *processor = &live->processor;
+	struct ordered_events *ordered = &processor->ordered;
+	u64 late = ordered->nr_unordered_events, time = 0;
+	const union perf_event *record;
+	size_t offset = 0;
+	int ret = 0;
+
+	while (!ret && (record = record_queue__next(queue, &offset))) {
+		if (likely(record->header.type != XTOP_RECORD_RING_FULL))
+			time = evlist__parse_time(live->evlist, record);
+		/* Only what outlasts this flush, and so the queue, is copied. */
+		ordered_events__set_copy_on_queue(ordered, time > round->horizon);
+		ret = ordered_events__queue(ordered, record, time, 0, NULL);
+		if (unlikely(ret))
+			ret = ret == -ETIME ? live__deliver(live, record) :
+					      error__nomem(&processor->err);
+	}
+	processor->pipeline->health.late += ordered->nr_unordered_events - late;
+	ordered_events__set_horizon(ordered, round->horizon);
+	return ret ?: ordered_events__flush(ordered, round->last ? OE_FLUSH__FINAL : OE_FLUSH__TOP);
+}
+
+static int live__process_round(struct live *live, const struct record_queue *queue,
+			       const struct live_round *round)
+{
+	const struct synthesizer synth = live__synthesizer(live);
+	int ret = synthesize__new_modules(&synth, &live->processor.modules) ?:
+			  live__flush(live, queue, round);
+
+	if (ret)
+		return ret;
+	if (round->last)
+		return live__deliver_pending_loss(live);
+	if (round->refresh)
+		ret = live__refresh(live);
+	return ret ?: live__resynthesize(live, round->horizon);
+}
+
+/* Waits for a round and swaps the queues. Returns NULL if the session has failed. */
+static struct record_queue *live__take_round(struct live *live, struct live_round *round,
+					     bool *called)
+{
+	struct record_queue *queue;
+
+	pthread_mutex_lock(&live->lock);
+	while (!live->round.ready && !live->failure.code)
+		pthread_cond_wait(&live->round_ready, &live->lock);
+	queue = live->failure.code ? NULL : live->filling;
+	*round = live->round;
+	*called = live->call.state == CALL_DRAINED;
+
+	live->round.ready = live->round.refresh = false;
+	live->taken_bytes = record_queue__size(live->filling);
+	live->filling = &live->queues[live->filling == &live->queues[0]];
+	if (live->stalled)
+		eventfd_write(live->wake_fd, 1);
+	pthread_mutex_unlock(&live->lock);
+	return queue;
+}
+
+static void live__publish(struct live *live, u64 horizon)
+{
+	const struct live_processor *processor = &live->processor;
+
+	pthread_mutex_lock(&live->lock);
+	live->stats.health = processor->pipeline->health;
+	live->stats.samples = processor->samples;
+	live->stats.throttles = processor->throttles;
+	live->stats.time = horizon;
+	live->taken_bytes = 0;
+	pthread_mutex_unlock(&live->lock);
+}
+
+static void live__answer_call(struct live *live)
+{
+	int result = live->call.fn(live->call.arg);
+
+	pthread_mutex_lock(&live->lock);
+	live->call.result = result;
+	live->call.state = CALL_DONE;
+	pthread_mutex_unlock(&live->lock);
+	pthread_cond_signal(&live->call_done);
+}
+
+void *live__process(void *arg)
+{
+	struct live_round round = {};
+	struct record_queue *queue;
+	struct live *live = arg;
+	bool called;
+
+	while (!round.last && (queue = live__take_round(live, &round, &called))) {
+		if (live__process_round(live, queue, &round)) {
+			live__fail(live, &live->processor.err);
+			break;
+		}
+		record_queue__reset(queue);
+		live__publish(live, round.horizon);
+		if (called)
+			live__answer_call(live);
+	}
+
+	pthread_mutex_lock(&live->lock);
+	live->processing = false;
+	pthread_mutex_unlock(&live->lock);
+	pthread_cond_signal(&live->call_done);
+	return NULL;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The reader thread. It sleeps until something wakes it, and then runs one round. */
+#include <linux/kernel.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include "util/base/clock.h"
+#include "util/base/fd.h"
+#include "util/session/live/internal.h"
+
+/*
+ * The kernel stamps a record and then writes it, without sleeping in between. This
+ * covers interrupts there, and a virtual CPU that its host leaves waiting.
+ */
+#define HORIZON_LAG_NS (10 * NSEC_PER_MSEC)
+/* A round that found tracking records is followed by one whose horizon is past them. */
+#define FOLLOW_UP_NS (HORIZON_LAG_NS + 5 * NSEC_PER_MSEC)
+#define REFRESH_PERIOD_NS (200 * NSEC_PER_MSEC)
+/* Samples stay in their rings once the filling queue has this much; tracking records at twice it. */
+#define QUEUE_BOUND ((size_t)64 << 20)
+
+enum {
+	POLL_WAKE,
+	POLL_TARGET
+};
+
+struct reader {
+	struct live *live;
+	ARRAY(struct pollfd) polled;
+	u64 follow_up;
+	u64 next_refresh;
+	bool started;
+	bool stalled;
+	bool last;
+	struct error err;
+};
+
+static int reader__watch(struct reader *reader, int fd)
+{
+	return array__push(&reader->polled, (struct pollfd){ .fd = fd, .events = POLLIN });
+}
+
+static int reader__list_descriptors(struct reader *reader)
+{
+	struct live *live = reader->live;
+	int nr_cpus = live->rings.nr, ret;
+
+	reader->polled.nr = 0;
+	ret = reader__watch(reader, live->wake_fd) ?:
+		      reader__watch(reader, reader->started ? target__fd(live->target) : -1);
+	for (int i = 0; !ret && i < nr_cpus; i++) {
+		const struct ring *rings = live->rings.cpus[i].ring;
+
+		ret = reader__watch(reader, rings[RING_SAMPLES].fd);
+		/* With a round due anyway, a storm of processes does not wake us for each. */
+		if (!ret && reader->follow_up == FD_NO_DEADLINE)
+			ret = reader__watch(reader, rings[RING_TRACKING].fd);
+	}
+	for (size_t i = 0; !ret && !reader->stalled && i < live->source.nr_fds; i++)
+		ret = reader__watch(reader, live->source.fds[i]);
+	return ret;
+}
+
+static int reader__wait(struct reader *reader)
+{
+	u64 due = min(reader->follow_up, reader->next_refresh);
+	eventfd_t count;
+
+	if (reader__list_descriptors(reader))
+		return error__nomem(&reader->err);
+	if (fd__poll_until(reader->polled.items, reader->polled.nr, due) < 0)
+		return error__errno(&reader->err, "cannot wait for samples");
+	if (reader->polled.items[POLL_WAKE].revents)
+		eventfd_read(reader->live->wake_fd, &count);
+	return 0;
+}
+
+/* If the run is over, disables the events, so that the next round is the last. */
+static void reader__check_end(struct reader *reader)
+{
+	struct live *live = reader->live;
+	enum target_end end = TARGET_RUNNING;
+
+	if (reader->polled.items[POLL_TARGET].revents)
+		end = target__ended(live->target);
+
+	pthread_mutex_lock(&live->lock);
+	live->stats.end = end;
+	reader->started = live->stats.start_time;
+	reader->last = end || live->stopping;
+	pthread_mutex_unlock(&live->lock);
+	if (!reader->last)
+		return;
+
+	pthread_mutex_lock(&live->counters_lock);
+	counters__disable(&live->counters);
+	pthread_mutex_unlock(&live->counters_lock);
+	eventfd_write(live->ended_fd, 1);
+}
+
+/* Under the lock. At the bound it leaves the horizon alone, and the kernel counts what is lost. */
+static int reader__drain(struct reader *reader, u64 now)
+{
+	struct live *live = reader->live;
+	struct record_queue *queue = live->filling;
+	size_t before = record_queue__size(queue);
+
+	if ((before < 2 * QUEUE_BOUND || reader->last) &&
+	    rings__drain(&live->rings, RING_TRACKING, queue))
+		return error__nomem(&reader->err);
+	if (record_queue__size(queue) > before)
+		reader->follow_up = now + FOLLOW_UP_NS;
+	else if (now >= reader->follow_up)
+		reader->follow_up = FD_NO_DEADLINE;
+
+	live->stalled = reader->stalled = before >= QUEUE_BOUND && !reader->last;
+	if (reader->stalled)
+		return 0;
+	if (rings__drain(&live->rings, RING_SAMPLES, queue))
+		return error__nomem(&reader->err);
+	if (live->source.drain && live->source.drain(live->source.ctx, queue, &reader->err))
+		return error__code(&reader->err);
+
+	live->round.horizon = reader->last ? now : now - HORIZON_LAG_NS;
+	if (live->call.state == CALL_ASKED)
+		live->call.state = CALL_DRAINED;
+	return 0;
+}
+
+static int reader__run_round(struct reader *reader)
+{
+	struct live *live = reader->live;
+	u64 now;
+	int ret;
+
+	pthread_mutex_lock(&live->lock);
+	now = clock__now();
+	ret = reader__drain(reader, now);
+	if (now >= reader->next_refresh) {
+		reader->next_refresh = now + REFRESH_PERIOD_NS;
+		live->round.refresh = reader->started;
+	}
+	live->round.ready = true;
+	live->round.last = reader->last && !ret;
+	pthread_mutex_unlock(&live->lock);
+	pthread_cond_signal(&live->round_ready);
+	return ret;
+}
+
+void *live__read(void *arg)
+{
+	struct reader reader = { .live = arg, .follow_up = FD_NO_DEADLINE };
+	int ret = 0;
+
+	if (!attachment__needs_refresh(&reader.live->attachment))
+		reader.next_refresh = FD_NO_DEADLINE;
+	while (!ret && !reader.last) {
+		ret = reader__wait(&reader);
+		if (ret)
+			break;
+		reader__check_end(&reader);
+		ret = reader__run_round(&reader);
+	}
+	if (ret)
+		live__fail(reader.live, &reader.err);
+	array__exit(&reader.polled);
+	return NULL;
+}

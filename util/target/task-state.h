@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_TARGET_TASK_STATE_H
+#define XTOP_TARGET_TASK_STATE_H
+
+#include <linux/types.h>
+
+#include "util/target/procfs.h"
+
+/* What /proc says that a thread is doing now, as far as we may see it. Any thread may call. */
+
+#define TASK_SYSCALL_ARGS 6
+
+struct task_state {
+	char letter; /* R, S, D, ... */
+	s64 syscall; /* the number of the one that it is blocked in, or -1 */
+	u64 args[TASK_SYSCALL_ARGS];
+	u64 sp; /* in user space; 0 if it is not known */
+	u64 pc;
+	char functions[2048]; /* its kernel stack, leaf first, with spaces between */
+};
+
+/* Returns false if the thread has gone. */
+bool task_state__read(pid_t tid, struct task_state *state);
+
+/* Whether it is there, and neither has a CPU nor waits for one. */
+bool task_state__sleeps(pid_t tid);
+
+/* How long it has waited for CPUs since its birth. Returns false if that cannot be told. */
+bool task_state__run_delay(pid_t tid, u64 *ns);
+
+/* Copies up to @size bytes of its stack from @sp on, and returns how many. */
+size_t task_state__read_stack(pid_t tid, u64 sp, void *buf, size_t size);
+
+#endif /* XTOP_TARGET_TASK_STATE_H */
