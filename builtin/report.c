@@ -83,11 +83,21 @@ static const char *default_input(void)
 		       "perf.data";
 }
 
-static int show(struct profiler *profiler, const char *path, struct view_options *view,
-		struct error *err)
+static int first_event(struct session *session, const char *wanted, struct error *err)
+{
+	const struct history_query all = { .kinds = 1U << WEIGHT_SAMPLE, .no_stacks = true };
+	struct excerpt excerpt;
+	int ret = session__query(session, &all, &excerpt, err) ?:
+			  excerpt__first_event(&excerpt, wanted, err);
+
+	excerpt__exit(&excerpt);
+	return ret;
+}
+
+static int show(struct session *session, struct view_options *view, struct error *err)
 {
 	struct results results = {
-		.profiler = profiler,
+		.session = session,
 		.style = view->style,
 		.out = &view->output.out,
 		.notes = cli__notes(),
@@ -97,8 +107,7 @@ static int show(struct profiler *profiler, const char *path, struct view_options
 
 	if (!view->tui)
 		return results__write(&results, err);
-	event = hists__first_event(profiler__lock(profiler), view->style.event, err);
-	profiler__unlock(profiler);
+	event = first_event(session, view->style.event, err);
 	if (event < 0)
 		return event;
 	stop_fd = cli__catch_stop_signals(err);
@@ -106,27 +115,27 @@ static int show(struct profiler *profiler, const char *path, struct view_options
 		return stop_fd;
 	browser = view_options__for_browser(view, stop_fd);
 	browser.event = event;
-	browser.wall.path = path;
-	return browser__run(profiler, &browser, err);
+	return browser__run(session, &browser, err);
 }
 
 static int report(const char *path, struct view_options *view, bool verbose)
 {
-	struct profiler_status status = {};
-	struct profiler *profiler = NULL;
+	struct session_status status = {};
+	struct session *session = NULL;
 	struct error err;
 	struct input *in = cli__open_input(path, SOURCE_PERF_DATA, NULL, &err);
 	int ret;
 
+	view->session.waits = view->tui ? &view->waits : NULL;
 	if (in && !cli_output__open(&view->output, &err))
-		profiler = profiler__replay(in, &view->profiler, &err);
+		session = session__open(in, SOURCE_PERF_DATA, &view->session, &err);
 	cli__end_progress();
-	if (profiler && verbose)
-		recording_info__print(profiler__evlist(profiler), stderr);
-	ret = profiler ? show(profiler, path, view, &err) : error__code(&err);
-	if (profiler)
-		profiler__status(profiler, &status);
-	profiler__delete(profiler);
+	if (session && verbose)
+		recording_info__print(session__evlist(session), stderr);
+	ret = session ? show(session, view, &err) : error__code(&err);
+	if (session)
+		status = session__status(session);
+	session__delete(session);
 	input__close(in);
 	return cli_output__finish(&view->output, ret, &status.health, &err);
 }
@@ -145,7 +154,7 @@ int cmd_xtop_report(int argc, const char **argv)
 		OPT_CALLBACK_DEFAULT('g', "call-graph", &view.style, "none|caller|callee[,percent]",
 				     "the call trees under the rows of a text result",
 				     parse_call_graph, "graph"),
-		OPT_BOOLEAN_SET('b', "branch-stack", &view.profiler.sampler.branches, &branches_set,
+		OPT_BOOLEAN_SET('b', "branch-stack", &view.session.sampler.branches, &branches_set,
 				"count the targets of recorded branches (the default for tables)"),
 		OPT_CALLBACK('C', "cpu", &filter.cpus, "cpus",
 			     "count only the samples of these CPUs", parse_cpus),
@@ -165,9 +174,9 @@ int cmd_xtop_report(int argc, const char **argv)
 	};
 	int status;
 
-	view_options__init(&view, PROFILER_REPLAY_STACK_MEMORY);
+	view_options__init(&view, SESSION_REPLAY_STACK_MEMORY);
 	view.style.trees = TREES_AUTO;
-	view.profiler.filter = &filter;
+	view.session.filter = &filter;
 	if (parse_options(argc, argv, options, (const char **)usage, 0))
 		status = cli__usage("report takes no argument '%s'; name the recording with -i",
 				    argv[0]);
@@ -175,7 +184,7 @@ int cmd_xtop_report(int argc, const char **argv)
 		status = view_options__settle(&view);
 	if (!status) {
 		if (!branches_set)
-			view.profiler.sampler.branches = !(view.style.format & FORMATS_OF_STACKS);
+			view.session.sampler.branches = !(view.style.format & FORMATS_OF_STACKS);
 		if (quiet)
 			cli__be_quiet();
 		view.style.rows_only = quiet;

@@ -12,8 +12,9 @@
 
 #define DEFAULT_LISTEN "127.0.0.1:6066"
 #define LIVE_STACK_MEMORY ((size_t)64 << 20)
-#define FILE_STACK_MEMORY ((size_t)1 << 30)
-/* How often a live run is taken in while nobody asks for it. */
+/* How long a live run keeps each sample and span, if they fit in their memory. */
+#define RECENT_NS (60 * NSEC_PER_SEC)
+/* How often the counters of a live run are brought up to date while nobody asks for them. */
 #define KEEP_UP_MS 5000
 /* With one for each connection's thread, each would keep the memory of its largest reply. */
 #define MALLOC_ARENAS 2
@@ -24,7 +25,8 @@
 struct serve {
 	struct target_options target_options;
 	struct symbol_options symbols;
-	struct collector_options options;
+	struct session_options options;
+	struct wait_options waits;
 	const char *input;
 	const char *listen;
 	const char *token_path;
@@ -34,7 +36,7 @@ struct serve {
 	int signal_fd; /* readable once a signal has asked for the end */
 	struct target *target;
 	struct server *server;
-	struct subject subject;
+	struct site site;
 };
 
 static int parse_waits(const struct option *opt, const char *arg, int unset)
@@ -51,7 +53,7 @@ static int parse_waits(const struct option *opt, const char *arg, int unset)
 
 		if (kind < 0)
 			exit(cli__usage(
-				"--waits takes none, or a list of threads, io, block, syscall and sched, not '%s'",
+				"--waits takes none, or a list of threads, wall, io, block, syscall and sched, not '%s'",
 				word));
 		*parts |= 1U << kind;
 	}
@@ -70,17 +72,55 @@ static int serve__settle(struct serve *serve, int argc, const char **argv)
 	if (sampling->nr_events > 1)
 		return cli__usage("serve profiles one event; give -e once");
 	if (serve->input) {
-		serve->options.stack_memory = serve->options.stack_memory ?: FILE_STACK_MEMORY;
+		serve->site.stack_memory = serve->site.stack_memory ?: SESSION_REPLAY_STACK_MEMORY;
 		if (argc || target_options__given(&serve->target_options))
 			return cli__usage(
 				"-i serves a recording, and takes no target or --duration");
 		return 0;
 	}
-	serve->options.stack_memory = serve->options.stack_memory ?: LIVE_STACK_MEMORY;
+	serve->site.stack_memory = serve->site.stack_memory ?: LIVE_STACK_MEMORY;
 	/* Scrapers expect a CPU profile in nanoseconds. */
 	if (!sampling->nr_events)
 		sampling->events[sampling->nr_events++].spec = "cpu-clock";
 	return cli__check_target(&serve->target_options, argc, argv);
+}
+
+/* Makes the session collect what the views need. @target is NULL for a recording. */
+static void serve__choose_analyses(struct serve *serve, const struct target *target)
+{
+	struct session_options *options = &serve->options;
+	struct sampling_options *sampling = &options->sampling;
+	size_t memory = serve->site.stack_memory;
+	unsigned int wanted = serve->site.wanted;
+	/* Copying the stack at every switch and syscall is too much to ask of a whole machine. */
+	bool unwinds = target && target__has_tasks(target);
+
+	options->samples = SAMPLES_IN_HISTORY;
+	options->sampler = (struct sampler_options){ .max_stack = sampling->max_stack,
+						     .by_thread = true };
+	options->hists = (struct hists_options){ .inlines = true, .lines = true, .stacks = true };
+	options->history = (struct history_options){
+		.memory = target ? memory / 2 : memory,
+		.recent_memory = max(memory / 4, HISTORY_RECENT_MEMORY),
+		.recent_ns = target ? RECENT_NS : 0,
+	};
+	options->go = (struct go_trace_options){ .summary = true, .profiles = true };
+
+	options->waits = wanted & 1U << PART_THREADS ? &serve->waits : NULL;
+	serve->waits = (struct wait_options){
+		.no_syscalls = !(wanted & 1U << WAIT_SYSCALL),
+		.call_graph = sampling->call_graph ?:
+				      unwinds	   ? CALL_GRAPH_NONE :
+						     CALL_GRAPH_FP,
+		.optional = true,
+	};
+	for (int kind = 0; kind <= WAIT_WALL; kind++)
+		if (wanted & 1U << kind)
+			serve->waits.stacks |= wait_kind__thread_states(kind);
+	/* In a wall profile, a thread's running stacks must join those of its waits. */
+	if (!sampling->call_graph)
+		sampling->call_graph = unwinds && (wanted & 1U << WAIT_WALL) ? CALL_GRAPH_DWARF :
+									       CALL_GRAPH_FP;
 }
 
 static int serve__announce(const struct serve *serve, struct error *err)
@@ -98,27 +138,36 @@ static int serve__announce(const struct serve *serve, struct error *err)
 
 static int serve__load(struct serve *serve, struct error *err)
 {
-	int kind, ret;
+	int kind;
 	struct input *in = cli__open_input(serve->input, ANY_RECORDING, &kind, err);
 
 	if (!in)
 		return error__code(err);
-	ret = subject__load(&serve->subject, in, kind, serve->options.sampling.events[0].spec, err);
+	serve->site.session = session__open(in, kind, &serve->options, err);
 	input__close(in);
-	if (ret || cli__catch_stop_signals(err) < 0)
+	serve->site.event = serve->options.sampling.events[0].spec;
+	if (!serve->site.session || site__init(&serve->site, err) ||
+	    cli__catch_stop_signals(err) < 0)
 		return error__code(err);
 	return serve__announce(serve, err);
+}
+
+static int serve__start(struct serve *serve, struct error *err)
+{
+	return session__start(serve->site.session, err) ?: site__init(&serve->site, err);
 }
 
 /* The URL comes once sampling has begun, except that it must precede what a command prints. */
 static int serve__go_live(struct serve *serve, struct error *err)
 {
-	if (cli__catch_stop_signals(err) < 0 ||
-	    subject__attach(&serve->subject, serve->target, err))
+	if (cli__catch_stop_signals(err) < 0)
+		return error__code(err);
+	serve->site.session = session__new(serve->target, &serve->options, err);
+	if (!serve->site.session)
 		return error__code(err);
 	if (serve->target_options.argv)
-		return serve__announce(serve, err) ?: subject__start(&serve->subject, err);
-	return subject__start(&serve->subject, err) ?: serve__announce(serve, err);
+		return serve__announce(serve, err) ?: serve__start(serve, err);
+	return serve__start(serve, err) ?: serve__announce(serve, err);
 }
 
 /* Returns at a signal, or once @ended_fd, which may be -1, is readable. */
@@ -130,7 +179,7 @@ static int serve__wait(struct serve *serve, int ended_fd, struct error *err)
 	};
 
 	do {
-		if (subject__keep_up(&serve->subject, err))
+		if (metrics__update(&serve->site.metrics, err))
 			return error__code(err);
 		cli__print_notes();
 		malloc_trim(0);
@@ -140,20 +189,20 @@ static int serve__wait(struct serve *serve, int ended_fd, struct error *err)
 
 static int serve__run(struct serve *serve, struct error *err)
 {
-	struct collector *collector;
+	struct session *session;
 
+	serve__choose_analyses(serve, serve->target);
 	serve->server = server__new(&serve->endpoint, serve->token_path, err);
 	if (!serve->server ||
 	    (serve->input ? serve__load(serve, err) : serve__go_live(serve, err)) ||
-	    server__start(serve->server, &serve->subject, err))
+	    server__start(serve->server, &serve->site, err))
 		return error__code(err);
 	serve->signal_fd = cli__catch_stop_signals(err);
-	collector = serve->subject.collector;
-	if (!collector)
+	session = serve->site.session;
+	if (serve->input)
 		return serve__wait(serve, -1, err);
 
-	if (serve__wait(serve, collector__ended_fd(collector), err) ||
-	    collector__stop(collector, err))
+	if (serve__wait(serve, session__ended_fd(session), err) || session__stop(session, err))
 		return error__code(err);
 	if (!serve->target_options.argv && target__ended(serve->target) == TARGET_EXITED)
 		notes__add(cli__notes(), "the target (%s) has exited", serve->target->description);
@@ -163,13 +212,14 @@ static int serve__run(struct serve *serve, struct error *err)
 static int serve__finish(struct serve *serve, int ret, struct error *err)
 {
 	struct cli_output none = {};
-	struct health health;
+	struct health health = {};
 
 	server__stop(serve->server, serve->signal_fd);
 	server__delete(serve->server);
-	ret = ret ?: subject__keep_up(&serve->subject, err);
-	health = serve->subject.status.health;
-	subject__exit(&serve->subject);
+	if (serve->site.session)
+		health = session__status(serve->site.session).health;
+	site__exit(&serve->site);
+	session__delete(serve->site.session);
 	return cli_output__finish(&none, ret, &health, err);
 }
 
@@ -178,9 +228,8 @@ int cmd_xtop_serve(int argc, const char **argv)
 	static const char *const usage[] = { "perf xtop serve [<options>] [-- <command>...]",
 					     "perf xtop serve [<options>] -i <file>", NULL };
 	struct serve serve = {
-		.options = { .symbols = &serve.symbols,
-			     .notes = cli__notes(),
-			     .parts = STRETCH_ALL_PARTS },
+		.options = { .symbols = &serve.symbols, .notes = cli__notes() },
+		.site = { .wanted = PARTS_OF_THREADS, .notes = cli__notes() },
 		.listen = DEFAULT_LISTEN,
 	};
 	const struct option options[] = {
@@ -197,11 +246,12 @@ int cmd_xtop_serve(int argc, const char **argv)
 			    "go on serving after a live run has ended"),
 		OPT_GROUP("What to collect"),
 		OPT_SAMPLING(&serve.options.sampling),
-		OPT_CALLBACK(0, "waits", &serve.options.parts, "list",
-			     "none, or some of threads, io, block, syscall, sched (default: all)",
-			     parse_waits),
 		OPT_CALLBACK(
-			0, "stack-memory", &serve.options.stack_memory, "size",
+			0, "waits", &serve.site.wanted, "list",
+			"none, or some of threads, wall, io, block, syscall, sched (default: all)",
+			parse_waits),
+		OPT_CALLBACK(
+			0, "stack-memory", &serve.site.stack_memory, "size",
 			"memory for each profile, past which the rarest stacks lose their callers",
 			cli__parse_size),
 		OPT_SYMBOLS(&serve.symbols),
@@ -223,7 +273,6 @@ int cmd_xtop_serve(int argc, const char **argv)
 	mallopt(M_ARENA_MAX, MALLOC_ARENAS);
 	mallopt(M_MMAP_THRESHOLD, MALLOC_KEPT_BYTES);
 	mallopt(M_TRIM_THRESHOLD, MALLOC_KEPT_BYTES);
-	subject__init(&serve.subject, &serve.options);
 	status = serve__finish(&serve, serve__run(&serve, &err), &err);
 	return cli__end_target(serve.target, status);
 }

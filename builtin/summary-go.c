@@ -3,7 +3,7 @@
 #include "builtin/summary.h"
 #include "util/go/summary-writer.h"
 #include "util/profile/writer/profile-writer.h"
-#include "util/go/trace.h"
+#include "util/session/session.h"
 
 static int write_result(const struct summary_options *options, const struct go_trace *trace,
 			struct chrome_writer *chrome, struct error *err)
@@ -25,30 +25,37 @@ static int write_result(const struct summary_options *options, const struct go_t
 
 int summary__go_trace(struct summary_options *options, struct input *in)
 {
-	struct go_trace_options wanted = { .summary = !options->has_profile,
-					   .profiles = options->has_profile };
+	struct session_options wanted = {
+		.go = { .summary = !options->has_profile, .profiles = options->has_profile },
+		.notes = cli__notes(),
+	};
+	const struct go_trace *trace;
 	struct chrome_writer chrome;
 	struct go_observer observer;
-	struct go_trace *trace;
+	struct session *session;
 	struct error err;
 	int status;
 
 	if (options->grouping == GROUP_BY_PROCESS)
 		return cli__usage("a Go trace is of one process; use --group-by name or none");
+	if (options->has_profile && options->profile == WAIT_WALL)
+		return cli__usage(
+			"a Go trace has no wall profile; use --profile io, block, syscall or sched");
 	if (cli_output__open(&options->output, &err))
 		return cli__fail(&err);
 	if (options->output.format == FORMAT_CHROME) {
 		observer = go_chrome__begin(&chrome, options->output.out.file);
-		wanted.observer = &observer;
-		wanted.stream = options->output.out.file;
+		wanted.go.observer = &observer;
+		wanted.go.stream = options->output.out.file;
 	}
-	trace = go_trace__load(in, &wanted, cli__notes(), &err);
-	if (!trace)
+	session = session__open(in, SOURCE_GO_TRACE, &wanted, &err);
+	if (!session)
 		return cli_output__finish(&options->output, error__code(&err), NULL, &err);
 
 	cli__end_progress();
+	trace = session__go_trace(session);
 	status = cli_output__finish(&options->output, write_result(options, trace, &chrome, &err),
 				    &go_trace__summary(trace)->health, &err);
-	go_trace__delete(trace);
+	session__delete(session);
 	return status;
 }

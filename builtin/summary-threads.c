@@ -12,11 +12,23 @@
 
 struct run {
 	struct summary_options *options;
-	struct summarizer_options wanted;
-	struct summarizer *summarizer;
+	struct session_options wanted;
+	struct session *session;
 	struct summary_results results;
 	struct error err;
 };
+
+/* The user chooses the rings and the stacks. The event is the one that a wall profile needs. */
+static void run__choose_sampling(struct run *run)
+{
+	struct sampling_options *sampling = &run->wanted.sampling, chosen = run->options->sampling;
+
+	chosen.events[0] = sampling->events[0];
+	chosen.nr_events = sampling->nr_events;
+	chosen.frequency = chosen.frequency ?: sampling->frequency;
+	chosen.call_graph = chosen.call_graph ?: CALL_GRAPH_DWARF;
+	*sampling = chosen;
+}
 
 static int run__begin(struct run *run)
 {
@@ -37,8 +49,9 @@ static int run__begin(struct run *run)
 	};
 	run->wanted = summary_results__begin(&run->results);
 	run->wanted.patient = !options->iterations;
-	run->wanted.no_syscalls = options->no_syscalls;
-	run->wanted.sampling = options->sampling;
+	run->results.waits.no_syscalls = options->no_syscalls;
+	run->results.waits.call_graph = options->sampling.call_graph;
+	run__choose_sampling(run);
 	options->symbols.nr_interrupts = cli__nr_stop_signals;
 	run->wanted.symbols = &options->symbols;
 	run->wanted.notes = cli__notes();
@@ -48,23 +61,23 @@ static int run__begin(struct run *run)
 static int run__write(struct run *run)
 {
 	cli__end_progress();
-	return summary_results__write(&run->results, run->summarizer, &run->err);
+	return summary_results__write(&run->results, run->session, &run->err);
 }
 
 static int run__finish(struct run *run, int ret)
 {
-	summarizer__delete(run->summarizer);
+	session__delete(run->session);
 	summary_results__exit(&run->results);
 	return cli_output__finish(&run->options->output, ret, &run->results.health, &run->err);
 }
 
-int summary__recording(struct summary_options *options, struct input *in)
+int summary__recording(struct summary_options *options, struct input *in, enum source_kind kind)
 {
 	struct run run = { .options = options };
 
 	if (!run__begin(&run))
-		run.summarizer = summarizer__replay(in, &run.wanted, &run.err);
-	return run__finish(&run, run.summarizer ? run__write(&run) : error__code(&run.err));
+		run.session = session__open(in, kind, &run.wanted, &run.err);
+	return run__finish(&run, run.session ? run__write(&run) : error__code(&run.err));
 }
 
 /* Waits until @due, or without end if that is 0. Returns false if the run ends first. */
@@ -72,7 +85,7 @@ static bool run__wait(const struct run *run, int stop_fd, u64 due)
 {
 	struct pollfd ends[] = {
 		{ .fd = stop_fd, .events = POLLIN },
-		{ .fd = summarizer__ended_fd(run->summarizer), .events = POLLIN },
+		{ .fd = session__ended_fd(run->session), .events = POLLIN },
 	};
 
 	return !fd__poll_until(ends, ARRAY_SIZE(ends), due ?: FD_NO_DEADLINE);
@@ -91,8 +104,8 @@ static int run__watch(struct run *run, struct target *target)
 	stop_fd = cli__catch_run_stops(&options->output, target, &run->err);
 	if (stop_fd < 0)
 		return stop_fd;
-	run->summarizer = summarizer__new(target, &run->wanted, &run->err);
-	if (!run->summarizer || summarizer__start(run->summarizer, &run->err))
+	run->session = session__new(target, &run->wanted, &run->err);
+	if (!run->session || session__start(run->session, &run->err))
 		return error__code(&run->err);
 	cli__print_notes();
 
@@ -100,7 +113,7 @@ static int run__watch(struct run *run, struct target *target)
 	for (; run__wait(run, stop_fd, due) && --left; due += options->delay_ns)
 		if (run__write(run) || outfile__flush(&options->output.out, &run->err))
 			return error__code(&run->err);
-	return summarizer__stop(run->summarizer, &run->err) ?: run__write(run);
+	return session__stop(run->session, &run->err) ?: run__write(run);
 }
 
 int summary__target(struct summary_options *options)

@@ -49,7 +49,7 @@ static int check_format(const struct summary_options *options)
 {
 	if (!options->has_profile && (options->output.format & FORMATS_OF_STACKS))
 		return cli__usage(
-			"that format holds stacks; add --profile io, block, syscall or sched");
+			"that format holds stacks; add --profile wall, io, block, syscall or sched");
 	if (options->has_profile && options->output.format == FORMAT_CHROME)
 		return cli__usage("--format chrome shows states over time, and takes no --profile");
 	if (options->iterations &&
@@ -75,7 +75,7 @@ static int summarise_file(struct summary_options *options, const char *path)
 	if (!in)
 		return cli__fail(&err);
 	status = kind == SOURCE_GO_TRACE ? summary__go_trace(options, in) :
-					   summary__recording(options, in);
+					   summary__recording(options, in, kind);
 	input__close(in);
 	return status;
 }
@@ -101,9 +101,10 @@ int cmd_xtop_summary(int argc, const char **argv)
 			    "do not time syscalls, and slow the target less"),
 		OPT_RINGS(&options.sampling),
 		OPT_GROUP("What to show"),
-		OPT_CALLBACK(0, "profile", &options, "kind",
-			     "give the io, block, syscall or sched profile in place of the table",
-			     parse_profile),
+		OPT_CALLBACK(
+			0, "profile", &options, "kind",
+			"give the wall, io, block, syscall or sched profile in place of the table",
+			parse_profile),
 		OPT_CALLBACK(0, "group-by", &options.grouping, "key",
 			     "the rows of the table: none, name or process", parse_grouping),
 		OPT_DURATION('d', "delay", &options.delay_ns,

@@ -3,6 +3,7 @@
 #define XTOP_BUILTIN_SUMMARY_H
 
 #include "builtin/cli.h"
+#include "util/base/source-kind.h"
 #include "util/profile/wait-kind.h"
 #include "util/perf/live/sampling.h"
 #include "util/target/target.h"
@@ -33,7 +34,7 @@ struct summary_options {
 
 /* These summarise a Go trace, the threads of a recording, or a live target, and return the exit status. */
 int summary__go_trace(struct summary_options *options, struct input *in);
-int summary__recording(struct summary_options *options, struct input *in);
+int summary__recording(struct summary_options *options, struct input *in, enum source_kind kind);
 int summary__target(struct summary_options *options);
 
 #endif /* XTOP_BUILTIN_SUMMARY_H */

@@ -7,7 +7,6 @@
 #include "builtin/sampling.h"
 #include "builtin/target.h"
 #include "builtin/view.h"
-#include "util/session/live/live.h"
 #include "util/ui/results.h"
 
 #define TOP_STACK_MEMORY ((size_t)64 << 20)
@@ -15,7 +14,6 @@
 
 struct top {
 	struct target_options target;
-	struct sampling_options sampling;
 	struct view_options view;
 	u64 delay_ns;
 	u32 iterations;
@@ -26,7 +24,8 @@ struct top {
 static int top__settle(struct top *top)
 {
 	struct view_options *view = &top->view;
-	const struct sort_order *sort = &view->profiler.hists.sort;
+	struct sampling_options *sampling = &view->session.sampling;
+	const struct sort_order *sort = &view->session.hists.sort;
 	int status;
 
 	if (top->iterations && (view->output.format & (FORMAT_PPROF | FORMAT_HTML)))
@@ -37,22 +36,25 @@ static int top__settle(struct top *top)
 		     (view->stdio && !isatty(STDIN_FILENO));
 	if (top->batch) {
 		view->output.format = view->output.format ?: FORMAT_TEXT;
-		view->style.trees = top->sampling.call_graph ? TREES_AUTO : TREES_NONE;
+		view->style.trees = sampling->call_graph ? TREES_AUTO : TREES_NONE;
 	}
 	status = view_options__settle(view);
-	view->profiler.patient = top->batch && !top->iterations;
+	view->session.patient = top->batch && !top->iterations;
 	top->target.command.no_terminal_input = view->tui;
-	top->sampling.sample_cpu = sort_order__has(sort, SORT_CPU);
-	top->sampling.sample_cgroup = sort_order__has(sort, SORT_CGROUP);
-	top->sampling.max_stack = view->profiler.sampler.max_stack ?: top->sampling.max_stack;
+	sampling->sample_cpu = sort_order__has(sort, SORT_CPU);
+	sampling->sample_cgroup = sort_order__has(sort, SORT_CGROUP);
+	sampling->max_stack = view->session.sampler.max_stack ?: sampling->max_stack;
+	/* -g is for the CPU view. Frame pointers would lose the function that called libc. */
+	if (sampling->call_graph == CALL_GRAPH_DWARF)
+		view->waits.call_graph = CALL_GRAPH_DWARF;
 	return status;
 }
 
-static int top__show(struct top *top, const struct target *target, struct profiler *profiler,
+static int top__show(struct top *top, const struct target *target, struct session *session,
 		     int stop_fd, struct error *err)
 {
 	struct results results = {
-		.profiler = profiler,
+		.session = session,
 		.style = top->view.style,
 		.out = &top->view.output.out,
 		.notes = cli__notes(),
@@ -77,20 +79,17 @@ static int top__show(struct top *top, const struct target *target, struct profil
 	browser.duration_ns = top->target.duration;
 	browser.zero = top->zero;
 	browser.shared_terminal = top->target.argv;
-	browser.wall.target = target;
-	browser.wall.sampling = &top->sampling;
-	ret = browser__run(profiler, &browser, err);
-	/* The run is over, so this prints its final table and no more. */
-	return ret == BROWSER_CUT_SHORT ? results__run_stdio(&results, err) : ret;
+	browser.target = target;
+	ret = browser__run(session, &browser, err);
+	return ret == BROWSER_CUT_SHORT ? results__draw_history(&results, err) : ret;
 }
 
 static int top__profile(struct top *top, struct target *target, struct health *health,
 			struct error *err)
 {
 	struct cli_output *output = &top->view.output;
-	struct profiler *profiler = NULL;
-	struct live_stats stats;
-	struct live *live;
+	struct session_status status;
+	struct session *session;
 	int ret, stop_fd;
 
 	output->is_capture = top->iterations;
@@ -99,20 +98,18 @@ static int top__profile(struct top *top, struct target *target, struct health *h
 	stop_fd = cli__catch_run_stops(output, target, err);
 	if (stop_fd < 0)
 		return stop_fd;
-	live = live__new(target, &top->sampling, cli__notes(), err);
-	if (!live)
+	session = session__new(target, &top->view.session, err);
+	if (!session)
 		return error__code(err);
-	profiler = profiler__start(live, target, &top->view.profiler, err);
-	ret = profiler ? top__show(top, target, profiler, stop_fd, err) ?: live__stop(live, err) :
-			 error__code(err);
+	ret = session__start(session, err) ?: top__show(top, target, session, stop_fd, err);
+	ret = ret ?: session__halt(session, err);
 
-	stats = live__stats(live);
-	*health = stats.health;
-	if (!ret && stats.end == TARGET_EXITED && !top->target.argv)
+	status = session__status(session);
+	*health = status.health;
+	if (!ret && status.exited && !top->target.argv)
 		notes__add(cli__notes(), "the target (%s) has exited; this is its final result",
 			   target->description);
-	profiler__delete(profiler);
-	live__delete(live);
+	session__delete(session);
 	return ret;
 }
 
@@ -125,7 +122,7 @@ int cmd_xtop_top(int argc, const char **argv)
 		OPT_GROUP("What to watch"),
 		OPT_TARGET(&top.target),
 		OPT_GROUP("What to sample"),
-		OPT_SAMPLING(&top.sampling),
+		OPT_SAMPLING(&top.view.session.sampling),
 		OPT_GROUP("When to show it"),
 		OPT_DURATION('d', "delay", &top.delay_ns, "time between refreshes (default: 2)"),
 		OPT_BOOLEAN('z', "zero", &top.zero,

@@ -2,15 +2,16 @@
 #include "builtin/view.h"
 
 #include <limits.h>
+#include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
 
 void view_options__init(struct view_options *view, size_t stack_memory)
 {
 	*view = (struct view_options){
-		.profiler = {
+		.session = {
 			.hists = { .children = true, .stack_memory = stack_memory },
-			.sampler.notes = cli__notes(),
+			.samples = SAMPLES_IN_TABLE,
 			.symbols = &view->symbols,
 			.notes = cli__notes(),
 		},
@@ -71,15 +72,31 @@ static bool view_options__wants_browser(const struct view_options *view)
 	return false;
 }
 
+/* The browser goes back in time, and shows waits too. */
+static void view_options__keep_history(struct view_options *view)
+{
+	struct session_options *session = &view->session;
+
+	session->samples = SAMPLES_IN_HISTORY;
+	session->hists.stacks = session->hists.hits = true;
+	session->history = (struct history_options){
+		.memory = max(session->hists.stack_memory, HISTORY_MEMORY),
+		.recent_memory = max(session->hists.stack_memory / 4, HISTORY_RECENT_MEMORY),
+	};
+	/* A stack at every syscall would slow the target far more than all the rest. */
+	view->waits = (struct wait_options){ .stacks = wait_kind__thread_states(WAIT_WALL),
+					     .optional = true };
+}
+
 int view_options__settle(struct view_options *view)
 {
-	struct hists_options *hists = &view->profiler.hists;
+	struct hists_options *hists = &view->session.hists;
 	enum format format = view->output.format ?: FORMAT_TEXT;
 	struct error err;
 
 	if (sort_order__parse(&hists->sort, view->sort ?: SORT_DEFAULT, &err))
 		return cli__misuse(&err);
-	if (view->profiler.sampler.hide_kernel && view->profiler.sampler.hide_user)
+	if (view->session.sampler.hide_kernel && view->session.sampler.hide_user)
 		return cli__usage("-K and -U together hide every sample");
 	if (view->tui && view->stdio)
 		return cli__usage("--tui and --stdio exclude each other");
@@ -87,8 +104,8 @@ int view_options__settle(struct view_options *view)
 	view->tui = view_options__wants_browser(view);
 	view->style.format = format;
 	hists_style__settle(&view->style, hists);
-	hists->stacks |= view->tui;
-	hists->hits = view->tui;
+	if (view->tui)
+		view_options__keep_history(view);
 	return 0;
 }
 
@@ -100,8 +117,8 @@ struct browser_options view_options__for_browser(const struct view_options *view
 		.show_samples = view->style.show_samples,
 		.hierarchy = view->style.hierarchy,
 		.stop_fd = stop_fd,
-		.wall = { .symbols = &view->symbols,
-			  .stack_memory = view->profiler.hists.stack_memory },
+		.waits = &view->waits,
+		.stack_memory = view->session.hists.stack_memory,
 		.notes = cli__notes(),
 	};
 }

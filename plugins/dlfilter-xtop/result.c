@@ -56,17 +56,17 @@ static int result__write_summary(struct result *result, struct input *in, struct
 		.profile = result->request->wait_kind,
 		.out = result->out.file,
 	};
-	struct summarizer_options options = summary_results__begin(&results);
-	struct summarizer *summarizer;
+	struct session_options options = summary_results__begin(&results);
+	struct session *session;
 	int ret;
 
 	options.symbols = result->symbols;
 	options.notes = result->notes;
 	options.gate = choice__settle(result->choice, result->notes);
-	summarizer = summarizer__replay(in, &options, err);
-	ret = summarizer ? summary_results__write(&results, summarizer, err) : error__code(err);
+	session = session__open(in, SOURCE_PERF_DATA, &options, err);
+	ret = session ? summary_results__write(&results, session, err) : error__code(err);
 	result->health = results.health;
-	summarizer__delete(summarizer);
+	session__delete(session);
 	summary_results__exit(&results);
 	return ret;
 }
@@ -105,10 +105,10 @@ static int result__write_cpu_profile(struct result *result, const struct preambl
 				     struct input *in, struct error *err)
 {
 	const struct request *request = result->request;
-	struct profiler_options options = {
-		.hists = { .children = true, .stack_memory = PROFILER_REPLAY_STACK_MEMORY },
-		.sampler = { .branches = !(request->format & FORMATS_OF_STACKS),
-			     .notes = result->notes },
+	struct session_options options = {
+		.samples = SAMPLES_IN_TABLE,
+		.hists = { .children = true, .stack_memory = SESSION_REPLAY_STACK_MEMORY },
+		.sampler.branches = !(request->format & FORMATS_OF_STACKS),
 		.symbols = result->symbols,
 		.gate = choice__settle(result->choice, result->notes),
 		.notes = result->notes,
@@ -127,10 +127,10 @@ static int result__write_cpu_profile(struct result *result, const struct preambl
 	    sort_order__parse(&options.hists.sort, SORT_DEFAULT, err))
 		return error__code(err);
 	hists_style__settle(&results.style, &options.hists);
-	results.profiler = profiler__replay(in, &options, err);
-	ret = results.profiler ? results__write(&results, err) : error__code(err);
+	results.session = session__open(in, SOURCE_PERF_DATA, &options, err);
+	ret = results.session ? results__write(&results, err) : error__code(err);
 	result->health = results.shown.health;
-	profiler__delete(results.profiler);
+	session__delete(results.session);
 	return ret;
 }
 

@@ -21,14 +21,17 @@ struct wait_filter {
 };
 
 /* In place of a stack, a wait carries the time at which its thread left the CPU. */
-static int observe_wait(void *context, const struct thread_id *thread __maybe_unused,
-			enum thread_state state __maybe_unused, u64 left_cpu,
-			u64 count __maybe_unused, u64 ns)
+static int observe_span(void *context, const struct thread_facts *thread __maybe_unused,
+			const struct thread_span *span)
 {
 	struct wait_filter *filter = context;
+	u64 ns = span->end - span->start;
 
-	if (left_cpu != SCHED_NO_STACK)
-		ns = filter->now - min(left_cpu, filter->now);
+	if (!ns || span->state == THREAD_RUNNING || span->state == THREAD_UNKNOWN ||
+	    (span->flags & SPAN_HEARSAY))
+		return 0;
+	if (span->stack != SCHED_NO_STACK)
+		ns = filter->now - min(span->stack, filter->now);
 	filter->long_wait_ended |= ns >= filter->min_ns;
 	return 0;
 }
@@ -74,12 +77,12 @@ struct wait_filter *wait_filter__new(const struct tap *tap, u64 min_ns, struct n
 				     struct error *err)
 {
 	struct wait_filter *filter = calloc(1, sizeof(*filter));
-	const struct thread_observer observer = { .wait = observe_wait, .context = filter };
+	const struct thread_observer observer = { .span = observe_span, .context = filter };
 	struct preamble preamble;
 	int ret;
 
 	if (filter)
-		filter->times = thread_times__new(&observer);
+		filter->times = thread_times__new(&observer, 0);
 	if (!filter || !filter->times) {
 		free(filter);
 		error__nomem(err);

@@ -14,13 +14,20 @@ static void check(bool ok)
 		abort();
 }
 
-static int model__take(struct tally_sink *sink, struct tally *tally,
-		       struct error *err __maybe_unused)
+static void model__cut(struct model *model)
 {
-	int ret = hists__add(container_of(sink, struct model, sink)->hists, tally);
+	check(!sampler__close_tally(model->sampler) &&
+	      !hists__add(model->hists, model->sink.tally));
+	tally__delete(model->sink.tally);
+	model->sink.tally = tally__new();
+	check(model->sink.tally);
+}
 
-	tally__delete(tally);
-	return ret;
+static int model__cut_if_full(struct sample_sink *sink, struct error *err __maybe_unused)
+{
+	if (tally__is_full(sink->tally))
+		model__cut(container_of(sink, struct model, sink));
+	return 0;
 }
 
 void model__init(struct model *model, const char *sort, struct hists_options options, u32 max_stack)
@@ -30,7 +37,8 @@ void model__init(struct model *model, const char *sort, struct hists_options opt
 	const struct sampler_options sampler = { .max_stack = max_stack };
 	struct error err;
 
-	*model = (struct model){ .sink.take = model__take, .evlist = evlist__new() };
+	*model = (struct model){ .sink = { .tally = tally__new(), .check = model__cut_if_full },
+				 .evlist = evlist__new() };
 	check(model->evlist && evlist__add(model->evlist, &attr, "ticks"));
 	check(!sort_order__parse(&options.sort, sort, &err));
 	model->notes = notes__new();
@@ -44,6 +52,7 @@ void model__init(struct model *model, const char *sort, struct hists_options opt
 void model__exit(struct model *model)
 {
 	sampler__delete(model->sampler);
+	tally__delete(model->sink.tally);
 	hists__delete(model->hists);
 	machine__delete(model->machine);
 	evlist__delete(model->evlist);
@@ -141,10 +150,10 @@ const char *model__rows(struct model *model)
 	FILE *out = fmemopen(text, sizeof(text), "w");
 	struct hists_view *view;
 	struct hists_cell cell;
-	struct error err;
 
 	text[0] = '\0';
-	check(out && !sampler__cut(model->sampler, &err));
+	check(out);
+	model__cut(model);
 	view = hists__view(model->hists, 0);
 	check(view);
 	for (size_t i = 0; i < view->nr_rows; i++) {

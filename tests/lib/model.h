@@ -12,7 +12,7 @@
  * do not exist, so tests tell code apart by object. Every call aborts on failure.
  */
 struct model {
-	struct tally_sink sink;
+	struct sample_sink sink;
 	struct symbol_options symbols;
 	struct notes *notes;
 	struct evlist *evlist;

@@ -3,7 +3,7 @@
  * The live session, on the real kernel and a child of the test.
  * builds: asan tsan
  */
-#include "util/event/ring-full.h"
+#include "util/event/private-records.h"
 #include "util/session/live/live.h"
 
 #include <limits.h>
@@ -33,8 +33,7 @@ struct run {
 	struct error err;
 
 	u64 nr[PERF_RECORD_MAX];
-	u64 full_rings;
-	u64 samples_of[2];
+	u64 nr_private[XTOP_RECORD_LOST_WAITS - XTOP_RECORD_FIRST + 1];
 	u64 latest;
 	u64 backwards;
 	u64 fail_at;
@@ -46,8 +45,8 @@ static int run__event(struct analysis *analysis, const union perf_event *record,
 {
 	struct run *run = (struct run *)analysis;
 
-	if (record->header.type == XTOP_RECORD_RING_FULL)
-		run->full_rings++;
+	if (record->header.type >= XTOP_RECORD_FIRST)
+		run->nr_private[record->header.type - XTOP_RECORD_FIRST]++;
 	else
 		run->nr[record->header.type]++;
 	if (sample->time) {
@@ -58,7 +57,6 @@ static int run__event(struct analysis *analysis, const union perf_event *record,
 		eventfd_write(run->exec_seen, 1);
 	if (record->header.type != PERF_RECORD_SAMPLE)
 		return 0;
-	run->samples_of[sample->evsel->index]++;
 	return run->nr[PERF_RECORD_SAMPLE] == run->fail_at ? error__set(err, -EDOM, "enough") : 0;
 }
 
@@ -78,8 +76,9 @@ static void run__open(struct run *run, const char *script)
 	run->exec_seen = eventfd(0, EFD_CLOEXEC);
 
 	run->target = target__new(&options, &run->err);
-	run->live = run->target ? live__new(run->target, &run->sampling, NULL, &run->err) : NULL;
-	if (!run->live) {
+	run->live = run->target ? live__new(run->target, 0, NULL, &run->err) : NULL;
+	if (!run->live ||
+	    live__attach(run->live, RING_SAMPLES, run->target, &run->sampling, &run->err)) {
 		printf("# %s\n", run->err.cause);
 		abort();
 	}
@@ -208,7 +207,8 @@ TEST(at_the_queues_bound_the_kernel_counts_the_loss_and_tasks_are_still_tracked)
 	EXPECT_LE(20000, stats.samples + stats.health.lost);
 	EXPECT_LT(0, stats.health.lost);
 	EXPECT_EQ(0, stats.health.dropped);
-	EXPECT_LT(0, run.full_rings);
+	/* Only a ring of waits makes the states of threads unknown. */
+	EXPECT_EQ(0, run.nr_private[XTOP_RECORD_RING_FULL - XTOP_RECORD_FIRST]);
 	EXPECT_EQ(102, run.nr[PERF_RECORD_FORK]);
 	run__close(&run);
 }
@@ -225,19 +225,15 @@ TEST(a_failing_analysis_ends_the_session_with_its_error)
 	run__close(&run);
 }
 
-/* A source that yields as many samples as its eventfd has counted. */
+/* A source that yields as many wake-ups as its eventfd has counted. */
 static int drain_eventfd(void *fd, struct record_queue *queue, struct error *err)
 {
 	eventfd_t nr = 0;
 
 	for (eventfd_read(*(int *)fd, &nr); nr; nr--) {
-		struct {
-			struct perf_event_header header;
-			u64 id, thread, time;
-		} record = { { PERF_RECORD_SAMPLE, 0, sizeof(record) },
-			     LIVE_SOURCE_ID,
-			     0,
-			     clock__now() };
+		const struct wakeup_record record = {
+			.head = { { XTOP_RECORD_WAKEUP, 0, sizeof(record) }, clock__now() },
+		};
 
 		memcpy(record_queue__append(queue, sizeof(record)), &record, sizeof(record));
 	}
@@ -251,20 +247,14 @@ static void ask_for_switches(struct evsel *evsel, void *ctx)
 
 TEST(a_second_source_and_configured_events_join_the_stream)
 {
-	const struct perf_event_attr attr = {
-		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
-	};
 	struct run run = { .sampling.configure = ask_for_switches };
 	int fd = eventfd(7, EFD_NONBLOCK | EFD_CLOEXEC);
-	struct evlist *evlist;
 
 	run__open(&run, "sleep 0.05");
-	evlist = live__evlist(run.live);
-	ASSERT_EQ(0, evlist__add_id(evlist, evlist__add(evlist, &attr, "extra"), LIVE_SOURCE_ID));
-	live__add_source(run.live, &(struct live_source){ &fd, 1, drain_eventfd, &fd });
+	live__set_source(run.live, &(struct live_source){ &fd, 1, drain_eventfd, &fd });
 	ASSERT_EQ(0, run__start(&run));
 	EXPECT_EQ(0, run__finish(&run));
-	EXPECT_EQ(7, run.samples_of[1]);
+	EXPECT_EQ(7, run.nr_private[XTOP_RECORD_WAKEUP - XTOP_RECORD_FIRST]);
 	EXPECT_LE(2, run.nr[PERF_RECORD_SWITCH]);
 	run__close(&run);
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The summarizer of threads, against a simulated scheduler and against nonsense. */
+/* The states of threads, against a simulated scheduler and against nonsense. */
 #include <string.h>
 
 #include "tests/lib/harness.h"
+#include "util/sched/summary.h"
 #include "util/sched/times.h"
 
 #define THREADS 9
@@ -15,29 +16,38 @@ struct world {
 	s32 on_cpu[CPUS];
 	enum thread_state state[THREADS + 1];
 	u64 truth[THREADS + 1][NR_THREAD_STATES];
-	u64 span_end[THREADS + 1];
-	u64 spanned;
-	u64 waited[NR_THREAD_TIMES];
-	bool overlapped;
 	unsigned int seed;
 };
 
-static int count_wait(void *context, const struct thread_id *thread, enum thread_state state,
-		      u64 stack, u64 count, u64 ns)
+/* What the spans add up to, by tid. */
+struct sums {
+	u64 ns[THREADS + 1][NR_THREAD_TIMES];
+	u64 end[THREADS + 1];
+	bool overlapped;
+};
+
+static struct sums seen;
+
+static int count_span(void *context, const struct thread_facts *thread,
+		      const struct thread_span *span)
 {
-	((struct world *)context)->waited[state] += ns;
+	struct sums *sums = context;
+	s32 tid = thread->id.tid;
+
+	sums->ns[tid][span__sure_state(span->state, span->flags)] += span->end - span->start;
+	sums->overlapped |= span->end < span->start;
+	if (span->state != THREAD_SYSCALL && span->end > span->start) {
+		sums->overlapped |= span->start < sums->end[tid];
+		sums->end[tid] = span->end;
+	}
 	return 0;
 }
 
-static int count_span(void *context, const struct thread_id *thread, enum thread_state state,
-		      u64 start, u64 end)
+static struct thread_times *new_times(void)
 {
-	struct world *world = context;
-
-	world->overlapped |= start < world->span_end[thread->tid] || end <= start;
-	world->span_end[thread->tid] = end;
-	world->spanned += end - start;
-	return 0;
+	memset(&seen, 0, sizeof(seen));
+	return thread_times__new(&(struct thread_observer){ .span = count_span, .context = &seen },
+				 0);
 }
 
 static void world__emit(struct world *world, struct sched_event event, s32 tid)
@@ -51,9 +61,7 @@ static void world__emit(struct world *world, struct sched_event event, s32 tid)
 static void world__init(struct world *world, unsigned int seed)
 {
 	*world = (struct world){ .now = 1, .seed = seed };
-	world->times = thread_times__new(&(struct thread_observer){ .wait = count_wait,
-								    .span = count_span,
-								    .context = world });
+	world->times = new_times();
 	thread_times__coverage(world->times)->wakeups = true;
 	for (s32 tid = 1; tid <= THREADS; tid++) {
 		world->state[tid] = THREAD_RUNNABLE;
@@ -91,33 +99,24 @@ static void world__step(struct world *world)
 	world->on_cpu[cpu] = tid;
 }
 
-TEST(drained_windows_add_up_to_what_the_scheduler_did)
+TEST(ended_and_open_spans_add_up_to_what_the_scheduler_did)
 {
-	struct thread_summary *sum = thread_summary__new();
-	u64 locked = 0;
 	struct world world;
 
 	world__init(&world, 1);
 	for (int step = 1; step <= STEPS; step++) {
-		struct thread_summary *window;
+		struct sums all;
 
 		world__step(&world);
 		if (step % 500)
 			continue;
-		ASSERT_EQ(0, thread_times__advance(world.times, world.now));
-		window = thread_times__snapshot(world.times, true);
-		ASSERT_EQ(window->duration_ns, thread_row__total(window->rows.items[0]));
-		ASSERT_EQ(0, thread_summary__add(sum, window));
-		thread_summary__delete(window);
+		all = seen;
+		ASSERT_EQ(0, thread_times__peek(world.times, world.now, count_span, &all));
+		for (s32 tid = 1; tid <= THREADS; tid++)
+			for (int state = 0; state < NR_THREAD_STATES; state++)
+				ASSERT_EQ(world.truth[tid][state], all.ns[tid][state]);
 	}
-	ASSERT_EQ(THREADS, sum->rows.nr);
-	array__for_each(row, &sum->rows) {
-		for (int state = 0; state < NR_THREAD_STATES; state++)
-			EXPECT_EQ(world.truth[(*row)->id.tid][state], (*row)->ns[state]);
-		locked += (*row)->ns[THREAD_LOCK];
-	}
-	EXPECT_EQ(locked, world.waited[THREAD_LOCK]);
-	thread_summary__delete(sum);
+	EXPECT_FALSE(seen.overlapped);
 	thread_times__delete(world.times);
 }
 
@@ -137,9 +136,8 @@ static struct sched_event any_event(unsigned int *seed)
 TEST(no_order_of_events_makes_time_up)
 {
 	for (unsigned int seed = 0; seed < 300; seed++) {
-		struct thread_summary *summary;
+		struct extent extent;
 		struct world world;
-		u64 total = 0;
 
 		world__init(&world, seed);
 		*thread_times__coverage(world.times) =
@@ -152,18 +150,17 @@ TEST(no_order_of_events_makes_time_up)
 			world__emit(&world, any_event(&world.seed),
 				    rand_r(&world.seed) % (THREADS + 1));
 		}
-		summary = thread_times__finish(world.times);
-		array__for_each(row, &summary->rows) {
-			for (int state = 0; state < NR_THREAD_TIMES; state++)
-				ASSERT_LE((*row)->ns[state], thread_row__total(*row));
-			ASSERT_LE(thread_row__total(*row), summary->duration_ns);
-			total += thread_row__total(*row);
+		ASSERT_EQ(0, thread_times__advance(world.times, 0));
+		extent = thread_times__extent(world.times);
+		for (s32 tid = 1; tid <= THREADS; tid++) {
+			u64 total = 0;
+
+			for (int state = 0; state < NR_THREAD_STATES; state++)
+				total += seen.ns[tid][state];
+			ASSERT_LE(seen.ns[tid][THREAD_SYSCALL], total);
+			ASSERT_LE(total, extent__duration(&extent));
 		}
-		/* A thread has no row once it proves to be a bystander, but its spans have gone out. */
-		if (seed % 3 != SCHED_SCOPE_UNTOLD)
-			ASSERT_LE(world.spanned, total);
-		ASSERT_FALSE(world.overlapped);
-		thread_summary__delete(summary);
+		ASSERT_FALSE(seen.overlapped);
 		thread_times__delete(world.times);
 	}
 }
@@ -193,20 +190,12 @@ static void feed(struct thread_times *times, enum sched_event_kind kind, u64 tim
 		abort();
 }
 
-static const u64 *times_of(const struct thread_summary *summary, s32 tid)
-{
-	array__for_each(row, &summary->rows)
-		if ((*row)->id.tid == tid)
-			return (*row)->ns;
-	abort();
-}
-
 TEST(wait_that_ends_in_an_exit_is_settled_while_the_thread_sleeps)
 {
-	struct thread_times *times = thread_times__new(NULL);
-	struct thread_summary *summary;
+	struct thread_times *times = new_times();
 
 	thread_times__coverage(times)->switch_records = true;
+	thread_times__coverage(times)->settles = true;
 	for (s32 tid = 7; tid <= 8; tid++) {
 		feed(times, SCHED_FORK, 1, -1, tid);
 		feed(times, SCHED_SWITCH_IN, 1, tid, tid);
@@ -217,19 +206,17 @@ TEST(wait_that_ends_in_an_exit_is_settled_while_the_thread_sleeps)
 		feed(times, SCHED_SWITCH_IN, 1 + 5000100, tid, tid);
 		feed(times, SCHED_EXIT, 1 + 5000100, tid, tid);
 	}
-	summary = thread_times__finish(times);
-	EXPECT_EQ(5000000 - 30, times_of(summary, 7)[THREAD_OTHER]);
-	EXPECT_EQ(100, times_of(summary, 7)[THREAD_UNKNOWN]);
-	EXPECT_EQ(5000100, times_of(summary, 8)[THREAD_UNKNOWN]);
-	thread_summary__delete(summary);
+	ASSERT_EQ(0, thread_times__advance(times, 0));
+	EXPECT_EQ(5000000 - 30, seen.ns[7][THREAD_OTHER]);
+	EXPECT_EQ(100, seen.ns[7][THREAD_UNKNOWN]);
+	EXPECT_EQ(5000100, seen.ns[8][THREAD_UNKNOWN]);
 	thread_times__delete(times);
 }
 
 TEST(time_behind_a_full_ring_is_unknown_before_the_loss_is_told)
 {
 	const struct sched_event full = { .kind = SCHED_BLIND, .time = 11, .ns = 100 };
-	struct thread_times *times = thread_times__new(NULL);
-	struct thread_summary *summary;
+	struct thread_times *times = new_times();
 
 	thread_times__coverage(times)->switch_records = true;
 	for (s32 tid = 1; tid <= 4; tid++)
@@ -243,22 +230,20 @@ TEST(time_behind_a_full_ring_is_unknown_before_the_loss_is_told)
 	feed(times, SCHED_EXIT, 51, 0, 1);
 	feed(times, SCHED_SWITCH_IN, 61, 2, 3);
 	feed(times, SCHED_RAN, 201, 1, 2);
-	summary = thread_times__finish(times);
-	EXPECT_EQ(10, times_of(summary, 1)[THREAD_RUNNING]);
-	EXPECT_EQ(40, times_of(summary, 1)[THREAD_UNKNOWN]);
-	EXPECT_EQ(200, times_of(summary, 2)[THREAD_RUNNING]);
-	EXPECT_EQ(50, times_of(summary, 3)[THREAD_UNKNOWN]);
-	EXPECT_EQ(140, times_of(summary, 3)[THREAD_RUNNING]);
-	EXPECT_EQ(190, times_of(summary, 4)[THREAD_UNKNOWN]);
-	thread_summary__delete(summary);
+	ASSERT_EQ(0, thread_times__advance(times, 0));
+	EXPECT_EQ(10, seen.ns[1][THREAD_RUNNING]);
+	EXPECT_EQ(40, seen.ns[1][THREAD_UNKNOWN]);
+	EXPECT_EQ(200, seen.ns[2][THREAD_RUNNING]);
+	EXPECT_EQ(50, seen.ns[3][THREAD_UNKNOWN]);
+	EXPECT_EQ(140, seen.ns[3][THREAD_RUNNING]);
+	EXPECT_EQ(190, seen.ns[4][THREAD_UNKNOWN]);
 	thread_times__delete(times);
 }
 
 TEST(stack_after_a_switch_gives_its_reason_and_any_other_is_ignored)
 {
 	struct sched_event stack = { .kind = SCHED_LEFT, .clue = CLUE_DISK, .thread.tid = 1 };
-	struct thread_times *times = thread_times__new(NULL);
-	struct thread_summary *summary;
+	struct thread_times *times = new_times();
 
 	feed(times, SCHED_SWITCH_IN, 1, 0, 1);
 	ASSERT_EQ(0, thread_times__event(times, &stack));
@@ -268,10 +253,9 @@ TEST(stack_after_a_switch_gives_its_reason_and_any_other_is_ignored)
 	stack.clue = CLUE_LOCK;
 	ASSERT_EQ(0, thread_times__event(times, &stack));
 	feed(times, SCHED_WAKING, 111, 0, 1);
-	summary = thread_times__finish(times);
-	EXPECT_EQ(10, times_of(summary, 1)[THREAD_RUNNING]);
-	EXPECT_EQ(100, times_of(summary, 1)[THREAD_NET]);
-	thread_summary__delete(summary);
+	ASSERT_EQ(0, thread_times__advance(times, 0));
+	EXPECT_EQ(10, seen.ns[1][THREAD_RUNNING]);
+	EXPECT_EQ(100, seen.ns[1][THREAD_NET]);
 	thread_times__delete(times);
 }
 
@@ -287,17 +271,16 @@ TEST(schedstat_divides_time_off_the_cpu)
 		  .clue = CLUE_NET },
 		{ .kind = SCHED_SWITCH_IN, .time = 116, .thread.tid = 7 },
 	};
-	struct thread_times *times = thread_times__new(NULL);
-	struct thread_summary *summary;
+	struct thread_times *times = new_times();
 
+	thread_times__coverage(times)->settles = true;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		ASSERT_EQ(0, thread_times__event(times, &events[i]));
 	ASSERT_EQ(0, thread_times__settle(times, &probe, 0));
-	summary = thread_times__finish(times);
-	EXPECT_EQ(30, summary->rows.items[0]->ns[THREAD_RUNNABLE]);
-	EXPECT_EQ(80, summary->rows.items[0]->ns[THREAD_NET]);
-	EXPECT_EQ(0, summary->rows.items[0]->ns[THREAD_UNKNOWN]);
-	thread_summary__delete(summary);
+	ASSERT_EQ(0, thread_times__advance(times, 0));
+	EXPECT_EQ(30, seen.ns[7][THREAD_RUNNABLE]);
+	EXPECT_EQ(80, seen.ns[7][THREAD_NET]);
+	EXPECT_EQ(0, seen.ns[7][THREAD_UNKNOWN]);
 	thread_times__delete(times);
 }
 
@@ -321,11 +304,11 @@ TEST(percentiles_are_within_two_percent)
 	struct latency latency = {};
 
 	for (u64 ns = 1; ns <= 100000; ns++)
-		latency__add(&latency, ns);
+		latency__add(&latency, 1, ns);
 	EXPECT_LE(llabs((s64)latency__percentile(&latency, 50) - 50000), 1000);
 	EXPECT_LE(llabs((s64)latency__percentile(&latency, 99) - 99000), 1980);
 	EXPECT_EQ(1024, latency__octave(&latency, 10));
-	latency__add(&latency, ~0ULL);
+	latency__add(&latency, 1, ~0ULL);
 	EXPECT_EQ(1, latency__octave(&latency, 63));
 }
 

@@ -108,6 +108,16 @@ const char *intern__string(struct intern *table, const char *text)
 	return id < 0 ? NULL : intern__key(table, id);
 }
 
+int intern__view(struct intern *view, const struct intern *table)
+{
+	*view = (struct intern){ .value_size = table->value_size };
+	if (array__reserve(&view->entries, table->entries.nr + 1))
+		return -ENOMEM;
+	array__for_each(entry, &table->entries)
+		view->entries.items[view->entries.nr++] = *entry;
+	return 0;
+}
+
 size_t intern__memory(const struct intern *table)
 {
 	return table->arena.size + table->entries.cap * sizeof(void *) +

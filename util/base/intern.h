@@ -41,6 +41,12 @@ s64 intern__find(const struct intern *table, const void *key, size_t size);
 /* Returns the table's own copy of @text, so that equal texts are equal pointers, or NULL. */
 const char *intern__string(struct intern *table, const char *text);
 
+/*
+ * Makes @view a table that holds what @table holds now, for reading by id alone.
+ * Another thread may read it while @table grows. It must not outlast @table.
+ */
+int intern__view(struct intern *view, const struct intern *table);
+
 /* Bytes of heap in use. */
 size_t intern__memory(const struct intern *table);
 

@@ -173,7 +173,10 @@ static int walk__add_stack(struct walk *walk, u32 id, u32 origin)
 
 static int walk__add_stacks(struct walk *walk, const struct timeline_thread *thread)
 {
-	struct origin origin = { thread->name, NULL, thread->process->pid, thread->tid, -1 };
+	struct origin origin = { .name = thread->name,
+				 .pid = thread->process->pid,
+				 .tid = thread->tid,
+				 .cpu = -1 };
 	s64 id = profile__add_origin(walk->stacks, &origin);
 	int ret = id < 0 ? id : 0;
 

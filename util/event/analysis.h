@@ -13,9 +13,21 @@
 struct analysis {
 	int (*event)(struct analysis *analysis, const union perf_event *record,
 		     const struct perf_sample *sample, struct error *err);
+	/* In a live run, when all records up to @time have come; may be NULL. */
+	int (*advance)(struct analysis *analysis, u64 time, struct error *err);
 	/* After the last record; may be NULL. */
 	int (*finish)(struct analysis *analysis, struct error *err);
 	struct analysis *next;
+};
+
+/* Narrows a result to a part of its source. The machine still sees every record. */
+struct gate {
+	/* Whether the analyses get @record. */
+	bool (*admits)(void *context, const union perf_event *record,
+		       const struct perf_sample *sample);
+	/* For a summary: whether the time of a thread counts. */
+	bool (*shows)(void *context, s32 tid);
+	void *context;
 };
 
 #endif /* XTOP_EVENT_ANALYSIS_H */

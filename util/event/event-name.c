@@ -197,3 +197,20 @@ bool event_name__lookup(const char *name, struct perf_event_attr *attr)
 	}
 	return false;
 }
+
+bool event_name__matches(const char *wanted, const char *name)
+{
+	size_t len = strlen(wanted);
+
+	return !strncmp(wanted, name, len) && (!name[len] || name[len] == ':');
+}
+
+int event_name__explain_none(const char *wanted, struct error *err)
+{
+	if (!wanted) {
+		error__set(err, -ENODATA, "the recording has no events");
+		return error__fix(err, "Record it again with perf record.");
+	}
+	error__set(err, -ENOENT, "there is no event '%s' in the recording", wanted);
+	return error__fix(err, "Leave out --event to see the events that it has.");
+}

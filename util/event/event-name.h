@@ -5,6 +5,9 @@
 #include <linux/perf_event.h>
 #include <stdbool.h>
 
+#include "util/base/error.h"
+#include <stdbool.h>
+
 /* The names of the kernel's generic events, as perf spells them. Any thread may call. */
 
 struct event_name {
@@ -19,5 +22,11 @@ struct event_name event_name__of(const struct perf_event_attr *attr);
  * hardware, software or cache event: "cycles", "cs", "L1-dcache-load-misses".
  */
 bool event_name__lookup(const char *name, struct perf_event_attr *attr);
+
+/* Whether the user means the event @name by @wanted. "cycles" also names "cycles:u". */
+bool event_name__matches(const char *wanted, const char *name);
+
+/* Fails with why a recording has no event that is @wanted, or with NULL none at all. */
+int event_name__explain_none(const char *wanted, struct error *err);
 
 #endif /* XTOP_EVENT_EVENT_NAME_H */

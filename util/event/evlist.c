@@ -29,12 +29,17 @@ static void perf_env__exit(struct perf_env *env)
 	free(env->hostname);
 }
 
+void evlist__truncate(struct evlist *evlist, size_t nr)
+{
+	while (evlist->evsels.nr > nr)
+		evsel__delete(evlist->evsels.items[--evlist->evsels.nr]);
+}
+
 void evlist__delete(struct evlist *evlist)
 {
 	if (!evlist)
 		return;
-	array__for_each(evsel, &evlist->evsels)
-		evsel__delete(*evsel);
+	evlist__truncate(evlist, 0);
 	array__exit(&evlist->evsels);
 	idmap__exit(&evlist->ids);
 	if (evlist->tep)
@@ -77,4 +82,13 @@ int evlist__add_id(struct evlist *evlist, struct evsel *evsel, u64 id)
 		return -ENOMEM;
 	evlist->near_ids[id % EVLIST_NEAR_IDS] = (struct idmap_slot){ id, evsel };
 	return 0;
+}
+
+void evlist__remove_id(struct evlist *evlist, u64 id)
+{
+	struct idmap_slot *near = &evlist->near_ids[id % EVLIST_NEAR_IDS];
+
+	idmap__remove(&evlist->ids, id);
+	if (near->key == id)
+		*near = (struct idmap_slot){};
 }

@@ -13,6 +13,14 @@
 struct tep_event;
 struct tep_handle;
 
+/* Why a live session opened an event. Each of the three has rings of its own. */
+enum evsel_use {
+	EVSEL_RECORDED, /* it is a recording's, and serves whoever can use it */
+	EVSEL_TRACKING,
+	EVSEL_SAMPLES,
+	EVSEL_WAITS,
+};
+
 /* One event that is sampled, or was. Its evlist owns it. */
 struct evsel {
 	struct perf_event_attr attr;
@@ -20,7 +28,8 @@ struct evsel {
 	char *name;		  /* as perf prints it; never NULL */
 	char *filter;		  /* --filter, or NULL */
 	struct tep_event *format; /* of a tracepoint, or NULL */
-	bool precise_max;	  /* :P, so attr.precise_ip may be lowered until it opens */
+	enum evsel_use use;
+	bool precise_max; /* :P, so attr.precise_ip may be lowered until it opens */
 };
 
 /* The nanoseconds between the samples of a clock event, or 0 for any other. */
@@ -30,6 +39,17 @@ static inline u64 event_attr__clock_period(const struct perf_event_attr *attr)
 	    !attr->sample_period)
 		return 0;
 	return attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
+}
+
+/* Whether the samples of an event say where CPU time went, as those of a tracepoint do not. */
+static inline bool event_attr__samples_cpu_time(const struct perf_event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+	/* On hybrid machines, the upper half of the config names the kind of core. */
+	return attr->type == PERF_TYPE_HARDWARE &&
+	       ((u32)attr->config == PERF_COUNT_HW_CPU_CYCLES ||
+		(u32)attr->config == PERF_COUNT_HW_REF_CPU_CYCLES);
 }
 
 #define BUILD_ID_MAX 20
@@ -67,7 +87,7 @@ struct perf_env {
 /*
  * The events of one session, and what it takes to decode their records. A source
  * fills it in; a piped recording goes on doing so between records. While a live
- * session runs, evsels and the env do not change.
+ * session runs, the env does not change, and the rest belongs to the processing thread.
  */
 struct evlist {
 	ARRAY(struct evsel *) evsels;
@@ -87,6 +107,10 @@ struct evsel *evlist__add(struct evlist *evlist, const struct perf_event_attr *a
 
 /* Says that records with @id belong to @evsel. Returns 0 or -ENOMEM. */
 int evlist__add_id(struct evlist *evlist, struct evsel *evsel, u64 id);
+void evlist__remove_id(struct evlist *evlist, u64 id);
+
+/* Deletes all but the first @nr events. Their ids must have been removed. */
+void evlist__truncate(struct evlist *evlist, size_t nr);
 
 /* Replaces the name of @evsel with a copy of @name. Returns 0 or -ENOMEM. */
 int evsel__set_name(struct evsel *evsel, const char *name);

@@ -68,7 +68,7 @@ static int go_trace__finish(struct go_trace *trace)
 	for (int kind = 0; kind < WAIT_KINDS; kind++) {
 		struct profile_info *info = profile__info(trace->profiles[kind]);
 
-		info->start_ns = trace->wall_time;
+		info->wall_clock_ns = trace->wall_time;
 		info->duration_ns = trace->summary.duration_ns;
 		info->health = trace->summary.health;
 	}

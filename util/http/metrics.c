@@ -2,9 +2,60 @@
 #include "util/http/metrics.h"
 
 #include <inttypes.h>
+#include <linux/kernel.h>
 #include <linux/time64.h>
 
 #define THREAD_SECONDS "xtop_thread_seconds_total"
+
+void metrics__init(struct metrics *metrics, struct session *session)
+{
+	*metrics = (struct metrics){ .session = session, .lock = PTHREAD_MUTEX_INITIALIZER };
+	process_times__init(&metrics->processes);
+}
+
+void metrics__exit(struct metrics *metrics)
+{
+	process_times__exit(&metrics->processes);
+}
+
+static int metrics__count_until(struct metrics *metrics, u64 now, struct error *err)
+{
+	const struct history_query next = { .from = metrics->mark,
+					    .to = now,
+					    .kinds = WEIGHTS_OF_THREADS,
+					    .no_stacks = true };
+	struct thread_summary *table = NULL;
+	struct excerpt excerpt;
+	int ret = session__query(metrics->session, &next, &excerpt, err);
+
+	if (!ret)
+		table = excerpt__table(&excerpt, &(struct thread_choice){}, 0);
+	if (!ret && (!table || process_times__add(&metrics->processes, table)))
+		ret = error__nomem(err);
+	thread_summary__delete(table);
+	excerpt__exit(&excerpt);
+	return ret;
+}
+
+int metrics__update(struct metrics *metrics, struct error *err)
+{
+	u64 now, spent;
+	int ret = 0;
+
+	if (!metrics->counts_threads)
+		return 0;
+	if (session__mark(metrics->session, &now, err))
+		return error__code(err);
+	pthread_mutex_lock(&metrics->lock);
+	spent = min(now, metrics->mark);
+	if (now > metrics->mark) {
+		ret = metrics__count_until(metrics, now, err);
+		metrics->mark = now;
+	}
+	pthread_mutex_unlock(&metrics->lock);
+	session__unmark(metrics->session, spent);
+	return ret;
+}
 
 static void describe(FILE *out, const char *name, const char *type, const char *help)
 {
@@ -33,28 +84,37 @@ static void write_process(FILE *out, const char *name, const struct state_times 
 	}
 }
 
-void metrics__write(const struct subject *subject, FILE *out)
+int metrics__write(struct metrics *metrics, u32 nr_windows, FILE *out, struct error *err)
 {
-	const struct collector_status *status = &subject->status;
-	const struct intern *names = &subject->processes.names;
+	/* What is queued is only of interest before the update has emptied the queue. */
+	u64 queued_bytes = session__status(metrics->session).queued_bytes;
+	const struct intern *names = &metrics->processes.names;
+	struct session_status status;
 
-	write_metric(out, "xtop_samples_total", "counter", status->samples, "CPU samples taken.");
-	write_metric(out, "xtop_lost_events_total", "counter", status->health.lost,
+	if (metrics->counts_threads ? metrics__update(metrics, err) :
+				      session__sync(metrics->session, NULL, err))
+		return error__code(err);
+	status = session__status(metrics->session);
+	write_metric(out, "xtop_samples_total", "counter", status.samples, "CPU samples taken.");
+	write_metric(out, "xtop_lost_events_total", "counter", status.health.lost,
 		     "Events that the kernel lost.");
-	write_metric(out, "xtop_dropped_events_total", "counter", status->health.dropped,
+	write_metric(out, "xtop_dropped_events_total", "counter", status.health.dropped,
 		     "Events that xtop threw away.");
-	write_metric(out, "xtop_late_events_total", "counter", status->health.late,
+	write_metric(out, "xtop_late_events_total", "counter", status.health.late,
 		     "Events that were delivered out of order.");
-	write_metric(out, "xtop_queue_depth_bytes", "gauge", status->queued_bytes,
+	write_metric(out, "xtop_queue_depth_bytes", "gauge", queued_bytes,
 		     "CPU samples that are read from the kernel and not yet counted.");
-	write_metric(out, "xtop_open_windows", "gauge", status->nr_windows,
+	write_metric(out, "xtop_open_windows", "gauge", nr_windows,
 		     "Requests with seconds= that are being recorded.");
-	write_metric(out, "xtop_sampling", "gauge", !status->ended,
+	write_metric(out, "xtop_sampling", "gauge", !status.ended,
 		     "1 while a live run goes on, else 0.");
 
+	pthread_mutex_lock(&metrics->lock);
 	if (intern__nr(names))
 		describe(out, THREAD_SECONDS, "counter",
 			 "Wall time of threads, by the name of their process and their state.");
 	for (u32 id = 0; id < intern__nr(names); id++)
 		write_process(out, intern__key(names, id), intern__value(names, id));
+	pthread_mutex_unlock(&metrics->lock);
+	return 0;
 }

@@ -13,26 +13,26 @@
 
 extern const char asset_tables_js[];
 
-static bool subject__expects(const struct subject *subject, const struct view *view)
+static bool site__expects(const struct site *site, const struct view *view)
 {
-	return subject->expected & 1U << view->part;
+	return site->expected & 1U << view->part;
 }
 
 static void scene__write_header(const struct scene *scene, FILE *out)
 {
-	const struct subject *subject = scene->subject;
-	const struct collector_status *status = &subject->status;
+	const struct site *site = scene->site;
+	const struct session_status *status = &scene->status;
 
 	fprintf(out, "<header><b>perf xtop</b><nav><a href=\"/\"%s>Overview</a>",
 		scene->view ? "" : " aria-current=\"page\"");
 	views__for_each(view)
-		if (!subject->missing[view->part].code)
+		if (!site->missing[view->part].code)
 			fprintf(out, "<a href=\"/%s\"%s>%s</a>", view->name,
 				view == scene->view ? " aria-current=\"page\"" : "", view->title);
 	fputs("</nav>\n<span id=\"status\" data-live>", out);
-	web_page__text(out, subject->source);
-	fprintf(out, ", %s%s", text__duration(status->elapsed_ns).text,
-		subject->collector && status->ended ? ", ended" : "");
+	web_page__text(out, scene->status.source);
+	fprintf(out, ", %s%s", text__duration(extent__duration(&status->extent)).text,
+		status->live && status->ended ? ", ended" : "");
 	web_page__health(out, &status->health);
 	fputs("</span>", out);
 	if (!status->ended && !scene->query.seconds)
@@ -48,19 +48,20 @@ static void write_figure(FILE *out, u64 value, const char *what)
 		value, what);
 }
 
-static void write_overview(const struct subject *subject, FILE *out)
+static void write_overview(const struct scene *scene, FILE *out)
 {
-	const struct collector_status *status = &subject->status;
-	const struct profile *cpu = subject->total.profiles[PART_CPU];
+	const struct site *site = scene->site;
+	const struct session_status *status = &scene->status;
+	bool cpu = !site->missing[PART_CPU].code;
 	const char *note;
 
 	fputs("<section id=\"overview\" data-live><h1>", out);
-	web_page__text(out, subject->source);
-	fprintf(out, "</h1><p class=\"faint\">A %s%s that covers %s", subject->kind,
-		subject->collector ? " run" : "", text__duration(status->elapsed_ns).text);
+	web_page__text(out, scene->status.source);
+	fprintf(out, "</h1><p class=\"faint\">A %s%s that covers %s", site->kind,
+		status->live ? " run" : "", text__duration(extent__duration(&status->extent)).text);
 	if (cpu) {
 		fputs(", with samples of ", out);
-		web_page__text(out, profile__info(cpu)->name);
+		web_page__text(out, site->cpu_event_name);
 	}
 	fputs(".</p>\n<div class=\"cards small\">\n", out);
 	if (cpu)
@@ -69,7 +70,7 @@ static void write_overview(const struct subject *subject, FILE *out)
 	write_figure(out, status->health.dropped, "dropped by xtop");
 	write_figure(out, status->health.late, "out of order");
 	fputs("</div>\n", out);
-	for (size_t i = 0; (note = notes__get(subject->options.notes, i)); i++) {
+	for (size_t i = 0; (note = notes__get(site->notes, i)); i++) {
 		fputs(i ? "<p>" : "<h2>Warnings</h2>\n<p>", out);
 		web_page__text(out, note);
 		fputs("</p>\n", out);
@@ -95,13 +96,15 @@ static void write_card(const struct view *view, const struct error *missing, FIL
 	fputs("</p></div>\n", out);
 }
 
-static void write_front(const struct subject *subject, FILE *out)
+static void write_front(const struct scene *scene, FILE *out)
 {
-	write_overview(subject, out);
+	const struct site *site = scene->site;
+
+	write_overview(scene, out);
 	fputs("<main><h2>Views</h2><div class=\"cards\">\n", out);
 	views__for_each(view)
-		if (subject__expects(subject, view))
-			write_card(view, &subject->missing[view->part], out);
+		if (site__expects(site, view))
+			write_card(view, &site->missing[view->part], out);
 	fputs("</div>\n<h2>For programs</h2><p><a href=\"/metrics\">/metrics</a> is for Prometheus."
 	      " pprof and its scrapers find the profiles under /debug/pprof/.</p></main>\n",
 	      out);
@@ -116,34 +119,43 @@ static void write_option(FILE *out, const char *name, bool selected)
 	fputs("</option>\n", out);
 }
 
-/* Offers the names of the whole run, whatever the page has been narrowed to. */
+/* Returns false once no more can be offered. */
+static bool offer_name(struct intern *offered, const char *name, const char *chosen, FILE *out)
+{
+	bool added = false;
+
+	if (!name || !*name || !strcmp(name, chosen ?: ""))
+		return true;
+	if (intern__add(offered, name, strlen(name), &added) >= OFFERED_NAMES_MAX)
+		return false;
+	if (added)
+		write_option(out, name, false);
+	return true;
+}
+
+/* Offers all names of the range, whichever the page has been narrowed to. */
 static void scene__write_names(const struct scene *scene, FILE *out)
 {
-	const struct view *view = scene->view;
-	const struct profile *all = view__is_profile(view) ?
-					    scene->subject->total.profiles[view->part] :
-					    NULL;
+	const struct excerpt *excerpt = &scene->excerpt;
 	const char *chosen = scene->query.name;
 	struct intern offered = {};
+	bool more = scene->profile;
 
-	if (!all && !chosen)
+	if (!more && !chosen)
 		return;
 	fputs("<select name=\"name\" aria-label=\"Name\" onchange=\"form.submit()\">"
 	      "<option value=\"\">All names</option>\n",
 	      out);
 	if (chosen)
 		write_option(out, chosen, true);
-	for (u32 i = 0; all && i < profile__nr_origins(all); i++) {
-		const char *name = profile__origin(all, i)->name;
-		bool added = false;
-
-		if (!name || !*name || !strcmp(name, chosen ?: ""))
-			continue;
-		if (intern__add(&offered, name, strlen(name), &added) >= OFFERED_NAMES_MAX)
-			break;
-		if (added)
-			write_option(out, name, false);
-	}
+	for (u32 i = 0; more && scene->whole && i < profile__nr_origins(scene->whole); i++)
+		more = offer_name(&offered, profile__origin(scene->whole, i)->name, chosen, out);
+	array__for_each(weight, &excerpt->sums.all)
+		if (more && weight->key.stack)
+			more = offer_name(&offered,
+					  lexicon__actor(excerpt->past->lexicon, weight->key.actor)
+						  ->facts.id.name,
+					  chosen, out);
 	fputs("</select>\n", out);
 	intern__exit(&offered);
 }
@@ -156,7 +168,7 @@ static void scene__write_form(const struct scene *scene, FILE *out)
 		view->title, view->about);
 	fputs("<span class=\"right\"></span>", out);
 	scene__write_names(scene, out);
-	if (!scene->subject->status.ended)
+	if (!scene->status.ended)
 		fprintf(out,
 			"<input name=\"seconds\" type=\"number\" min=\"1\" max=\"%d\" value=\"%.0u\""
 			" placeholder=\"seconds\" aria-label=\"Seconds\""
@@ -174,7 +186,7 @@ static int scene__write_view(const struct scene *scene, FILE *out, struct error 
 
 	scene__write_form(scene, out);
 	if (view__is_profile(view)) {
-		ret = flame_graph__write_view(scene->stretch->profiles[view->part], out);
+		ret = flame_graph__write_view(scene->profile, out);
 		return ret ? error__nomem(err) : 0;
 	}
 	web_page__begin_view(out, view->name, asset_tables_js);
@@ -187,37 +199,38 @@ int scene__write_page(const struct scene *scene, FILE *out, struct error *err)
 {
 	int ret = 0;
 
-	web_page__begin(out, scene->view ? scene->view->title : scene->subject->source);
+	web_page__begin(out, scene->view ? scene->view->title : scene->status.source);
 	scene__write_header(scene, out);
 	if (scene->view)
 		ret = scene__write_view(scene, out, err);
 	else
-		write_front(scene->subject, out);
+		write_front(scene, out);
 	web_page__end(out);
 	return ret;
 }
 
 void scene__write_status(const struct scene *scene, FILE *out)
 {
-	const struct subject *subject = scene->subject;
+	const struct site *site = scene->site;
 	struct json json = { .out = out };
 	const char *note;
 
 	json__begin_object(&json, NULL);
-	json__string(&json, "source", subject->source);
-	json__string(&json, "kind", subject->kind);
-	json__bool(&json, "ended", subject->status.ended);
-	json__u64(&json, "elapsed_ns", subject->status.elapsed_ns);
-	json__u64(&json, "samples", subject->status.samples);
+	json__string(&json, "source", scene->status.source);
+	json__string(&json, "kind", site->kind);
+	json__bool(&json, "ended", scene->status.ended);
+	json__extent(&json, &scene->status.extent);
+	json__u64(&json, "elapsed_ns", extent__duration(&scene->status.extent));
+	json__u64(&json, "samples", scene->status.samples);
 	json__begin_array(&json, "views");
 	views__for_each(view)
-		if (!subject->missing[view->part].code)
+		if (!site->missing[view->part].code)
 			json__string(&json, NULL, view->name);
 	json__end_array(&json);
 	json__begin_array(&json, "warnings");
-	for (size_t i = 0; (note = notes__get(subject->options.notes, i)); i++)
+	for (size_t i = 0; (note = notes__get(site->notes, i)); i++)
 		json__string(&json, NULL, note);
 	json__end_array(&json);
-	json__health(&json, &subject->status.health);
+	json__health(&json, &scene->status.health);
 	json__end_object(&json);
 }

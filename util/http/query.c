@@ -2,9 +2,12 @@
 #include "util/http/query.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "util/base/text.h"
 
 struct parser {
 	struct query *query;
@@ -65,6 +68,51 @@ static int parse_seconds(struct parser *parser, const char *value)
 	return 0;
 }
 
+static int parse_time(struct parser *parser, const char *key, const char *value, u64 *ns)
+{
+	errno = 0;
+	*ns = strtoull(value, NULL, 10);
+	parser->query->has_range = true;
+	if (!errno && !value[strspn(value, "0123456789")])
+		return 0;
+	error__set(parser->err, -EINVAL, "%s must be a whole number of nanoseconds, not '%s'", key,
+		   value);
+	return error__fix(parser->err,
+			  "Give a time like the start_ns and end_ns of /?format=json.");
+}
+
+static int parse_from(struct parser *parser, const char *value)
+{
+	return parse_time(parser, "from", value, &parser->query->from);
+}
+
+static int parse_to(struct parser *parser, const char *value)
+{
+	int ret = parse_time(parser, "to", value, &parser->query->to);
+
+	/* That is before any run, and must not read as a range without an end. */
+	parser->query->to = parser->query->to ?: 1;
+	return ret;
+}
+
+static int parse_last(struct parser *parser, const char *value)
+{
+	parser->query->has_range = true;
+	if (text__parse_duration(value, &parser->query->last_ns) && parser->query->last_ns)
+		return 0;
+	return error__set(parser->err, -EINVAL,
+			  "last must be a number of seconds above zero, not '%s'", value);
+}
+
+static int parse_tid(struct parser *parser, const char *value)
+{
+	int tid = parse_number("tid", value, 0, INT_MAX, parser->err);
+
+	parser->query->has_tid = true;
+	parser->query->tid = tid;
+	return min(tid, 0);
+}
+
 static int parse_format(struct parser *parser, const char *value)
 {
 	int format = format__parse(value, parser->formats, parser->err);
@@ -100,7 +148,9 @@ static const struct {
 } known[] = {
 	{ "name", QUERY_NAME, parse_name },	  { "seconds", QUERY_SECONDS, parse_seconds },
 	{ "format", QUERY_FORMAT, parse_format }, { "raw", QUERY_FORMAT, parse_raw },
-	{ "debug", QUERY_FORMAT, parse_debug },
+	{ "debug", QUERY_FORMAT, parse_debug },	  { "from", QUERY_RANGE, parse_from },
+	{ "to", QUERY_RANGE, parse_to },	  { "last", QUERY_RANGE, parse_last },
+	{ "tid", QUERY_TID, parse_tid },
 };
 
 /* The index of @key, if it is among @keys, or -1. */
@@ -138,5 +188,12 @@ int query__parse(struct query *query, const struct parameter *parameters, size_t
 		if (*value && known[index].parse(&parser, value))
 			return error__code(err);
 	}
+	if (query->has_range && query->seconds)
+		return error__set(
+			err, -EINVAL,
+			"seconds is the time to come, so it cannot go with from, to or last");
+	if (query->from && query->last_ns)
+		return error__set(err, -EINVAL,
+				  "from and last both say where the range begins; give one");
 	return 0;
 }

@@ -20,13 +20,20 @@ enum query_key {
 	QUERY_NAME = 1 << 0,
 	QUERY_SECONDS = 1 << 1,
 	QUERY_FORMAT = 1 << 2, /* format=, and raw= and debug=, which are short for one */
-	QUERY_OTHERS = 1 << 3, /* unknown parameters are ignored, as net/http/pprof does */
+	QUERY_RANGE = 1 << 3,  /* from=, to= and last= */
+	QUERY_TID = 1 << 4,
+	QUERY_OTHERS = 1 << 5, /* unknown parameters are ignored, as net/http/pprof does */
 };
 
 /* What a request asks for. It borrows from the parameters, and a copy from the original. */
 struct query {
-	const char *name;   /* or NULL */
-	u32 seconds;	    /* or 0 */
+	const char *name; /* or NULL */
+	u32 seconds;	  /* or 0 */
+	u64 from, to;	  /* or 0 */
+	u64 last_ns;	  /* or 0 */
+	bool has_range;	  /* any of those three was given */
+	bool has_tid;
+	s32 tid;
 	enum format format; /* or FORMAT_UNSET */
 	char unescaped[QUERY_UNESCAPED_MAX];
 };

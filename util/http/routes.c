@@ -90,27 +90,6 @@ static int scene__write(const struct scene *scene, FILE *out, struct error *err)
 	return 0;
 }
 
-/* Writes the scene's window if it has one, and else the whole run. */
-static int scene__write_locked(struct scene *scene, struct stretch *total, FILE *out,
-			       struct error *err)
-{
-	struct stretch named = { .parts = STRETCH_ALL_PARTS, .name = scene->query.name };
-	const struct view *view = scene->view;
-	struct scene narrowed = *scene;
-	int ret;
-
-	narrowed.stretch = scene->stretch ?: total;
-	if (scene->stretch || !named.name || !view || !view__is_profile(view))
-		return scene__write(&narrowed, out, err);
-	narrowed.stretch = &named;
-	if (stretch__add_profile(&named, view->part, total->profiles[view->part]))
-		ret = error__nomem(err);
-	else
-		ret = scene__write(&narrowed, out, err);
-	stretch__exit(&named);
-	return ret;
-}
-
 static int routes__check_room(const struct routes *routes, struct error *err)
 {
 	if (routes->unsent < UNSENT_BYTES_MAX)
@@ -120,30 +99,52 @@ static int routes__check_room(const struct routes *routes, struct error *err)
 	return error__fix(err, "Try again shortly.");
 }
 
+/* @window is where the view's time begins, or 0. */
+static int routes__write_view(struct routes *routes, struct scene *scene, u64 window, FILE *out,
+			      struct reply *reply, struct error *err)
+{
+	int ret;
+
+	while (sem_wait(&routes->renderings))
+		;
+	/* Others may have taken the room meanwhile. A window that is recorded is never wasted. */
+	ret = window ? 0 : routes__check_room(routes, err);
+	ret = ret ?: scene__gather(scene, window, err);
+	ret = ret ?: scene__write(scene, out, err);
+	scene__exit(scene);
+	if (!ret && !fflush(out)) {
+		reply->unsent = reply->size;
+		routes->unsent += reply->unsent;
+	}
+	sem_post(&routes->renderings);
+	return ret;
+}
+
+static int routes__write(struct routes *routes, const struct route *route, struct scene *scene,
+			 u64 window, FILE *out, struct reply *reply, struct error *err)
+{
+	struct site *site = routes->site;
+
+	if (route->metrics)
+		return metrics__write(&site->metrics, routes->nr_windows, out, err);
+	if (session__sync(site->session, NULL, err))
+		return error__code(err);
+	scene->status = session__status(site->session);
+	scene->stack_memory = site->stack_memory / (window ? WINDOW_MEMORY_DIVISOR : 1);
+	return route->view ? routes__write_view(routes, scene, window, out, reply, err) :
+			     scene__write(scene, out, err);
+}
+
 static int routes__render(struct routes *routes, const struct route *route, struct scene *scene,
-			  struct reply *reply, struct error *err)
+			  u64 window, struct reply *reply, struct error *err)
 {
 	FILE *out = open_memstream(&reply->body, &reply->size);
-	struct subject *subject = routes->subject;
 	bool failed;
 	int ret;
 
 	if (!out)
 		return error__nomem(err);
-	ret = subject__lock(subject, err);
-	/* Others may have taken the room meanwhile. A window that is recorded is never wasted. */
-	if (!ret && route->view && !scene->stretch)
-		ret = routes__check_room(routes, err);
-	if (!ret && route->metrics)
-		metrics__write(subject, out);
-	else if (!ret)
-		ret = scene__write_locked(scene, &subject->total, out, err);
-	if (!ret && route->view && !fflush(out)) {
-		reply->unsent = reply->size;
-		routes->unsent += reply->unsent;
-	}
-	subject__unlock(subject);
-
+	ret = routes__write(routes, route, scene, window, out, reply, err);
 	reply->content_type = route->metrics ? METRICS_CONTENT_TYPE :
 					       content_type(scene->query.format);
 	if (route->view && scene->query.format == FORMAT_PPROF)
@@ -156,9 +157,9 @@ static int routes__render(struct routes *routes, const struct route *route, stru
 
 static bool routes__is_live(const struct routes *routes)
 {
-	const struct collector *collector = routes->subject->collector;
+	int ended_fd = session__ended_fd(routes->site->session);
 
-	return collector && !fd__is_ready(collector__ended_fd(collector));
+	return ended_fd >= 0 && !fd__is_ready(ended_fd);
 }
 
 /* Waits out a window, or until the run or the server ends. Returns whether the client is there. */
@@ -167,50 +168,47 @@ static bool routes__wait(const struct routes *routes, int client, u32 seconds)
 	struct pollfd fds[] = {
 		{ .fd = client, .events = POLLRDHUP },
 		{ .fd = routes->stop_fd, .events = POLLIN },
-		{ .fd = collector__ended_fd(routes->subject->collector), .events = POLLIN },
+		{ .fd = session__ended_fd(routes->site->session), .events = POLLIN },
 	};
 
 	fd__poll_until(fds, ARRAY_SIZE(fds), clock__now() + seconds * NSEC_PER_SEC);
 	return !fds[0].revents;
 }
 
-static int routes__record(struct routes *routes, struct window *window, int client, u32 seconds,
-			  struct error *err)
+static int routes__record(struct routes *routes, const struct route *route, struct scene *scene,
+			  int client, struct reply *reply, struct error *err)
 {
-	struct collector *collector = routes->subject->collector;
-	bool wanted;
+	struct session *session = routes->site->session;
+	u64 start, end;
+	int ret;
 
-	if (collector__open(collector, window, err))
+	if (session__mark(session, &start, err))
 		return error__code(err);
-	wanted = routes__wait(routes, client, seconds);
-	if (collector__close(collector, window, err))
-		return error__code(err);
-	return wanted ? 0 :
-			error__set(err, -EINVAL, "the client closed its side of the connection");
+	if (routes__wait(routes, client, scene->query.seconds))
+		ret = session__mark(session, &end, err);
+	else
+		ret = error__set(err, -EINVAL, "the client closed its side of the connection");
+	if (!ret) {
+		scene->query.to = end;
+		ret = routes__render(routes, route, scene, start, reply, err);
+		session__unmark(session, end);
+	}
+	session__unmark(session, start);
+	return ret;
 }
 
 static int routes__render_window(struct routes *routes, const struct route *route,
-				 struct scene scene, int client, struct reply *reply,
+				 struct scene *scene, int client, struct reply *reply,
 				 struct error *err)
 {
-	struct window window = {
-		.stretch.parts = 1U << route->view->part,
-		.stretch.name = scene.query.name,
-		.stretch.stack_memory = routes->subject->options.stack_memory /
-					WINDOW_MEMORY_DIVISOR,
-		.stretch.exited_max = SUBJECT_EXITED_MAX,
-	};
 	int ret;
 
-	scene.stretch = &window.stretch;
 	if (++routes->nr_windows > WINDOWS_MAX) {
 		error__set(err, -EBUSY, "%d requests with seconds= are open already", WINDOWS_MAX);
 		ret = error__fix(err, "Try again when one has ended.");
 	} else {
-		ret = routes__record(routes, &window, client, scene.query.seconds, err) ?:
-			      routes__render(routes, route, &scene, reply, err);
+		ret = routes__record(routes, route, scene, client, reply, err);
 	}
-	stretch__exit(&window.stretch);
 	routes->nr_windows--;
 	return ret;
 }
@@ -218,7 +216,7 @@ static int routes__render_window(struct routes *routes, const struct route *rout
 int routes__answer(struct routes *routes, const struct request *request, struct reply *reply,
 		   struct error *err)
 {
-	struct scene scene = { .subject = routes->subject };
+	struct scene scene = { .site = routes->site };
 	struct query *query = &scene.query;
 	struct route route;
 
@@ -229,8 +227,8 @@ int routes__answer(struct routes *routes, const struct request *request, struct 
 	if (query__parse(query, request->parameters, request->nr_parameters, route.keys,
 			 route.formats, err))
 		return error__code(err);
-	if (route.view && routes->subject->missing[route.view->part].code) {
-		*err = routes->subject->missing[route.view->part];
+	if (route.view && routes->site->missing[route.view->part].code) {
+		*err = routes->site->missing[route.view->part];
 		return err->code = -ENOENT;
 	}
 	if (route.view && routes__check_room(routes, err))
@@ -240,8 +238,9 @@ int routes__answer(struct routes *routes, const struct request *request, struct 
 	if (!query->format)
 		query->format = route.format == FORMAT_HTML && request->accepts_json ? FORMAT_JSON :
 										       route.format;
-	query->seconds = query->seconds ?: route.seconds;
+	if (!query->seconds && !query->has_range)
+		query->seconds = route.seconds;
 	if (route.view && query->seconds && routes__is_live(routes))
-		return routes__render_window(routes, &route, scene, request->fd, reply, err);
-	return routes__render(routes, &route, &scene, reply, err);
+		return routes__render_window(routes, &route, &scene, request->fd, reply, err);
+	return routes__render(routes, &route, &scene, 0, reply, err);
 }

@@ -2,12 +2,15 @@
 #ifndef XTOP_HTTP_ROUTES_H
 #define XTOP_HTTP_ROUTES_H
 
+#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "util/http/query.h"
-#include "util/http/subject.h"
+#include "util/http/site.h"
 
 #define WINDOWS_MAX 64
+/* Views that are made at once. Each may take the memory of a profile. */
+#define RENDERINGS_MAX 4
 /* A window's stacks get this fraction of the memory that the whole run's get. */
 #define WINDOW_MEMORY_DIVISOR 4
 /* While the views that clients have yet to take pass this, no more are begun. */
@@ -15,8 +18,9 @@
 
 /* Turns requests into replies, in memory. Any number of threads may call at once. */
 struct routes {
-	struct subject *subject;
-	int stop_fd; /* cuts windows short once it is readable */
+	struct site *site;
+	int stop_fd;	  /* cuts windows short once it is readable */
+	sem_t renderings; /* starts at RENDERINGS_MAX */
 	atomic_uint nr_windows;
 	atomic_size_t unsent;
 };

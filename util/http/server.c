@@ -435,12 +435,13 @@ static int server__start_threads(struct server *server)
 	return ret;
 }
 
-int server__start(struct server *server, struct subject *subject, struct error *err)
+int server__start(struct server *server, struct site *site, struct error *err)
 {
 	sigset_t all, before;
 	int ret;
 
-	server->routes.subject = subject;
+	server->routes.site = site;
+	sem_init(&server->routes.renderings, 0, RENDERINGS_MAX);
 	/* The threads inherit the mask, and so leave signals to this one. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);

@@ -3,10 +3,10 @@
 #define XTOP_HTTP_SERVER_H
 
 #include "util/http/listener.h"
-#include "util/http/subject.h"
+#include "util/http/site.h"
 
 /*
- * Serves a subject over HTTP, with a thread for each connection. A reply is made
+ * Serves a site over HTTP, with a thread for each connection. A reply is made
  * in memory and then sent, so a slow client holds up its own thread alone. One
  * thread owns the server and makes all of these calls.
  */
@@ -26,8 +26,8 @@ struct server *server__new(const struct endpoint *endpoint, const char *token_pa
 /* Without a slash at its end. */
 const char *server__url(const struct server *server);
 
-/* Starts answering. @subject must outlive the server. */
-int server__start(struct server *server, struct subject *subject, struct error *err);
+/* Starts answering. @site must outlive the server. */
+int server__start(struct server *server, struct site *site, struct error *err);
 
 /*
  * Cuts windows short, and returns once the replies under way have gone out, or their

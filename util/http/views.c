@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/http/views.h"
 
+#include "util/chrome/trace.h"
 #include "util/go/summary-writer.h"
 #include "util/memory/writer.h"
 #include "util/profile/writer/profile-writer.h"
@@ -10,33 +11,111 @@
 /* Of each table of slices. */
 #define TIMELINE_ROWS 1000
 
+static struct thread_choice scene__threads(const struct scene *scene)
+{
+	return (struct thread_choice){ .name = scene->query.name,
+				       .by_tid = scene->query.has_tid,
+				       .tid = scene->query.tid };
+}
+
+static int scene__gather_history(struct scene *scene, u64 from, struct error *err)
+{
+	const struct profile_request request = { scene__threads(scene), scene->stack_memory };
+	unsigned int part = scene->view->part;
+	const struct history_query query = {
+		.from = from ?: scene->query.from,
+		.to = scene->query.to,
+		.last_ns = scene->query.last_ns,
+		.kinds = part == PART_THREADS ? WEIGHTS_OF_THREADS :
+			 part == PART_CPU     ? 1U << WEIGHT_SAMPLE :
+						wait_kind__weights(part),
+		.no_stacks = part == PART_THREADS,
+	};
+
+	if (session__query(scene->site->session, &query, &scene->excerpt, err))
+		return err->code == -ERANGE ? (err->code = -EINVAL) : error__code(err);
+	if (part == PART_THREADS)
+		return 0;
+	scene->profile = scene->own =
+		part == PART_CPU ?
+			excerpt__sample_profile(&scene->excerpt, scene->site->cpu_event, &request) :
+			excerpt__profile(&scene->excerpt, part, &request);
+	return scene->own ? 0 : error__nomem(err);
+}
+
+static int scene__narrow(struct scene *scene, const struct profile *whole, struct error *err)
+{
+	const struct profile_info *info = profile__info(whole);
+
+	scene->profile = scene->whole = whole;
+	if (!scene->query.name)
+		return 0;
+	scene->profile = scene->own = profile__new(info->kind, info->name, NULL);
+	if (!scene->own || profile__merge(scene->own, whole, scene->query.name))
+		return error__nomem(err);
+	*profile__info(scene->own) = *info;
+	return 0;
+}
+
+int scene__gather(struct scene *scene, u64 from, struct error *err)
+{
+	const struct site *site = scene->site;
+	const struct go_trace *go = session__go_trace(site->session);
+
+	if (!go && !site->slices)
+		return scene__gather_history(scene, from, err);
+	if (scene->query.has_range || scene->query.has_tid) {
+		error__set(err, -EINVAL, "a %s is served whole, without from, to, last or tid",
+			   site->kind);
+		return error__fix(err, "Narrow it with name=, or start the server with --time.");
+	}
+	if (!view__is_profile(scene->view))
+		return 0;
+	return scene__narrow(scene, go ? go_trace__profile(go, scene->view->part) : site->slices,
+			     err);
+}
+
+void scene__exit(struct scene *scene)
+{
+	profile__delete(scene->own);
+	excerpt__exit(&scene->excerpt);
+}
+
 static int write_profile(const struct scene *scene, enum format format, FILE *out,
 			 struct error *err)
 {
-	return profile__write(scene->stretch->profiles[scene->view->part], format, out, err);
+	return profile__write(scene->profile, format, out, err);
 }
 
 static int write_threads(const struct scene *scene, enum format format __maybe_unused, FILE *out,
-			 struct error *err __maybe_unused)
+			 struct error *err)
 {
-	thread_summary__sort(scene->stretch->threads);
-	thread_summary__write_json(scene->stretch->threads, scene->query.name, out);
+	const struct thread_choice threads = scene__threads(scene);
+	struct thread_summary *table = excerpt__table(&scene->excerpt, &threads,
+						      scene->status.live ? SITE_EXITED_MAX : 0);
+
+	if (!table)
+		return error__nomem(err);
+	thread_summary__write_json(table, out);
+	thread_summary__delete(table);
 	return 0;
 }
 
 static int write_goroutines(const struct scene *scene, enum format format __maybe_unused, FILE *out,
 			    struct error *err __maybe_unused)
 {
-	go_summary__write_json(go_trace__summary(scene->subject->go), scene->query.name, out);
+	go_summary__write_json(go_trace__summary(session__go_trace(scene->site->session)),
+			       scene->query.name, out);
 	return 0;
 }
 
 static int write_timeline(const struct scene *scene, enum format format, FILE *out,
 			  struct error *err)
 {
+	const struct chrome_trace *trace = session__chrome_trace(scene->site->session);
 	const struct timeline_view view = {
-		.timeline = scene->subject->chrome.timeline,
-		.health = &scene->subject->chrome.health,
+		.timeline = trace->timeline,
+		.health = &trace->health,
 		.filter.threads = scene->query.name,
 		.max_rows = TIMELINE_ROWS,
 	};
@@ -47,23 +126,26 @@ static int write_timeline(const struct scene *scene, enum format format, FILE *o
 static int write_memory(const struct scene *scene, enum format format __maybe_unused, FILE *out,
 			struct error *err)
 {
+	const struct chrome_trace *trace = session__chrome_trace(scene->site->session);
 	const struct memory_view view = {
-		.dumps = scene->subject->chrome.dumps,
-		.health = &scene->subject->chrome.health,
-		.notes = scene->subject->options.notes,
+		.dumps = trace->dumps,
+		.health = &trace->health,
+		.notes = scene->site->notes,
 		.depth = MEMORY_DEFAULT_DEPTH,
 	};
 
 	return memory_view__write_json(&view, out) ? error__nomem(err) : 0;
 }
 
-#define ALL_KEYS (QUERY_NAME | QUERY_SECONDS | QUERY_FORMAT)
+#define ALL_KEYS (QUERY_NAME | QUERY_SECONDS | QUERY_FORMAT | QUERY_RANGE | QUERY_TID)
 #define PROFILE_FORMATS (FORMATS_OF_STACKS | FORMAT_JSON | FORMAT_TEXT)
 #define TABLE_FORMATS (FORMAT_HTML | FORMAT_JSON)
 
 const struct view views[] = {
 	{ "cpu", PART_CPU, "CPU", "Where the code was running when it was sampled.", ALL_KEYS,
 	  PROFILE_FORMATS, write_profile },
+	{ "wall", WAIT_WALL, "Wall time", "Where all of each thread's time went, running or not.",
+	  ALL_KEYS, PROFILE_FORMATS, write_profile },
 	{ "io", WAIT_IO, "I/O", "Where it waited for the network or for a disk.", ALL_KEYS,
 	  PROFILE_FORMATS, write_profile },
 	{ "block", WAIT_BLOCK, "Blocking",

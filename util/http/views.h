@@ -5,11 +5,11 @@
 #include <stdio.h>
 
 #include "util/http/query.h"
-#include "util/http/subject.h"
+#include "util/http/site.h"
 
 struct scene;
 
-/* One way to look at a subject, which is served at /NAME. */
+/* One way to look at a session, which is served at /NAME. */
 struct view {
 	const char *name;
 	unsigned int part;
@@ -30,15 +30,24 @@ const struct view *views__find(const char *name);
 
 static inline bool view__is_profile(const struct view *view)
 {
-	return view->part < NR_STRETCH_PROFILES;
+	return view->part < NR_PROFILE_PARTS;
 }
 
-/* What one reply shows. The subject is locked. */
+/* What one reply shows. It is the request's own, so a reply holds up no other. */
 struct scene {
-	const struct subject *subject;
+	const struct site *site;
 	const struct view *view; /* NULL for the front page */
 	struct query query;
-	struct stretch *stretch; /* the subject's total, a window, or a part of either by name */
+	struct session_status status;
+	size_t stack_memory;
+	struct excerpt excerpt;	       /* without a past, unless the view is of a history */
+	const struct profile *whole;   /* of a Go or Chrome trace: the profile of all names */
+	const struct profile *profile; /* what a view that is a profile shows */
+	struct profile *own;
 };
+
+/* Finds what the scene's view shows of the time @from, or else of its query's range. */
+int scene__gather(struct scene *scene, u64 from, struct error *err);
+void scene__exit(struct scene *scene);
 
 #endif /* XTOP_HTTP_VIEWS_H */

@@ -133,6 +133,14 @@ void json__raw(struct json *json, const char *key, const char *literal)
 	fputs_unlocked(literal, json->out);
 }
 
+void json__extent(struct json *json, const struct extent *extent)
+{
+	json__u64(json, "start_ns", extent->start_ns);
+	json__u64(json, "end_ns", extent->end_ns);
+	if (extent->widened)
+		json__bool(json, "widened", true);
+}
+
 void json__health(struct json *json, const struct health *health)
 {
 	json__begin_object(json, "health");

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "util/base/extent.h"
 #include "util/base/health.h"
 
 /*
@@ -37,6 +38,9 @@ void json__bool(struct json *json, const char *key, bool value);
 
 /* Writes @literal, which must be valid JSON, as it is. */
 void json__raw(struct json *json, const char *key, const char *literal);
+
+/* The members "start_ns" and "end_ns", and "widened" if that is true. */
+void json__extent(struct json *json, const struct extent *extent);
 
 /* The "health" member that every document carries. */
 void json__health(struct json *json, const struct health *health);

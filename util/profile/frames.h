@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /*
  * Named stack frames. Equal frames get equal ids, counted from 0, and equal
@@ -28,6 +29,16 @@ enum frame_flags {
 	FRAME_MARKER = 1 << 3,	/* stands for frames that are missing; it is not code */
 };
 
+#define FRAME_NAME_UNKNOWN "[unknown]"
+#define FRAME_NAME_TRUNCATED "[truncated]"
+
+/* Which line a frame has. */
+enum resolver_lines {
+	LINES_NONE,
+	LINES_OF_FUNCTION,    /* in the frame's function, where it calls any inlined code */
+	LINES_OF_INSTRUCTION, /* in the innermost inlined code, as addr2line gives it */
+};
+
 /* The table is counted: the last frames__put() frees it. */
 struct frames *frames__new(void);
 struct frames *frames__get(struct frames *frames);
@@ -40,5 +51,26 @@ u32 frames__nr(const struct frames *frames);
 
 /* The table's own copy of @text, or NULL without memory. */
 const char *frames__string(struct frames *frames, const char *text);
+
+/* Bytes of heap in use. */
+size_t frames__memory(const struct frames *frames);
+
+/*
+ * A table of the frames that @frames has now, which cannot grow. Any number of
+ * threads may read it while @frames does. Returns NULL without memory.
+ */
+struct frames *frames__view(struct frames *frames);
+
+/* Copies frames from one table to another, each at most once. Zero all but the tables. */
+struct frame_copier {
+	const struct frames *from; /* must not grow meanwhile */
+	struct frames *to;
+	unsigned int skipped; /* frames with one of these flags are left out */
+	u32 *ids;	      /* by id in @from: 1 + that in @to */
+};
+
+/* Fills @copy with the ids of the @depth frames in @stack. Returns how many, or -ENOMEM. */
+int frame_copier__copy(struct frame_copier *copier, const u32 *stack, u32 depth, u32 *copy);
+void frame_copier__exit(struct frame_copier *copier);
 
 #endif /* XTOP_PROFILE_FRAMES_H */

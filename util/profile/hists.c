@@ -24,6 +24,28 @@ struct source {
 	u32 owner;
 };
 
+struct sort_order hists_options__keys(const struct hists_options *options)
+{
+	const bool filtered[NR_SORT_KEYS] = {
+		[SORT_COMM] = options->comms,
+		[SORT_PID] = options->pids,
+		[SORT_TID] = options->tids,
+	};
+	struct sort_order keys = options->sort;
+
+	for (enum sort_key key = 0; key < NR_SORT_KEYS; key++)
+		if (filtered[key] && !sort_order__has(&keys, key))
+			keys.keys[keys.nr++] = key;
+	return keys;
+}
+
+enum resolver_lines hists_options__lines(const struct hists_options *options)
+{
+	if (sort_order__has(&options->sort, SORT_SRCLINE))
+		return LINES_OF_INSTRUCTION;
+	return options->lines ? LINES_OF_FUNCTION : LINES_NONE;
+}
+
 struct hists *hists__new(const struct hists_options *options)
 {
 	struct hists *hists = calloc(1, sizeof(*hists));
@@ -65,11 +87,9 @@ static int hists__age(struct hists *hists)
 }
 
 /* A pipe may add and rename events as it goes. */
-static int hists__update_events(struct hists *hists, const struct tally *tally)
+int hists__begin(struct hists *hists, const struct tally_event *events, size_t nr)
 {
-	size_t nr = tally->events.nr;
-
-	if (array__reserve(&hists->events, nr))
+	if (hists__age(hists) || array__reserve(&hists->events, nr))
 		return -ENOMEM;
 	while (hists->events.nr < nr) {
 		struct histogram *histogram = histogram__new(&hists->keys, hists->options.children);
@@ -83,26 +103,18 @@ static int hists__update_events(struct hists *hists, const struct tally *tally)
 		struct profile_info *info = profile__info(hists->events.items[i]->profile);
 		u64 duration_ns = info->duration_ns;
 
-		*info = tally->events.items[i].info;
+		*info = events[i].info;
 		info->duration_ns += duration_ns;
-		hists->events.items[i]->has_callchains = tally->events.items[i].has_callchains;
+		hists->events.items[i]->has_callchains = events[i].has_callchains;
 	}
 	return 0;
 }
 
-static int hists__find_source(struct hists *hists, const struct tally *tally,
-			      const struct tally_key *key, struct source *source)
+static int hists__find_source(struct hists *hists, u32 event, const struct origin *origin,
+			      struct source *source)
 {
-	struct histogram *histogram = hists->events.items[key->event];
-	char unnamed[TASK_COMM_LEN];
-	const struct origin origin = {
-		.name = tally__comm(tally, key, unnamed),
-		.cgroup = key->cgroup,
-		.pid = key->pid,
-		.tid = key->tid,
-		.cpu = key->cpu,
-	};
-	s64 id = profile__add_origin(histogram->profile, &origin);
+	struct histogram *histogram = hists->events.items[event];
+	s64 id = profile__add_origin(histogram->profile, origin);
 	s64 owner = id < 0 ? id :
 			     row_keys__owner(&hists->keys, profile__origin(histogram->profile, id));
 
@@ -110,16 +122,64 @@ static int hists__find_source(struct hists *hists, const struct tally *tally,
 	return owner < 0 ? -ENOMEM : 0;
 }
 
+static int hists__find_source_of_key(struct hists *hists, const struct tally *tally,
+				     const struct tally_key *key, struct source *source)
+{
+	char unnamed[TASK_COMM_LEN];
+	const struct origin origin = {
+		.name = tally__comm(tally, key->tid, key->comm, unnamed),
+		.cgroup = key->cgroup,
+		.pid = key->pid,
+		.tid = key->tid,
+		.cpu = key->cpu,
+	};
+
+	return hists__find_source(hists, key->event, &origin, source);
+}
+
 static struct location leaf_of(const struct stack_table *stacks, const struct tally_entry *entry)
 {
 	return stack_table__location(stacks, stack_table__stack(stacks, entry->stack).leaf);
+}
+
+/* Returns 1 if a row took @sample, 0 if it was filtered out, or -ENOMEM. */
+static __always_inline int hists__count(struct hists *hists, const struct source *source,
+					const struct profile_sample *sample)
+{
+	int ret = row_keys__place_new_frames(&hists->keys) ?:
+			  histogram__add(source->histogram, source->owner, sample);
+
+	if (ret > 0 && hists->options.stacks && profile__add(source->histogram->profile, sample))
+		return -ENOMEM;
+	return ret;
+}
+
+int hists__add_sample(struct hists *hists, u32 event, const struct origin *origin,
+		      const struct profile_sample *sample, const struct location *leaf)
+{
+	const struct frame *frame = frames__at(hists->frames, sample->frames[0]);
+	struct profile_sample own = *sample;
+	struct source source;
+	int ret;
+
+	if (hists__find_source(hists, event, origin, &source))
+		return -ENOMEM;
+	if (source.owner == ROW_KEY_NONE) {
+		histogram__add_hidden(source.histogram, own.count, own.value,
+				      frame->flags & FRAME_KERNEL);
+		return 0;
+	}
+	own.origin = source.origin;
+	ret = hists__count(hists, &source, &own);
+	if (ret <= 0 || !leaf || !hists->options.hits)
+		return ret < 0 ? ret : 0;
+	return hits__add(&source.histogram->hits, frame, leaf, own.value);
 }
 
 static int hists__add_named(struct hists *hists, struct resolver *resolver,
 			    const struct source *source, const struct tally_entry *entry)
 {
 	u32 frames[PROFILE_DEPTH_MAX];
-	struct location leaf;
 	int ret = resolver__stack(resolver, entry->stack, frames);
 	const struct profile_sample sample = {
 		.frames = frames,
@@ -129,18 +189,7 @@ static int hists__add_named(struct hists *hists, struct resolver *resolver,
 		.value = entry->value,
 	};
 
-	if (ret < 0 || row_keys__place_new_frames(&hists->keys))
-		return -ENOMEM;
-	ret = histogram__add(source->histogram, source->owner, &sample);
-	if (ret <= 0)
-		return ret;
-	if (hists->options.stacks && profile__add(source->histogram->profile, &sample))
-		return -ENOMEM;
-	if (!hists->options.hits)
-		return 0;
-	leaf = leaf_of(resolver->stacks, entry);
-	return hits__add(&source->histogram->hits, frames__at(hists->frames, frames[0]), &leaf,
-			 sample.value);
+	return ret < 0 || hists__count(hists, source, &sample) < 0 ? -ENOMEM : 0;
 }
 
 /* So many evenly spaced samples of a tally are named before the rest. */
@@ -195,23 +244,20 @@ static int batch__add_entry(const struct tally_entry *entry, void *arg)
 
 int hists__add(struct hists *hists, const struct tally *tally)
 {
-	bool rows_only = !hists->options.stacks && !hists->options.hits;
+	bool rows_only = !hists->options.stacks;
 	struct resolver resolver = {
 		.stacks = tally->stacks,
 		.frames = hists->frames,
+		.lines = hists_options__lines(&hists->options),
 		.inlines = hists->options.inlines,
 		.rows = rows_only ? &hists->keys : NULL,
 	};
 	struct source *sources = calloc(intern__nr(&tally->keys) + 1, sizeof(*sources));
-	int ret = sources ? hists__age(hists) ?: hists__update_events(hists, tally) : -ENOMEM;
-
-	if (sort_order__has(&hists->options.sort, SORT_SRCLINE))
-		resolver.lines = LINES_OF_INSTRUCTION;
-	else if (hists->options.lines)
-		resolver.lines = LINES_OF_FUNCTION;
+	int ret = sources ? hists__begin(hists, tally->events.items, tally->events.nr) : -ENOMEM;
 
 	for (u32 i = 0; !ret && i < intern__nr(&tally->keys); i++)
-		ret = hists__find_source(hists, tally, intern__key(&tally->keys, i), &sources[i]);
+		ret = hists__find_source_of_key(hists, tally, intern__key(&tally->keys, i),
+						&sources[i]);
 	if (!ret) {
 		struct batch batch = { hists, &resolver, sources };
 
@@ -226,6 +272,16 @@ int hists__add(struct hists *hists, const struct tally *tally)
 void hists__age_before_next_add(struct hists *hists, enum hists_aging aging)
 {
 	hists->aging = aging;
+}
+
+struct frames *hists__frames(const struct hists *hists)
+{
+	return hists->frames;
+}
+
+const struct hists_options *hists__options(const struct hists *hists)
+{
+	return &hists->options;
 }
 
 u32 hists__nr_events(const struct hists *hists)

@@ -12,7 +12,9 @@
 #include "util/base/error.h"
 
 struct dso;
+struct location;
 struct tally;
+struct tally_event;
 
 /*
  * Histograms, one for each event: samples added up into rows by the sort keys.
@@ -27,11 +29,11 @@ struct idmap;
 
 struct hists_options {
 	struct sort_order sort;
-	bool children;	     /* also add each sample to the rows of its callers */
-	bool inlines;	     /* inlined functions are frames of their own */
-	bool lines;	     /* frames carry file and line */
-	bool stacks;	     /* keep the stacks, for profiles and call trees */
-	bool hits;	     /* keep the weight of each instruction, for annotation */
+	bool children; /* also add each sample to the rows of its callers */
+	bool inlines;  /* inlined functions are frames of their own */
+	bool lines;    /* frames carry file and line */
+	bool stacks;   /* keep the stacks, for profiles and call trees */
+	bool hits;     /* keep the instructions that hists__add_sample() is given, for annotation */
 	size_t stack_memory; /* bytes for the stacks of all events; 0 is no limit */
 	/* Comma-separated names. Other rows are left out, but still count in the totals. */
 	const char *comms;
@@ -39,6 +41,12 @@ struct hists_options {
 	const char *symbols;
 	const struct idmap *pids, *tids; /* likewise, by their keys; or NULL */
 };
+
+/* The keys that samples must be told apart by: those of the rows, and what the filters look at. */
+struct sort_order hists_options__keys(const struct hists_options *options);
+
+/* The lines that its frames need. */
+enum resolver_lines hists_options__lines(const struct hists_options *options);
 
 struct hists_row {
 	u64 id;		      /* the same keys always have the same id */
@@ -71,6 +79,17 @@ void hists__delete(struct hists *hists);
 /* Names the addresses of @tally and adds its samples. Returns 0 or -ENOMEM. */
 int hists__add(struct hists *hists, const struct tally *tally);
 
+/*
+ * The same for samples that have their names already: first begin, with the @nr
+ * @events, and then add each. The frames of @sample are those of hists__frames(), and
+ * its origin is ignored for @origin. @leaf may be NULL. Both return 0 or -ENOMEM.
+ */
+int hists__begin(struct hists *hists, const struct tally_event *events, size_t nr);
+int hists__add_sample(struct hists *hists, u32 event, const struct origin *origin,
+		      const struct profile_sample *sample, const struct location *leaf);
+struct frames *hists__frames(const struct hists *hists);
+const struct hists_options *hists__options(const struct hists *hists);
+
 enum hists_aging {
 	HISTS_KEEP,
 	HISTS_DECAY, /* fade all weights by one refresh */
@@ -78,7 +97,7 @@ enum hists_aging {
 };
 
 /*
- * Ages the weights once, at the start of the next hists__add(). So what a view
+ * Ages the weights once, at the start of the next hists__add() or hists__begin(). So what a view
  * has just shown stays whole until then, and no new sample is aged with it.
  */
 void hists__age_before_next_add(struct hists *hists, enum hists_aging aging);

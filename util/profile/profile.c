@@ -66,6 +66,7 @@ s64 profile__add_origin(struct profile *profile, const struct origin *origin)
 	memset(&key, 0, sizeof(key));
 	key.name = origin->name ? frames__string(profile->frames, origin->name) : NULL;
 	key.cgroup = origin->cgroup ? frames__string(profile->frames, origin->cgroup) : NULL;
+	key.state = origin->state;
 	key.pid = origin->pid;
 	key.tid = origin->tid;
 	key.cpu = origin->cpu;
@@ -222,31 +223,11 @@ void profile__clear(struct profile *profile)
 	profile->threshold = profile->limit;
 }
 
-/* Turns @sample's frames, of @from, into @profile's own in @own. @ids remembers them, plus 1. */
-static int profile__adopt_frames(struct profile *profile, const struct profile *from,
-				 struct profile_sample *sample, u32 *ids, u32 *own)
-{
-	for (u32 i = 0; i < sample->depth; i++) {
-		u32 theirs = sample->frames[i];
-
-		if (!ids[theirs]) {
-			s64 id = frames__add(profile->frames, frames__at(from->frames, theirs));
-
-			if (id < 0)
-				return id;
-			ids[theirs] = id + 1;
-		}
-		own[i] = ids[theirs] - 1;
-	}
-	sample->frames = own;
-	return 0;
-}
-
 int profile__merge(struct profile *profile, const struct profile *from, const char *name)
 {
-	u32 *ids = calloc(frames__nr(from->frames) + 1, sizeof(*ids));
+	struct frame_copier copier = { .from = from->frames, .to = profile->frames };
 	u32 own[PROFILE_DEPTH_MAX];
-	int ret = ids ? 0 : -ENOMEM;
+	int ret = 0;
 
 	for (u32 i = 0; !ret && i < profile__nr(from); i++) {
 		struct profile_sample sample = profile__at(from, i);
@@ -256,13 +237,14 @@ int profile__merge(struct profile *profile, const struct profile *from, const ch
 		if (name && strcmp(origin->name ?: "", name) != 0)
 			continue;
 		id = profile__add_origin(profile, origin);
+		if (id < 0 || frame_copier__copy(&copier, sample.frames, sample.depth, own) < 0) {
+			ret = -ENOMEM;
+			break;
+		}
 		sample.origin = id;
-		ret = id < 0 ? id : 0;
-		if (!ret && profile->frames != from->frames)
-			ret = profile__adopt_frames(profile, from, &sample, ids, own);
-		if (!ret)
-			ret = profile__add(profile, &sample);
+		sample.frames = own;
+		ret = profile__add(profile, &sample);
 	}
-	free(ids);
+	frame_copier__exit(&copier);
 	return ret;
 }

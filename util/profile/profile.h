@@ -5,8 +5,9 @@
 #include <linux/types.h>
 #include <stddef.h>
 
-#include "util/profile/frames.h"
+#include "util/base/extent.h"
 #include "util/base/health.h"
+#include "util/profile/frames.h"
 
 /*
  * Weights by named stack: what every source boils down to, and what folded text,
@@ -24,15 +25,17 @@ struct profile;
 enum profile_kind {
 	PROFILE_CPU,  /* the count is samples, and the value their period */
 	PROFILE_WAIT, /* the count is waits, and the value their nanoseconds */
+	PROFILE_WALL, /* the count is samples or waits, and the value nanoseconds of any state */
 	PROFILE_SPAN, /* the count is slices, and the value their self nanoseconds */
 };
 
 /* What the numbers mean. The fields may be changed at any time, through profile__info(). */
 struct profile_info {
 	enum profile_kind kind;
-	char name[128];	  /* the event, or io, block, syscall or sched */
+	char name[128];	  /* the event, or io, block, syscall, sched or wall */
 	bool value_is_ns; /* for PROFILE_CPU: the event is a clock */
-	u64 start_ns;	  /* on the wall clock; 0 where it is not known */
+	struct extent extent;
+	u64 wall_clock_ns; /* at the start; 0 where it is not known */
 	u64 duration_ns;
 	bool show_lines; /* text and JSON name a frame function:line */
 	struct health health;
@@ -42,6 +45,7 @@ struct profile_info {
 struct origin {
 	const char *name; /* of the thread, or of the goroutine's group */
 	const char *cgroup;
+	const char *state; /* for PROFILE_WALL; a string that lasts, such as "running" */
 	s32 pid;
 	s32 tid;
 	s32 cpu;

@@ -10,16 +10,7 @@
 #include "util/base/idmap.h"
 #include "util/machine/stack-table.h"
 
-#define FRAME_NAME_UNKNOWN "[unknown]"
-#define FRAME_NAME_TRUNCATED "[truncated]"
-
 struct row_keys;
-
-enum resolver_lines {
-	LINES_NONE,
-	LINES_OF_FUNCTION,    /* in the frame's function, where it calls any inlined code */
-	LINES_OF_INSTRUCTION, /* in the innermost inlined code, as addr2line gives it */
-};
 
 /*
  * Gives the stacks of one table their names, looking up each distinct location

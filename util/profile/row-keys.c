@@ -6,25 +6,7 @@
 #include <string.h>
 
 #include "util/base/idmap.h"
-
-/* Names may hold commas themselves, as in pair<int, long>, so @list is searched and not split. */
-static bool is_kept(const char *list, const char *name)
-{
-	size_t len;
-
-	if (!list || !*list)
-		return true;
-	if (!name)
-		return false;
-	len = strlen(name);
-	while (list) {
-		list += strspn(list, ", ");
-		if (!strncmp(list, name, len) && (!list[len] || list[len] == ','))
-			return true;
-		list = strchr(list, ',');
-	}
-	return false;
-}
+#include "util/base/name-list.h"
 
 void row_keys__init(struct row_keys *keys, const struct hists_options *options,
 		    struct frames *frames)
@@ -49,14 +31,14 @@ void row_keys__exit(struct row_keys *keys)
 
 bool row_keys__keeps_dso(const struct row_keys *keys, const char *dso)
 {
-	return is_kept(keys->dsos, dso);
+	return name_list__keeps(keys->dsos, dso);
 }
 
 bool row_keys__needs_symbols(const struct row_keys *keys, const char *dso)
 {
 	return (keys->symbols || sort_order__has(&keys->sort, SORT_SYM) ||
 		sort_order__has(&keys->sort, SORT_SRCLINE)) &&
-	       is_kept(keys->dsos, dso);
+	       name_list__keeps(keys->dsos, dso);
 }
 
 s64 row_keys__owner(struct row_keys *keys, const struct origin *origin)
@@ -64,7 +46,7 @@ s64 row_keys__owner(struct row_keys *keys, const struct origin *origin)
 	const struct sort_order *sort = &keys->sort;
 	struct origin owner;
 
-	if (!is_kept(keys->comms, origin->name) ||
+	if (!name_list__keeps(keys->comms, origin->name) ||
 	    (keys->pids && !idmap__get(keys->pids, origin->pid)) ||
 	    (keys->tids && !idmap__get(keys->tids, origin->tid)))
 		return ROW_KEY_NONE;
@@ -97,8 +79,8 @@ static s64 row_keys__place(struct row_keys *keys, const struct frame *frame)
 	struct place place = {};
 	char *text;
 
-	if ((frame->flags & FRAME_MARKER) || !is_kept(keys->dsos, frame->dso) ||
-	    !is_kept(keys->symbols, frame->function))
+	if ((frame->flags & FRAME_MARKER) || !name_list__keeps(keys->dsos, frame->dso) ||
+	    !name_list__keeps(keys->symbols, frame->function))
 		return ROW_KEY_NONE;
 	if (sort_order__has(&keys->sort, SORT_DSO))
 		place.dso = frame->dso;

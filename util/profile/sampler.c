@@ -15,14 +15,15 @@ struct sampler {
 	struct machine *machine;
 	const struct evlist *evlist;
 	struct sampler_options options;
-	struct tally_sink *sink;
-	struct tally *tally;
+	struct sample_sink *sink;
+	bool is_picky; /* some option hides samples */
 	bool by_pid;
 	bool by_process; /* and not by thread, so that a process has one name */
 	bool by_tid;
 	bool by_cpu;
 	bool by_cgroup;
 	u64 first_time;
+	u64 tally_time; /* where the current tally begins */
 	u64 last_time;
 	_Atomic u64 samples;
 };
@@ -34,19 +35,25 @@ static bool sampler__counts_branches(const struct sampler *sampler,
 	       !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
 }
 
-static int sampler__describe_events(const struct sampler *sampler, struct tally *tally)
+int sampler__close_tally(struct sampler *sampler)
 {
+	u64 duration_ns = sampler->last_time - max(sampler->first_time, sampler->tally_time);
+
+	sampler->tally_time = sampler->last_time;
 	array__for_each(evsel, &sampler->evlist->evsels) {
 		const struct perf_event_attr *attr = &(*evsel)->attr;
 		struct tally_event event = {
 			.info.kind = PROFILE_CPU,
 			.info.value_is_ns = event_attr__clock_period(attr),
-			.info.duration_ns = sampler->last_time - sampler->first_time,
+			.info.duration_ns = duration_ns,
+			.is_cpu_time = event_attr__samples_cpu_time(attr),
 			.has_callchains = sampler->options.max_stack != 1 &&
 					  (attr->sample_type &
 					   (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)),
 		};
 
+		if ((*evsel)->use == EVSEL_WAITS)
+			break;
 		if (sampler__counts_branches(sampler, attr)) {
 			notes__add(
 				sampler->options.notes,
@@ -55,29 +62,30 @@ static int sampler__describe_events(const struct sampler *sampler, struct tally 
 			event.has_callchains = false;
 		}
 		snprintf(event.info.name, sizeof(event.info.name), "%s", (*evsel)->name);
-		if (array__push(&tally->events, event))
+		if (array__push(&sampler->sink->tally->events, event))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-int sampler__cut(struct sampler *sampler, struct error *err)
+struct extent sampler__extent(const struct sampler *sampler)
 {
-	struct tally *full = sampler->tally, *fresh = tally__new();
-
-	if (!fresh || sampler__describe_events(sampler, full)) {
-		tally__delete(fresh);
-		return error__nomem(err);
-	}
-	sampler->tally = fresh;
-	sampler->first_time = sampler->last_time;
-	return sampler->sink->take(sampler->sink, full, err);
+	return (struct extent){ .start_ns = sampler->first_time, .end_ns = sampler->last_time };
 }
 
-static bool sampler__hides(const struct sampler *sampler, const struct perf_sample *sample)
+static bool sampler__hides(const struct sampler *sampler, const union perf_event *record,
+			   const struct perf_sample *sample)
 {
-	return (sampler->options.hide_kernel && sample->cpumode == PERF_RECORD_MISC_KERNEL) ||
-	       (sampler->options.hide_user && sample->cpumode == PERF_RECORD_MISC_USER);
+	const struct sampler_options *options = &sampler->options;
+
+	if (sample->evsel->use == EVSEL_WAITS)
+		return true;
+	if (likely(!sampler->is_picky))
+		return false;
+	return (options->only_cpu_time && !event_attr__samples_cpu_time(&sample->evsel->attr)) ||
+	       (options->gate && !options->gate->admits(options->gate->context, record, sample)) ||
+	       (options->hide_kernel && sample->cpumode == PERF_RECORD_MISC_KERNEL) ||
+	       (options->hide_user && sample->cpumode == PERF_RECORD_MISC_USER);
 }
 
 static int sampler__count(struct sampler *sampler, const struct perf_sample *sample)
@@ -88,7 +96,7 @@ static int sampler__count(struct sampler *sampler, const struct perf_sample *sam
 
 	if (!thread)
 		return -ENOMEM;
-	stack = stack_table__intern(sampler->tally->stacks, sampler->machine, thread, sample,
+	stack = stack_table__intern(sampler->sink->tally->stacks, sampler->machine, thread, sample,
 				    sampler->options.max_stack);
 	if (stack < 0)
 		return stack;
@@ -102,7 +110,9 @@ static int sampler__count(struct sampler *sampler, const struct perf_sample *sam
 	if (sampler->by_cgroup)
 		key.cgroup = machine__cgroup(sampler->machine, sample->cgroup);
 	memcpy(key.comm, thread->comm, sizeof(key.comm));
-	return tally__add(sampler->tally, &key, stack, 1, sample->period);
+	if (sampler->sink->take)
+		return sampler->sink->take(sampler->sink, &key, stack, sample);
+	return tally__add(sampler->sink->tally, &key, stack, 1, sample->period);
 }
 
 /* Counts each branch once, as a sample at its target. */
@@ -137,9 +147,9 @@ static int sampler__event(struct analysis *analysis, const union perf_event *rec
 								   record->comm.tid);
 
 		if (thread)
-			tally__name_thread(sampler->tally, thread->tid, thread->comm);
+			tally__name_thread(sampler->sink->tally, thread->tid, thread->comm);
 	}
-	if (record->header.type != PERF_RECORD_SAMPLE || sampler__hides(sampler, sample))
+	if (record->header.type != PERF_RECORD_SAMPLE || sampler__hides(sampler, record, sample))
 		return 0;
 	if (sampler__counts_branches(sampler, &sample->evsel->attr) ?
 		    sampler__count_branches(sampler, sample) :
@@ -152,48 +162,37 @@ static int sampler__event(struct analysis *analysis, const union perf_event *rec
 	/* There is one writer, so this needs no locked instruction. */
 	samples = sampler__samples(sampler) + 1;
 	atomic_store_explicit(&sampler->samples, samples, memory_order_relaxed);
-	if (samples % SIZE_CHECK_PERIOD == 0 && tally__is_full(sampler->tally))
-		return sampler__cut(sampler, err);
-	return 0;
-}
-
-static int sampler__finish(struct analysis *analysis, struct error *err)
-{
-	return sampler__cut(container_of(analysis, struct sampler, analysis), err);
+	return samples % SIZE_CHECK_PERIOD ? 0 : sampler->sink->check(sampler->sink, err);
 }
 
 struct sampler *sampler__new(struct machine *machine, const struct evlist *evlist,
 			     const struct sampler_options *options, const struct sort_order *sort,
-			     struct tally_sink *sink)
+			     struct sample_sink *sink)
 {
 	struct sampler *sampler = malloc(sizeof(*sampler));
 
 	if (!sampler)
 		return NULL;
 	*sampler = (struct sampler){
-		.analysis = { .event = sampler__event, .finish = sampler__finish },
+		.analysis = { .event = sampler__event },
 		.machine = machine,
 		.evlist = evlist,
 		.options = *options,
 		.sink = sink,
-		.tally = tally__new(),
-		.by_pid = sort_order__has(sort, SORT_PID),
+		.is_picky = options->only_cpu_time || options->gate || options->hide_kernel ||
+			    options->hide_user,
+		.by_pid = options->by_thread || sort_order__has(sort, SORT_PID),
 		.by_process = sort_order__has(sort, SORT_PID) && !sort_order__has(sort, SORT_TID) &&
 			      !sort_order__has(sort, SORT_COMM),
-		.by_tid = sort_order__has(sort, SORT_TID),
+		.by_tid = options->by_thread || sort_order__has(sort, SORT_TID),
 		.by_cpu = sort_order__has(sort, SORT_CPU),
 		.by_cgroup = sort_order__has(sort, SORT_CGROUP),
 	};
-	if (sampler->tally)
-		return sampler;
-	free(sampler);
-	return NULL;
+	return sampler;
 }
 
 void sampler__delete(struct sampler *sampler)
 {
-	if (sampler)
-		tally__delete(sampler->tally);
 	free(sampler);
 }
 

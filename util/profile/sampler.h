@@ -10,9 +10,9 @@
 #include "util/machine/machine.h"
 
 /*
- * The analysis behind top and report: it counts samples into a tally, and hands
- * the tally on when it is full or when asked. Only the processing thread may
- * call, except where a comment says otherwise.
+ * The analysis behind every CPU profile: it finds the stack and the thread of each
+ * sample, and counts it in a tally. Only the processing thread may call, except where
+ * a comment says otherwise.
  */
 struct sampler;
 
@@ -20,19 +20,35 @@ struct sampler_options {
 	u32 max_stack;	  /* frames to keep from the leaf; 1 ignores call chains, 0 keeps all */
 	bool hide_kernel; /* ignore the samples taken in the kernel */
 	bool hide_user;
-	bool branches; /* where a sample has a branch stack, count its branches instead */
+	bool branches;		 /* where a sample has a branch stack, count its branches instead */
+	bool only_cpu_time;	 /* ignore the events that do not say where running time went */
+	bool by_thread;		 /* tell threads apart, whatever the sort keys */
+	const struct gate *gate; /* picks the samples; or NULL */
 	struct notes *notes;
+};
+
+/* Where the samples go. Its owner changes the tally whenever it hands one on. */
+struct sample_sink {
+	struct tally *tally;
+	/* Takes a sample in place of the tally's sums, unless it is NULL. Returns 0 or -ENOMEM. */
+	int (*take)(struct sample_sink *sink, const struct tally_key *key, u64 stack,
+		    const struct perf_sample *sample);
+	/* Is called every few samples, to hand on a tally that is full. */
+	int (*check)(struct sample_sink *sink, struct error *err);
 };
 
 /* It tells threads, CPUs and cgroups apart only as far as @sort does. */
 struct sampler *sampler__new(struct machine *machine, const struct evlist *evlist,
 			     const struct sampler_options *options, const struct sort_order *sort,
-			     struct tally_sink *sink);
+			     struct sample_sink *sink);
 void sampler__delete(struct sampler *sampler);
 struct analysis *sampler__analysis(struct sampler *sampler);
 
-/* Hands on the samples so far. */
-int sampler__cut(struct sampler *sampler, struct error *err);
+/* Tells the tally of its events, before it is handed on. Returns 0 or -ENOMEM. */
+int sampler__close_tally(struct sampler *sampler);
+
+/* From the first sample to the latest. */
+struct extent sampler__extent(const struct sampler *sampler);
 
 /* The samples counted since the start. Any thread may call. */
 u64 sampler__samples(const struct sampler *sampler);

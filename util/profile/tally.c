@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/profile/tally.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,11 @@ static noinline int tally__grow(struct tally *tally)
 	return 0;
 }
 
+int tally__expect_name(struct tally *tally, s32 tid)
+{
+	return intern__get(&tally->late_names, &tid, sizeof(tid)) ? 0 : -ENOMEM;
+}
+
 /* Sets last_key to the id of @key. Samples come in runs from one thread. */
 static int tally__enter_key(struct tally *tally, const struct tally_key *key)
 {
@@ -83,8 +89,7 @@ static int tally__enter_key(struct tally *tally, const struct tally_key *key)
 	    !memcmp(intern__key(&tally->keys, tally->last_key), key, sizeof(*key)))
 		return 0;
 	id = intern__add(&tally->keys, key, sizeof(*key), NULL);
-	if (id < 0 ||
-	    (!key->comm[0] && !intern__get(&tally->late_names, &key->tid, sizeof(key->tid))))
+	if (id < 0 || (!key->comm[0] && tally__expect_name(tally, key->tid)))
 		return -ENOMEM;
 	tally->last_key = id;
 	return 0;
@@ -179,16 +184,16 @@ void tally__name_thread(struct tally *tally, s32 tid, const char *comm)
 		snprintf(name->comm, sizeof(name->comm), "%s", comm);
 }
 
-const char *tally__comm(const struct tally *tally, const struct tally_key *key,
+const char *tally__comm(const struct tally *tally, s32 tid, const char *comm,
 			char buf[TASK_COMM_LEN])
 {
 	const struct late_name *name;
 
-	if (key->comm[0])
-		return key->comm;
-	name = tally__late_name(tally, key->tid);
+	if (comm[0])
+		return comm;
+	name = tally__late_name(tally, tid);
 	if (name && name->comm[0])
 		return name->comm;
-	snprintf(buf, TASK_COMM_LEN, ":%d", key->tid);
+	snprintf(buf, TASK_COMM_LEN, ":%d", tid);
 	return buf;
 }

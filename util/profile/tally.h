@@ -7,7 +7,6 @@
 
 #include "util/profile/profile.h"
 #include "util/base/array.h"
-#include "util/base/error.h"
 #include "util/base/intern.h"
 #include "util/machine/stack-table.h"
 
@@ -43,6 +42,7 @@ struct tally {
 struct tally_event {
 	struct profile_info info;
 	bool has_callchains;
+	bool is_cpu_time; /* its samples say where running time went */
 };
 
 /* Whose samples, and of what. It has no padding. What is not told apart is -1 or NULL. */
@@ -56,11 +56,6 @@ struct tally_key {
 		const char *cgroup; /* must outlive the tally */
 		u64 cgroup_bits;
 	};
-};
-
-/* Whoever a full tally goes to. take() owns it, even when it fails. */
-struct tally_sink {
-	int (*take)(struct tally_sink *sink, struct tally *tally, struct error *err);
 };
 
 struct tally *tally__new(void);
@@ -79,11 +74,14 @@ int tally__walk(const struct tally *tally, int (*fn)(const struct tally_entry *,
 /* Whether it has reached the size at which it should be handed on. */
 bool tally__is_full(const struct tally *tally);
 
+/* Says that @tid has a sample, and no name yet. tally__add() does so itself. Returns 0 or -ENOMEM. */
+int tally__expect_name(struct tally *tally, s32 tid);
+
 /* Gives a name to the samples that @tid had before it had one, as perf does. */
 void tally__name_thread(struct tally *tally, s32 tid, const char *comm);
 
-/* The name of @key's thread. One that never had a name is ":TID", written to @buf. */
-const char *tally__comm(const struct tally *tally, const struct tally_key *key,
+/* The name of @tid, which had @comm. One that never had a name is ":TID", written to @buf. */
+const char *tally__comm(const struct tally *tally, s32 tid, const char *comm,
 			char buf[TASK_COMM_LEN]);
 
 #endif /* XTOP_PROFILE_TALLY_H */

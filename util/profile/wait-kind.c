@@ -3,11 +3,9 @@
 
 #include <string.h>
 
-static const char *const names[WAIT_KINDS] = {
-	[WAIT_IO] = "io",
-	[WAIT_BLOCK] = "block",
-	[WAIT_SYSCALL] = "syscall",
-	[WAIT_SCHED] = "sched",
+static const char *const names[] = {
+	[WAIT_IO] = "io",	[WAIT_BLOCK] = "block", [WAIT_SYSCALL] = "syscall",
+	[WAIT_SCHED] = "sched", [WAIT_WALL] = "wall",
 };
 
 const char *wait_kind__name(enum wait_kind kind)
@@ -17,9 +15,9 @@ const char *wait_kind__name(enum wait_kind kind)
 
 int wait_kind__parse(const char *name, struct error *err)
 {
-	for (int kind = 0; kind < WAIT_KINDS; kind++)
+	for (int kind = 0; kind <= WAIT_WALL; kind++)
 		if (!strcmp(name, names[kind]))
 			return kind;
 	error__set(err, -EINVAL, "there is no profile called '%s'", name);
-	return error__fix(err, "Choose one of: io, block, syscall, sched.");
+	return error__fix(err, "Choose one of: io, block, syscall, sched, wall.");
 }

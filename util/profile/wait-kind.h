@@ -11,6 +11,8 @@ enum wait_kind {
 	WAIT_SYSCALL, /* every syscall, blocked or not */
 	WAIT_SCHED,   /* runnable, but not running */
 	WAIT_KINDS,
+
+	WAIT_WALL = WAIT_KINDS, /* a fifth, for threads: all of their time, running or not */
 };
 
 const char *wait_kind__name(enum wait_kind kind);

@@ -5,13 +5,6 @@
 
 #define STEPS (1U << LATENCY_STEP_BITS)
 
-static unsigned int bucket_of(u64 ns)
-{
-	unsigned int shift = 63 - __builtin_clzll(ns | STEPS) - LATENCY_STEP_BITS;
-
-	return shift * STEPS + (ns >> shift);
-}
-
 static u64 bucket_middle(unsigned int bucket)
 {
 	unsigned int shift = bucket < STEPS ? 0 : bucket / STEPS - 1;
@@ -19,21 +12,11 @@ static u64 bucket_middle(unsigned int bucket)
 	return ((u64)(bucket - shift * STEPS) << shift) + (1ULL << shift) / 2;
 }
 
-void latency__add(struct latency *latency, u64 ns)
+void latency__add(struct latency *latency, u64 count, u64 longest)
 {
-	latency->count++;
-	latency->sum += ns;
-	latency->max = max(latency->max, ns);
-	latency->buckets[bucket_of(ns)]++;
-}
-
-void latency__merge(struct latency *latency, const struct latency *from)
-{
-	latency->count += from->count;
-	latency->sum += from->sum;
-	latency->max = max(latency->max, from->max);
-	for (unsigned int i = 0; i < LATENCY_BUCKETS; i++)
-		latency->buckets[i] += from->buckets[i];
+	latency->count += count;
+	latency->max = max(latency->max, longest);
+	latency->buckets[latency__bucket(longest)] += count;
 }
 
 u64 latency__percentile(const struct latency *latency, unsigned int percent)
@@ -50,10 +33,10 @@ u64 latency__percentile(const struct latency *latency, unsigned int percent)
 
 u64 latency__octave(const struct latency *latency, unsigned int power)
 {
-	unsigned int end = power < 63 ? bucket_of(2ULL << power) : LATENCY_BUCKETS;
+	unsigned int end = power < 63 ? latency__bucket(2ULL << power) : LATENCY_BUCKETS;
 	u64 count = 0;
 
-	for (unsigned int i = power ? bucket_of(1ULL << power) : 0; i < end; i++)
+	for (unsigned int i = power ? latency__bucket(1ULL << power) : 0; i < end; i++)
 		count += latency->buckets[i];
 	return count;
 }

@@ -11,13 +11,19 @@
 /* A histogram of nanoseconds. A plain value, and a zeroed one is empty. */
 struct latency {
 	u64 count;
-	u64 sum;
 	u64 max;
 	u64 buckets[LATENCY_BUCKETS];
 };
 
-void latency__add(struct latency *latency, u64 ns);
-void latency__merge(struct latency *latency, const struct latency *from);
+static inline unsigned int latency__bucket(u64 ns)
+{
+	unsigned int shift = 63 - __builtin_clzll(ns | 1U << LATENCY_STEP_BITS) - LATENCY_STEP_BITS;
+
+	return (shift << LATENCY_STEP_BITS) + (ns >> shift);
+}
+
+/* Adds @count values that share a bucket, the largest of which is @longest. */
+void latency__add(struct latency *latency, u64 count, u64 longest);
 
 /* 0 if it is empty. */
 u64 latency__percentile(const struct latency *latency, unsigned int percent);

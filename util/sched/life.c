@@ -5,6 +5,8 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
+#include "util/base/percent.h"
+
 /* How long before a switch out a wake-up is taken to be the end of that wait. */
 #define EARLY_WAKE_NS NSEC_PER_MSEC
 
@@ -27,64 +29,82 @@ static bool sees_wakeups(const struct sched_world *world)
 	       (world->coverage.wakeups && sched_world__is_whole(world));
 }
 
-/* Moves @stretch on to @time, and tells the observer that it was spent in @state. */
-static __always_inline int life__pass(struct thread_life *life, struct sched_world *world,
-				      struct stretch *stretch, enum thread_state state, u64 time)
+static __always_inline int life__tell(struct thread_life *life, struct sched_world *world,
+				      struct thread_span *span)
 {
-	u64 ns = time - stretch->counted_until;
-	bool first = !stretch->told;
-
-	stretch->counted_until = time;
-	stretch->told = true;
-	if (!world->observer.wait || state == THREAD_RUNNING || state == THREAD_UNKNOWN ||
-	    !thread_life__is_shown(life, world))
-		return 0;
-	return world->observer.wait(world->observer.context, &life->row.id, state, stretch->stack,
-				    first, ns);
+	if (unlikely(life->facts.hearsay) && !sched_world__is_whole(world))
+		span->flags = (span->flags & ~SPAN_LATENCY) | SPAN_HEARSAY;
+	return life->hidden ? 0 : world->observer.span(world->observer.context, &life->facts, span);
 }
 
-/* Counts the time up to @time as @state in the table, and as @profiled in the stacks. */
-static __always_inline int life__count_as(struct thread_life *life, struct sched_world *world,
-					  enum thread_state state, enum thread_state profiled,
-					  u64 time)
+/* Moves @open on to @time, and returns the span that it has covered. */
+static __always_inline struct thread_span life__pass(const struct thread_life *life,
+						     struct open_span *open,
+						     enum thread_state state, u64 time)
 {
-	u64 from = life->open.counted_until;
+	struct thread_span span = {
+		.start = open->counted_until,
+		.end = max(time, open->counted_until),
+		.stack = open->stack,
+		.cpu = life->cpu,
+		.state = state,
+		.flags = open->told || state == THREAD_RUNNING ? 0 : SPAN_COUNTS,
+	};
 
-	if (time <= from)
+	open->counted_until = span.end;
+	open->told |= span.end > span.start;
+	return span;
+}
+
+/* Ends the open span at @time. An empty one is told only for the sake of @flags or @waker. */
+static __always_inline int life__end_span(struct thread_life *life, struct sched_world *world,
+					  enum thread_state state, u64 time, unsigned int flags,
+					  const struct thread_id *waker)
+{
+	struct thread_span span = life__pass(life, &life->open, state, time);
+
+	if (span.end == span.start && !waker && !(flags & ~SPAN_BLURRED))
 		return 0;
-	if (state != THREAD_RUNNING && may_have_run_unseen(world, time - life->entered))
-		state = profiled = THREAD_UNKNOWN;
-	life->row.ns[state] += time - from;
-	if (state == THREAD_RUNNABLE)
-		life->run_delay += time - from;
-	if (state != profiled)
-		life->blurred[profiled] += time - from;
-	if (world->observer.span && thread_life__is_shown(life, world) &&
-	    world->observer.span(world->observer.context, &life->row.id, state, from, time))
-		return -ENOMEM;
-	return life__pass(life, world, &life->open, profiled, time);
+	if (state != THREAD_RUNNING && may_have_run_unseen(world, time - life->entered)) {
+		span.state = THREAD_UNKNOWN;
+	} else {
+		span.flags |= flags;
+		span.waker = waker;
+	}
+	if (span.state == THREAD_UNKNOWN)
+		span.stack = SCHED_NO_STACK;
+	if (span.state == THREAD_RUNNABLE)
+		life->run_delay += span.end - span.start;
+	if ((span.flags & SPAN_BLURRED) && world->coverage.settles) {
+		if (!world->peeking)
+			return array__push(&life->blurred, span);
+		span.flags &= ~SPAN_BLURRED;
+	}
+	return life__tell(life, world, &span);
 }
 
 static __always_inline int life__count(struct thread_life *life, struct sched_world *world,
 				       enum thread_state state, u64 time)
 {
-	return life__count_as(life, world, state, state, time);
+	return life__end_span(life, world, state, time, 0, NULL);
 }
 
 /* For a wait whose wake-up was not seen. */
 static int life__count_blurred(struct thread_life *life, struct sched_world *world, u64 time)
 {
-	world->missed_wakeups |= life->watched && !sees_wakeups(world);
-	return life__count_as(life, world, THREAD_UNKNOWN, life->state, time);
+	world->missed_wakeups |= !life->facts.hearsay && !sees_wakeups(world);
+	return life__end_span(life, world, life->state, time, SPAN_BLURRED, NULL);
 }
 
 static int life__count_syscall(struct thread_life *life, struct sched_world *world, u64 time)
 {
+	struct thread_span span;
+
 	if (!life->in_syscall || !world->coverage.syscall_exits ||
 	    time <= life->syscall.counted_until)
 		return 0;
-	life->row.ns[THREAD_SYSCALL] += time - life->syscall.counted_until;
-	return life__pass(life, world, &life->syscall, THREAD_SYSCALL, time);
+	span = life__pass(life, &life->syscall, THREAD_SYSCALL, time);
+	return life__tell(life, world, &span);
 }
 
 void thread_life__enter(struct thread_life *life, enum thread_state state, u64 time)
@@ -104,16 +124,11 @@ void thread_life__enter(struct thread_life *life, enum thread_state state, u64 t
 static int life__wake(struct thread_life *life, struct sched_world *world,
 		      const struct thread_id *by, u64 time)
 {
-	const struct thread_waker waker = {
-		.who = *by,
-		.state = life->state == THREAD_UNKNOWN ? THREAD_OTHER : life->state,
-		.count = 1,
-		.blocked_ns = time - life->entered,
-	};
-	int ret = life__count(life, world, waker.state, time);
+	enum thread_state state = life->state == THREAD_UNKNOWN ? THREAD_OTHER : life->state;
+	int ret = life__end_span(life, world, state, time, 0, by);
 
 	thread_life__enter(life, THREAD_RUNNABLE, time);
-	return ret ?: thread_row__add_waker(&life->row, &waker);
+	return ret;
 }
 
 static int life__waking(struct thread_life *life, struct sched_world *world,
@@ -143,16 +158,8 @@ static int life__count_until_in(struct thread_life *life, struct sched_world *wo
 		if (life__wake(life, world, &life->early_waker, life->entered))
 			return -ENOMEM;
 	}
-	if (life->state == THREAD_RUNNABLE) {
-		u64 latency = time - min(life->entered, time);
-
-		if (may_have_run_unseen(world, latency))
-			return life__count(life, world, THREAD_UNKNOWN, time);
-		if (thread_life__is_shown(life, world))
-			latency__add(&world->latency, latency);
-		life->row.max_latency_ns = max(life->row.max_latency_ns, latency);
-		return life__count(life, world, THREAD_RUNNABLE, time);
-	}
+	if (life->state == THREAD_RUNNABLE)
+		return life__end_span(life, world, THREAD_RUNNABLE, time, SPAN_LATENCY, NULL);
 	if (life->presumed || (life->deducible && sees_wakeups(world)))
 		return life__count(life, world, THREAD_RUNNABLE, time);
 	if (life->state == THREAD_RUNNING && thread_life__vanish(life, world))
@@ -203,7 +210,7 @@ static int life__is_running(struct thread_life *life, struct sched_world *world,
 static int life__end(struct thread_life *life, struct sched_world *world,
 		     const struct sched_event *event)
 {
-	life->row.exited = true;
+	life->exited = true;
 	return life__is_running(life, world, event, 0) ?:
 		       thread_life__advance(life, world, event->time);
 }
@@ -235,12 +242,11 @@ static void life__left(struct thread_life *life, const struct sched_event *event
 static int life__switch_out(struct thread_life *life, struct sched_world *world,
 			    const struct sched_event *event)
 {
-	life->row.switches++;
+	if (life__is_running(life, world, event, 0) ||
+	    life__end_span(life, world, THREAD_RUNNING, event->time, SPAN_COUNTS, NULL))
+		return -ENOMEM;
 	if (event->how == SCHED_DEAD)
 		return life__end(life, world, event);
-	if (life__is_running(life, world, event, 0) ||
-	    life__count(life, world, THREAD_RUNNING, event->time))
-		return -ENOMEM;
 	if (event->time - min(life->early_wake_time, event->time) > EARLY_WAKE_NS)
 		life->early_wake_time = 0;
 
@@ -263,8 +269,8 @@ static int life__enter_syscall(struct thread_life *life, struct sched_world *wor
 	life->in_syscall = life->saw_syscall = true;
 	life->syscall_clue = event->clue;
 	life->syscall =
-		(struct stretch){ .counted_until = max(event->time, life->syscall.counted_until),
-				  .stack = stack };
+		(struct open_span){ .counted_until = max(event->time, life->syscall.counted_until),
+				    .stack = stack };
 	return life__is_running(life, world, event, 0);
 }
 
@@ -346,7 +352,7 @@ int thread_life__advance(struct thread_life *life, struct sched_world *world, u6
 	if (life__count_syscall(life, world, time))
 		return -ENOMEM;
 	/* A recording with gaps may tell of a thread once and never follow it. */
-	if (!life->watched && world->saw_gap)
+	if (life->facts.hearsay && world->saw_gap)
 		return life__count(life, world, THREAD_UNKNOWN, time);
 	if (blocked && sees_wakeups(world))
 		return life__count(life, world, life->state, time);
@@ -376,23 +382,43 @@ int thread_life__vanish(struct thread_life *life, struct sched_world *world)
 	return ret;
 }
 
-void thread_life__settle(struct thread_life *life, u64 run_delay)
+/* Nothing tells which of the waits the @owed time belongs to, so each gets its share, at its end. */
+static int life__share_out(struct thread_life *life, struct sched_world *world, u64 owed)
 {
-	u64 owed = run_delay - min(life->run_delay, run_delay);
+	u64 left = 0;
 
-	if (!life->has_run_delay) {
-		life->run_delay = run_delay;
+	array__for_each(span, &life->blurred)
+		left += span->end - span->start;
+	owed = min(owed, left);
+	life->run_delay += owed;
+	array__for_each(span, &life->blurred) {
+		u64 ns = span->end - span->start, share = share__of(owed, ns, left);
+		struct thread_span runnable = *span;
+
+		owed -= share;
+		left -= ns;
+		runnable.start = span->end -= share;
+		runnable.state = THREAD_RUNNABLE;
+		runnable.flags = SPAN_COUNTS;
+		span->flags &= ~SPAN_BLURRED;
+		if (life__tell(life, world, span) || (share && life__tell(life, world, &runnable)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int thread_life__settle(struct thread_life *life, struct sched_world *world, const u64 *run_delay)
+{
+	int ret = 0;
+
+	if (run_delay && !life->has_run_delay) {
+		life->run_delay = *run_delay;
 		life->has_run_delay = true;
-		owed = 0;
 	}
-	for (int state = THREAD_LOCK; state <= THREAD_OTHER; state++) {
-		u64 runnable = min(owed, life->blurred[state]);
-
-		life->row.ns[THREAD_UNKNOWN] -= life->blurred[state];
-		life->row.ns[THREAD_RUNNABLE] += runnable;
-		life->row.ns[state] += life->blurred[state] - runnable;
-		life->blurred[state] = 0;
-		life->run_delay += runnable;
-		owed -= runnable;
-	}
+	if (run_delay)
+		ret = life__share_out(life, world, *run_delay - min(life->run_delay, *run_delay));
+	for (size_t i = 0; !run_delay && !ret && i < life->blurred.nr; i++)
+		ret = life__tell(life, world, &life->blurred.items[i]);
+	life->blurred.nr = 0;
+	return ret;
 }

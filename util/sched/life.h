@@ -2,6 +2,7 @@
 #ifndef XTOP_SCHED_LIFE_H
 #define XTOP_SCHED_LIFE_H
 
+#include "util/base/array.h"
 #include "util/sched/times.h"
 
 /* The state machine of one thread. It is a part of struct thread_times. Failures are -ENOMEM. */
@@ -10,12 +11,11 @@
 struct sched_world {
 	struct sched_coverage coverage;
 	struct thread_observer observer;
-	struct latency latency;
 	u64 blind_until; /* unless 0, the events of some CPU are missing until then */
 	bool saw_idle;	 /* the idle task's own events */
 	bool saw_gap;	 /* a CPU changed hands out of sight */
 	bool missed_wakeups;
-	bool settles;
+	bool peeking; /* the spans are only looked at, and stay open */
 };
 
 /* Whether the events are all that happened on their CPUs. */
@@ -27,20 +27,20 @@ static inline bool sched_world__is_whole(const struct sched_world *world)
 }
 
 /* Time that is going on, and the stack that it is put down to. */
-struct stretch {
+struct open_span {
 	u64 counted_until;
 	u64 stack;
 	bool told; /* the observer has had a piece of it */
 };
 
 struct thread_life {
-	struct thread_row row;
+	struct thread_facts facts;
 	enum thread_state state;
 	u64 entered;
 	u64 last_seen_running;
-	struct stretch open;
+	struct open_span open;
 	s32 cpu;
-	bool watched;	/* it has had an event of its own */
+	bool exited;
 	bool untouched; /* nothing has happened to it since the start */
 	bool hidden;	/* the observer does not want it */
 	bool newborn;
@@ -59,19 +59,12 @@ struct thread_life {
 	bool in_syscall;
 	bool saw_syscall; /* else a return is from one that was open at the start */
 	enum wait_clue syscall_clue;
-	struct stretch syscall;
+	struct open_span syscall;
 
-	/* Unknown time that is either blocked, for that reason, or runnable. */
-	u64 blurred[NR_THREAD_STATES];
+	ARRAY(struct thread_span) blurred; /* held back for thread_life__settle() */
 	u64 run_delay; /* what the kernel's count of its wait for CPUs is known to hold */
 	bool has_run_delay;
 };
-
-static inline bool thread_life__is_shown(const struct thread_life *life,
-					 const struct sched_world *world)
-{
-	return !life->hidden && (life->watched || sched_world__is_whole(world));
-}
 
 /* Enters @state at @time, without counting what came before. */
 void thread_life__enter(struct thread_life *life, enum thread_state state, u64 time);
@@ -89,7 +82,7 @@ int thread_life__lose(struct thread_life *life, struct sched_world *world, u64 f
 /* Says that it left its CPU out of sight. */
 int thread_life__vanish(struct thread_life *life, struct sched_world *world);
 
-/* Divides its blurred time, given the kernel's count of its wait for CPUs. */
-void thread_life__settle(struct thread_life *life, u64 run_delay);
+/* Divides its blurred spans, given the kernel's count of its wait for CPUs, or NULL. */
+int thread_life__settle(struct thread_life *life, struct sched_world *world, const u64 *run_delay);
 
 #endif /* XTOP_SCHED_LIFE_H */

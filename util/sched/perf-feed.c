@@ -4,7 +4,7 @@
 #include <linux/kernel.h>
 #include <string.h>
 
-#include "util/event/ring-full.h"
+#include "util/event/private-records.h"
 #include "util/machine/callchain.h"
 #include "util/symbol/dso.h"
 
@@ -19,7 +19,7 @@ static bool counts_switches(const struct perf_event_attr *attr)
 
 static struct sched_coverage *perf_feed__coverage(const struct perf_feed *feed)
 {
-	return thread_times__coverage(feed->waits->times);
+	return thread_times__coverage(feed->times);
 }
 
 /* An event of a recording of CPUs has one id for each of them. */
@@ -32,24 +32,32 @@ static bool records_some_cpus(const struct evlist *evlist, const struct evsel *e
 	return evlist->env.scope == RECORDED_CPUS && ids && ids < evlist->env.nr_online_cpus;
 }
 
+static bool perf_feed__takes(const struct perf_feed *feed, const struct evsel *evsel)
+{
+	return !evsel || evsel->use == EVSEL_TRACKING || evsel->index >= feed->first_evsel;
+}
+
 int perf_feed__update(struct perf_feed *feed)
 {
 	struct sched_coverage *coverage = perf_feed__coverage(feed);
 	const struct evlist *evlist = feed->evlist;
 
 	if (!feed->formats.nr)
-		sched_decoder__init(&feed->decoder, feed->waits->times, evlist->env.arch,
+		sched_decoder__init(&feed->decoder, feed->times, evlist->env.arch,
 				    evlist->env.os_release);
 	if (evlist->env.scope && !coverage->scope)
 		coverage->scope = evlist->env.scope == RECORDED_TASKS ? SCHED_SCOPE_TASKS :
 									SCHED_SCOPE_CPUS;
 	while (feed->formats.nr < evlist->evsels.nr) {
 		const struct evsel *evsel = evlist->evsels.items[feed->formats.nr];
+		bool ours = perf_feed__takes(feed, evsel);
 		struct sched_format format = sched_decoder__add_format(&feed->decoder,
-								       evsel->format);
+								       ours ? evsel->format : NULL);
 
 		if (array__push(&feed->formats, format))
 			return -ENOMEM;
+		if (!ours)
+			continue;
 		coverage->switch_records |= evsel->attr.context_switch;
 		if (format.kind == SCHED_TP_SWITCH)
 			coverage->some_cpus |= records_some_cpus(evlist, evsel);
@@ -61,7 +69,7 @@ int perf_feed__update(struct perf_feed *feed)
 
 static const char *perf_feed__kernel_function(const struct perf_feed *feed, u64 ip)
 {
-	struct machine *machine = feed->waits->machine;
+	struct machine *machine = feed->machine;
 	struct thread *idle = machine__thread(machine, 0, 0);
 	const struct map *map = idle ? machine__find_map(machine, idle, ip, true) : NULL;
 	struct symbol symbol;
@@ -81,8 +89,7 @@ static int perf_feed__clue(struct perf_feed *feed, const struct perf_sample *sam
 		return CLUE_NONE;
 	while (nr < sample->nr_callchain && !callchain__is_marker(chain[nr]))
 		nr++;
-	hash = hash__bytes(chain, nr * sizeof(*chain)) +
-	       machine__kernel_generation(feed->waits->machine);
+	hash = hash__bytes(chain, nr * sizeof(*chain)) + machine__kernel_generation(feed->machine);
 	known = (uintptr_t)idmap__get(&feed->clues, hash);
 	if (likely(known))
 		return known - 1;
@@ -102,10 +109,10 @@ static int perf_feed__clue(struct perf_feed *feed, const struct perf_sample *sam
 static s64 perf_feed__stack(struct perf_feed *feed, const struct perf_sample *sample,
 			    unsigned int states)
 {
-	if (!(feed->waits->states & states) || sample->tid <= 0 ||
+	if (!(feed->states & states) || sample->tid <= 0 ||
 	    !(sample->evsel->attr.sample_type & STACK_FIELDS))
 		return SCHED_NO_STACK;
-	return wait_tally__stack(feed->waits, sample);
+	return feed->intern_stack(feed->context, sample);
 }
 
 /* Without the kernel's frames, the ip alone would make the tracepoint the leaf of every call. */
@@ -115,7 +122,7 @@ static noinline s64 perf_feed__syscall_stack(struct perf_feed *feed,
 	struct perf_sample call = *sample;
 
 	if (sample->evsel->attr.exclude_callchain_kernel)
-		callchain__leave_kernel(&call, feed->waits->machine);
+		callchain__leave_kernel(&call, feed->machine);
 	return perf_feed__stack(feed, &call, 1U << THREAD_SYSCALL);
 }
 
@@ -139,7 +146,7 @@ static int perf_feed__tracepoint(struct perf_feed *feed, const struct sched_form
 	} else if (format->kind == SCHED_TP_SYSCALL_ENTER) {
 		stack = perf_feed__syscall_stack(feed, sample);
 	} else if (format->kind == SCHED_TP_WAKEUP) {
-		waker = machine__find_thread(feed->waits->machine, sample->tid);
+		waker = machine__find_thread(feed->machine, sample->tid);
 		if (waker)
 			memcpy(hit.current.name, waker->comm, THREAD_NAME_SIZE);
 	}
@@ -152,7 +159,7 @@ static int perf_feed__tracepoint(struct perf_feed *feed, const struct sched_form
 
 static int perf_feed__emit(const struct perf_feed *feed, const struct sched_event *event)
 {
-	return thread_times__event(feed->waits->times, event);
+	return thread_times__event(feed->times, event);
 }
 
 static bool perf_feed__has(const struct perf_feed *feed, enum sched_tracepoint kind)
@@ -193,11 +200,12 @@ static int perf_feed__sample(struct perf_feed *feed, const struct perf_sample *s
 	if (format->kind == SCHED_TP_RUNTIME &&
 	    tracepoint_field__number(&format->tid, sample->raw, sample->raw_size, &tid) &&
 	    (s32)tid == sample->tid &&
-	    thread_times__still_runs(feed->waits->times, sample->tid, sample->cpu, sample->time))
+	    thread_times__still_runs(feed->times, sample->tid, sample->cpu, sample->time))
 		return 0;
 	if (format->kind)
 		return perf_feed__tracepoint(feed, format, sample);
-	if (counts_switches(&sample->evsel->attr) && !perf_feed__has(feed, SCHED_TP_SWITCH))
+	if (counts_switches(&sample->evsel->attr) && !perf_feed__has(feed, SCHED_TP_SWITCH) &&
+	    perf_feed__takes(feed, sample->evsel))
 		return perf_feed__stack_of_switch(feed, SCHED_LEAVING, sample);
 	return 0;
 }
@@ -231,7 +239,7 @@ static int perf_feed__task(struct perf_feed *feed, const struct perf_record_fork
 	struct sched_event event = event_of(SCHED_FORK, sample);
 
 	/* On CPUs, tasks are tracked for a while before the events are enabled. */
-	if (!perf_feed__is_of_tasks(feed) && !thread_times__has_begun(feed->waits->times))
+	if (!perf_feed__is_of_tasks(feed) && !thread_times__has_begun(feed->times))
 		return 0;
 	event.thread = (struct thread_id){ .pid = record->pid, .tid = record->tid };
 	event.hearsay = feed->tracks_others;
@@ -248,7 +256,7 @@ static int perf_feed__task(struct perf_feed *feed, const struct perf_record_fork
 static int perf_feed__comm(struct perf_feed *feed, const struct perf_record_comm *record,
 			   const struct perf_sample *sample)
 {
-	const struct thread *thread = machine__find_thread(feed->waits->machine, record->tid);
+	const struct thread *thread = machine__find_thread(feed->machine, record->tid);
 	struct sched_event event = event_of(SCHED_RENAME, sample);
 
 	if (!thread)
@@ -294,14 +302,17 @@ static noinline int perf_feed__record(struct perf_feed *feed, const union perf_e
 	switch (record->header.type) {
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		return perf_feed__switch(feed, &record->header, sample);
+		return perf_feed__takes(feed, sample->evsel) ?
+			       perf_feed__switch(feed, &record->header, sample) :
+			       0;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 		return sample->time ? perf_feed__task(feed, &record->fork, sample) : 0;
 	case PERF_RECORD_COMM:
 		return perf_feed__comm(feed, &record->comm, sample);
 	case PERF_RECORD_LOST:
-		return perf_feed__loss(feed, sample);
+	case XTOP_RECORD_LOST_WAITS:
+		return perf_feed__takes(feed, sample->evsel) ? perf_feed__loss(feed, sample) : 0;
 	case XTOP_RECORD_RING_FULL:
 		return perf_feed__ring_full(feed, (const void *)record, sample);
 	case PERF_RECORD_MMAP:
@@ -322,21 +333,19 @@ static int perf_feed__event(struct analysis *analysis, const union perf_event *r
 	struct perf_feed *feed = container_of(analysis, struct perf_feed, analysis);
 	bool is_sample = record->header.type == PERF_RECORD_SAMPLE;
 
+	if (unlikely(sample->time < feed->first_time) && sample->time)
+		return 0;
 	if (unlikely(feed->formats.nr < feed->evlist->evsels.nr) && (sample->time || is_sample) &&
 	    perf_feed__update(feed))
 		return error__nomem(err);
 	if (is_sample ? perf_feed__sample(feed, sample) : perf_feed__record(feed, record, sample))
 		return error__nomem(err);
-	return feed->waits->states ? wait_tally__cut_if_full(feed->waits, err) : 0;
+	return 0;
 }
 
-void perf_feed__init(struct perf_feed *feed, const struct evlist *evlist, struct wait_tally *waits)
+void perf_feed__init(struct perf_feed *feed)
 {
-	*feed = (struct perf_feed){
-		.analysis.event = perf_feed__event,
-		.evlist = evlist,
-		.waits = waits,
-	};
+	feed->analysis.event = perf_feed__event;
 }
 
 void perf_feed__exit(struct perf_feed *feed)

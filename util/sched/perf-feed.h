@@ -3,18 +3,26 @@
 #define XTOP_SCHED_PERF_FEED_H
 
 #include "util/event/analysis.h"
+#include "util/machine/machine.h"
 #include "util/sched/tracepoints.h"
-#include "util/sched/wait-tally.h"
 
 /*
  * The analysis that turns perf records into scheduler events: tracepoint samples,
- * switch records, the records of tasks, and losses. It borrows the evlist and the
- * tally, with its machine and summarizer. Only the processing thread may call.
+ * switch records, the records of tasks, and losses. Only the processing thread may call.
  */
 struct perf_feed {
-	struct analysis analysis;
+	/* The owner sets these, and zeroes the rest. What they point to is borrowed. */
 	const struct evlist *evlist;
-	struct wait_tally *waits;
+	struct machine *machine;
+	struct thread_times *times;
+	unsigned int states; /* those whose stacks are wanted, as bits */
+	/* The stack of @sample for a scheduler event, or -ENOMEM. */
+	s64 (*intern_stack)(void *context, const struct perf_sample *sample);
+	void *context;
+	u32 first_evsel; /* those before it are not for this feed */
+	u64 first_time;	 /* nor are the records before this */
+
+	struct analysis analysis;
 	struct sched_decoder decoder;
 	ARRAY(struct sched_format) formats; /* by evsel */
 	struct idmap clues;		    /* the hash of a kernel stack -> 1 + its clue */
@@ -23,7 +31,7 @@ struct perf_feed {
 	bool has_switch_stacks;
 };
 
-void perf_feed__init(struct perf_feed *feed, const struct evlist *evlist, struct wait_tally *waits);
+void perf_feed__init(struct perf_feed *feed);
 void perf_feed__exit(struct perf_feed *feed);
 
 /* Takes in the events of the evlist that are new. Returns 0 or -ENOMEM. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/sched/states.h"
 
+#include <stdio.h>
+
 const char *thread_state__name(enum thread_state state)
 {
 	static const char *const names[NR_THREAD_TIMES] = {
@@ -12,4 +14,29 @@ const char *thread_state__name(enum thread_state state)
 	};
 
 	return names[state];
+}
+
+unsigned int wait_kind__thread_states(enum wait_kind kind)
+{
+	static const unsigned int states[] = {
+		[WAIT_IO] = 1U << THREAD_DISK | 1U << THREAD_NET,
+		[WAIT_BLOCK] = 1U << THREAD_LOCK,
+		[WAIT_SYSCALL] = 1U << THREAD_SYSCALL,
+		[WAIT_SCHED] = 1U << THREAD_RUNNABLE,
+		[WAIT_WALL] = (1U << NR_THREAD_STATES) - 1,
+	};
+
+	return states[kind];
+}
+
+const char *thread_id__label(const struct thread_id *id, char buf[THREAD_NAME_SIZE])
+{
+	if (id->name[0])
+		return id->name;
+	if (id->tid == WAKER_INTERRUPT)
+		return "[interrupt]";
+	if (id->tid < 0)
+		return THREAD_NAME_OTHERS;
+	snprintf(buf, THREAD_NAME_SIZE, ":%d", id->tid);
+	return buf;
 }

@@ -3,14 +3,19 @@
 
 #include "util/sched/summary-writer.h"
 
-static int write_span(void *context, const struct thread_id *thread, enum thread_state state,
-		      u64 start, u64 end)
+int thread_chrome__add(void *context, const struct thread_facts *facts,
+		       const struct thread_span *span)
 {
+	enum thread_state state = span__sure_state(span->state, span->flags);
+	const struct thread_id *thread = &facts->id;
+	struct chrome_mark mark = { .category = "thread", .tid = thread->tid, .time = span->start };
 	struct thread_chrome *chrome = context;
-	struct thread_id *track = intern__get(&chrome->tracks, &thread->tid, sizeof(thread->tid));
-	struct chrome_mark mark = { .category = "thread", .tid = thread->tid, .time = start };
+	struct thread_id *track;
 	char name[32];
 
+	if (state == THREAD_SYSCALL || span->end == span->start || (span->flags & SPAN_HEARSAY))
+		return 0;
+	track = intern__get(&chrome->tracks, &thread->tid, sizeof(thread->tid));
 	if (!track)
 		return -ENOMEM;
 	if (ferror_unlocked(chrome->writer.json.out))
@@ -24,15 +29,14 @@ static int write_span(void *context, const struct thread_id *thread, enum thread
 		 thread_state__name(state));
 	mark.name = name;
 	mark.pid = track->pid;
-	chrome_writer__slice(&chrome->writer, &mark, end - start);
+	chrome_writer__slice(&chrome->writer, &mark, span->end - span->start);
 	return 0;
 }
 
-struct thread_observer thread_chrome__begin(struct thread_chrome *chrome, FILE *out)
+void thread_chrome__begin(struct thread_chrome *chrome, FILE *out)
 {
 	chrome->tracks = INTERN_INIT(struct thread_id);
 	chrome_writer__begin(&chrome->writer, out);
-	return (struct thread_observer){ .span = write_span, .context = chrome };
 }
 
 void thread_chrome__end(struct thread_chrome *chrome, const struct health *health)

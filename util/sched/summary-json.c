@@ -1,19 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "util/sched/summary-writer.h"
-
-const char *thread_id__label(const struct thread_id *id, char buf[THREAD_NAME_SIZE])
-{
-	if (id->name[0])
-		return id->name;
-	if (id->tid == WAKER_INTERRUPT)
-		return "[interrupt]";
-	if (id->tid < 0)
-		return THREAD_NAME_OTHERS;
-	snprintf(buf, THREAD_NAME_SIZE, ":%d", id->tid);
-	return buf;
-}
 
 static void write_id(struct json *json, const struct thread_id *id)
 {
@@ -38,6 +24,8 @@ static void write_row(struct json *json, const struct thread_row *row)
 {
 	json__begin_object(json, NULL);
 	write_id(json, &row->id);
+	json__u64(json, "start_ns", row->start_ns);
+	json__u64(json, "end_ns", row->end_ns);
 	json__u64(json, "total_ns", thread_row__total(row));
 	json__u64(json, "exec_ns", row->ns[THREAD_RUNNING]);
 	json__u64(json, "sched_wait_ns", row->ns[THREAD_RUNNABLE]);
@@ -80,17 +68,17 @@ static void write_latency(struct json *json, const struct latency *latency)
 	json__end_object(json);
 }
 
-void thread_summary__write_json(const struct thread_summary *summary, const char *name, FILE *out)
+void thread_summary__write_json(const struct thread_summary *summary, FILE *out)
 {
 	struct json json = { .out = out };
 
 	json__begin_object(&json, NULL);
 	json__begin_array(&json, "threads");
 	array__for_each(row, &summary->rows)
-		if (!name || !strcmp(name, (*row)->id.name))
-			write_row(&json, *row);
+		write_row(&json, *row);
 	json__end_array(&json);
 	write_latency(&json, &summary->latency);
+	json__extent(&json, &summary->extent);
 	json__u64(&json, "duration_ns", summary->duration_ns);
 	json__health(&json, &summary->health);
 	json__end_object(&json);

@@ -2,20 +2,17 @@
 #ifndef XTOP_SCHED_SUMMARY_WRITER_H
 #define XTOP_SCHED_SUMMARY_WRITER_H
 
-#include "util/sched/times.h"
 #include "util/base/intern.h"
 #include "util/output/chrome-writer.h"
+#include "util/sched/span.h"
+#include "util/sched/summary.h"
 
 /* Summaries of threads for people and for programs. Write errors stay in @out. */
 
 /* The table, who woke whom, and the scheduling latency. Returns 0 or -ENOMEM. */
 int thread_summary__write_text(const struct thread_summary *summary, FILE *out);
 
-/* With @name, only the rows of that name. */
-void thread_summary__write_json(const struct thread_summary *summary, const char *name, FILE *out);
-
-/* What to call a waker, or a row, in @buf if need be. It is untrusted text. */
-const char *thread_id__label(const struct thread_id *id, char buf[THREAD_NAME_SIZE]);
+void thread_summary__write_json(const struct thread_summary *summary, FILE *out);
 
 /* States over time as trace-event JSON, written as they come. */
 struct thread_chrome {
@@ -23,8 +20,11 @@ struct thread_chrome {
 	struct intern tracks; /* by tid */
 };
 
-/* Starts the document, and returns the observer that fills it. */
-struct thread_observer thread_chrome__begin(struct thread_chrome *chrome, FILE *out);
+void thread_chrome__begin(struct thread_chrome *chrome, FILE *out);
+
+/* A thread_span_fn, whose context is the struct thread_chrome. */
+int thread_chrome__add(void *context, const struct thread_facts *facts,
+		       const struct thread_span *span);
 
 /* Frees what it holds. With @health, it first ends the document. */
 void thread_chrome__end(struct thread_chrome *chrome, const struct health *health);

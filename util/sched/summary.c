@@ -5,9 +5,6 @@
 #include <linux/kernel.h>
 #include <string.h>
 
-/* Marks the key of a row that stands for a name. Those of threads count from 1. */
-#define KEY_OF_NAME (1ULL << 63)
-
 u64 thread_row__total(const struct thread_row *row)
 {
 	u64 total = 0;
@@ -41,6 +38,8 @@ static int thread_row__add(struct thread_row *row, const struct thread_row *from
 {
 	for (int i = 0; i < NR_THREAD_TIMES; i++)
 		row->ns[i] += from->ns[i];
+	row->start_ns = min(row->start_ns, from->start_ns);
+	row->end_ns = max(row->end_ns, from->end_ns);
 	row->switches += from->switches;
 	row->max_latency_ns = max(row->max_latency_ns, from->max_latency_ns);
 	array__for_each(waker, &from->wakers)
@@ -66,8 +65,6 @@ void thread_summary__delete(struct thread_summary *summary)
 		return;
 	array__for_each(row, &summary->rows)
 		thread_row__delete(*row);
-	for (int i = 0; i < NR_THREAD_TIMES; i++)
-		profile__delete(summary->stacks[i]);
 	array__exit(&summary->rows);
 	idmap__exit(&summary->by_key);
 	free(summary);
@@ -89,8 +86,9 @@ static struct thread_row *thread_summary__row(struct thread_summary *summary, u6
 	}
 	row->key = key;
 	row->id = *id;
+	row->start_ns = UINT64_MAX;
 	summary->rows.items[summary->rows.nr++] = row;
-	summary->nr_folded += !!(key & KEY_OF_NAME);
+	summary->nr_folded += !!(key & THREAD_KEY_OF_NAME);
 	return row;
 }
 
@@ -109,9 +107,9 @@ static int thread_summary__add_to_group(struct thread_summary *summary, u64 key,
 	return thread_row__add(row, from);
 }
 
-static u64 key_of_name(const struct thread_id *id)
+u64 thread_id__key_of_name(const struct thread_id *id)
 {
-	return hash__bytes(id->name, strlen(id->name)) | KEY_OF_NAME;
+	return hash__bytes(id->name, strlen(id->name)) | THREAD_KEY_OF_NAME;
 }
 
 static int thread_summary__fold_row(struct thread_summary *summary, const struct thread_row *row)
@@ -120,9 +118,9 @@ static int thread_summary__fold_row(struct thread_summary *summary, const struct
 	const struct thread_id *id = &row->id;
 
 	if (summary->nr_folded >= THREAD_FOLDED_MAX &&
-	    !idmap__get(&summary->by_key, key_of_name(id)))
+	    !idmap__get(&summary->by_key, thread_id__key_of_name(id)))
 		id = &others;
-	return thread_summary__add_to_group(summary, key_of_name(id), id, row);
+	return thread_summary__add_to_group(summary, thread_id__key_of_name(id), id, row);
 }
 
 static size_t thread_summary__exited_max(const struct thread_summary *summary)
@@ -139,7 +137,7 @@ static int thread_summary__fold(struct thread_summary *summary)
 	for (size_t i = 0; i < summary->rows.nr; i++) {
 		struct thread_row *row = summary->rows.items[i];
 
-		if (ret || !row->exited || (row->key & KEY_OF_NAME) ||
+		if (ret || !row->exited || (row->key & THREAD_KEY_OF_NAME) ||
 		    summary->nr_exited <= thread_summary__exited_max(summary) / 2) {
 			summary->rows.items[kept++] = row;
 			continue;
@@ -157,7 +155,7 @@ int thread_summary__add_row(struct thread_summary *summary, const struct thread_
 {
 	struct thread_row *row;
 
-	if (from->key & KEY_OF_NAME)
+	if (from->key & THREAD_KEY_OF_NAME)
 		return thread_summary__fold_row(summary, from);
 	row = thread_summary__row(summary, from->key, &from->id);
 	if (!row || thread_row__add(row, from))
@@ -168,34 +166,6 @@ int thread_summary__add_row(struct thread_summary *summary, const struct thread_
 	row->nr_threads = 1;
 	if (summary->nr_exited > thread_summary__exited_max(summary))
 		return thread_summary__fold(summary);
-	return 0;
-}
-
-int thread_summary__add_stacks(struct thread_summary *summary, enum thread_state state,
-			       const struct profile *stacks)
-{
-	struct profile **own = &summary->stacks[state];
-
-	if (!*own) {
-		*own = profile__new(PROFILE_WAIT, thread_state__name(state), NULL);
-		if (!*own)
-			return -ENOMEM;
-		profile__set_limit(*own, summary->stack_memory / NR_THREAD_TIMES);
-	}
-	return profile__merge(*own, stacks, NULL);
-}
-
-int thread_summary__add(struct thread_summary *summary, const struct thread_summary *next)
-{
-	array__for_each(row, &next->rows)
-		if (thread_summary__add_row(summary, *row))
-			return -ENOMEM;
-	for (int i = 0; i < NR_THREAD_TIMES; i++)
-		if (next->stacks[i] && thread_summary__add_stacks(summary, i, next->stacks[i]))
-			return -ENOMEM;
-	latency__merge(&summary->latency, &next->latency);
-	health__add(&summary->health, &next->health);
-	summary->duration_ns += next->duration_ns;
 	return 0;
 }
 
@@ -235,7 +205,8 @@ static int thread_summary__add_grouped(struct thread_summary *groups, const stru
 	if (grouping == THREADS_APART)
 		return thread_summary__add_row(groups, row);
 	if (grouping == THREADS_BY_NAME || row->id.pid < 0)
-		return thread_summary__add_to_group(groups, key_of_name(&row->id), &row->id, row);
+		return thread_summary__add_to_group(groups, thread_id__key_of_name(&row->id),
+						    &row->id, row);
 	process = idmap__get(&groups->by_key, key);
 	if (process && row->id.tid == row->id.pid)
 		process->id = row->id;
@@ -250,6 +221,7 @@ struct thread_summary *thread_summary__group(const struct thread_summary *summar
 	if (!groups)
 		return NULL;
 	groups->latency = summary->latency;
+	groups->extent = summary->extent;
 	groups->duration_ns = summary->duration_ns;
 	groups->health = summary->health;
 	array__for_each(row, &summary->rows) {

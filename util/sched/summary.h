@@ -2,18 +2,17 @@
 #ifndef XTOP_SCHED_SUMMARY_H
 #define XTOP_SCHED_SUMMARY_H
 
-#include "util/profile/profile.h"
+#include "util/base/array.h"
+#include "util/base/extent.h"
+#include "util/base/health.h"
+#include "util/base/idmap.h"
 #include "util/sched/latency.h"
 #include "util/sched/states.h"
-#include "util/profile/wait-kind.h"
-#include "util/base/array.h"
-#include "util/base/idmap.h"
 
 /* Past this many rows of exited threads, the older half is folded into a row for each name. */
 #define THREAD_EXITED_MAX 32768
 /* Past this many such names, the rest share one row. */
 #define THREAD_FOLDED_MAX 4096
-#define THREAD_NAME_OTHERS "[other threads]"
 /* Past this many wakers of one row, the rest count as WAKER_OTHERS. */
 #define THREAD_WAKERS_MAX 32
 
@@ -27,10 +26,11 @@ struct thread_waker {
 
 /* One thread, or several: then its tid is -1, as is its pid unless they share one. */
 struct thread_row {
-	u64 key; /* the same in every snapshot of a run, and never used again, as a tid is */
+	u64 key; /* the same in every summary of a run, and never used again, as a tid is */
 	struct thread_id id;
 	u32 nr_threads;
 	bool exited;
+	u64 start_ns, end_ns; /* the part of its life that the summary covers */
 	u64 ns[NR_THREAD_TIMES];
 	u64 switches; /* times that it left a CPU */
 	u64 max_latency_ns;
@@ -50,16 +50,10 @@ int thread_row__add_waker(struct thread_row *row, const struct thread_waker *wak
 struct thread_summary {
 	ARRAY(struct thread_row *) rows;
 	struct latency latency; /* of the waits for a CPU that began and ended in sight */
-	u64 duration_ns;
+	struct extent extent;
+	u64 duration_ns; /* less than the extent where several ranges were picked */
 	struct health health;
-	/*
-	 * The stacks of each state that is a wait, and of THREAD_SYSCALL, or NULL. An
-	 * origin has the thread's name, and its pid and tid where they were asked for.
-	 */
-	struct profile *stacks[NR_THREAD_TIMES];
-	unsigned int blind; /* of a snapshot: the states, as bits, that its source cannot profile */
-	size_t stack_memory; /* bounds what thread_summary__add_stacks() keeps; 0 is no bound */
-	size_t exited_max;   /* in place of THREAD_EXITED_MAX, unless it is 0 */
+	size_t exited_max; /* in place of THREAD_EXITED_MAX, unless it is 0 */
 
 	struct idmap by_key;
 	size_t nr_exited;
@@ -69,14 +63,14 @@ struct thread_summary {
 struct thread_summary *thread_summary__new(void);
 void thread_summary__delete(struct thread_summary *summary);
 
-/*
- * These add a copy of a row, of the stacks of one state, or of all of the next
- * stretch. Totals stay exact under the limits. They return 0 or -ENOMEM.
- */
+/* Adds a copy of a row. Totals stay exact under the limits. Returns 0 or -ENOMEM. */
 int thread_summary__add_row(struct thread_summary *summary, const struct thread_row *from);
-int thread_summary__add_stacks(struct thread_summary *summary, enum thread_state state,
-			       const struct profile *stacks);
-int thread_summary__add(struct thread_summary *summary, const struct thread_summary *next);
+
+/* The key of a row that stands for all the folded threads that have the name of @id. */
+u64 thread_id__key_of_name(const struct thread_id *id);
+
+/* Marks those keys. */
+#define THREAD_KEY_OF_NAME (1ULL << 63)
 
 /* Puts the rows in order of pid and tid, and the wakers of each heaviest first. */
 void thread_summary__sort(struct thread_summary *summary);
@@ -87,20 +81,8 @@ enum thread_grouping {
 	THREADS_BY_PROCESS,
 };
 
-/* A new, sorted summary without stacks, with a row for each group; or NULL. */
+/* A new, sorted summary with a row for each group; or NULL. */
 struct thread_summary *thread_summary__group(const struct thread_summary *summary,
 					     enum thread_grouping grouping);
-
-/*
- * A new profile, or NULL without memory: one of the four, of all threads or of
- * those called @name; or that of one row in one state.
- */
-struct profile *thread_summary__profile(const struct thread_summary *summary, enum wait_kind kind,
-					const char *name);
-struct profile *thread_summary__stacks_of(const struct thread_summary *summary,
-					  const struct thread_row *row, enum thread_state state);
-
-/* The states whose stacks make up @kind, as bits. */
-unsigned int wait_kind__thread_states(enum wait_kind kind);
 
 #endif /* XTOP_SCHED_SUMMARY_H */

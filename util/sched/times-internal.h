@@ -2,6 +2,7 @@
 #ifndef XTOP_SCHED_TIMES_INTERNAL_H
 #define XTOP_SCHED_TIMES_INTERNAL_H
 
+#include "util/base/idmap.h"
 #include "util/sched/life.h"
 
 /* Events of CPUs from here on are taken as of no known CPU. */
@@ -22,12 +23,10 @@ struct grave {
 
 struct thread_times {
 	struct sched_world world;
-	struct idmap lives;	     /* by tid */
-	struct thread_summary *past; /* the threads that have exited */
+	struct idmap lives; /* by tid */
 	bool begun;
 	u64 start;
 	u64 now;
-	u64 drained_until;
 	u64 last_loss;
 	u64 last_key;
 	u64 late;
@@ -36,8 +35,7 @@ struct thread_times {
 	struct grave graves[GRAVES]; /* recent exits, by tid */
 };
 
-/* Moves the clock on to @time, unless it is past that. Both return 0 or -ENOMEM. */
+/* Moves the clock on to @time, unless it is past that. Returns 0 or -ENOMEM. */
 int times__pass(struct thread_times *times, u64 time);
-int times__add_row(struct thread_summary *summary, const struct thread_life *life);
 
 #endif /* XTOP_SCHED_TIMES_INTERNAL_H */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is done to all threads between events: counting open stretches, and taking snapshots. */
+/* What is done to all threads between events: ending their open spans, or looking at them. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <string.h>
 
 #include "util/sched/times-internal.h"
 
@@ -11,14 +10,19 @@
 #define LOOKS_PER_AGE 64
 #define NS_PER_LOOK (500 * NSEC_PER_USEC)
 
-int times__add_row(struct thread_summary *summary, const struct thread_life *life)
+struct extent thread_times__extent(const struct thread_times *times)
 {
-	struct thread_row row = life->row;
+	return (struct extent){ .start_ns = times->start, .end_ns = times->now };
+}
 
-	/* Where processes are not known, as in an ftrace recording, each thread is its own. */
-	if (row.id.pid < 0)
-		row.id.pid = row.id.tid;
-	return thread_summary__add_row(summary, &row);
+u64 thread_times__late(const struct thread_times *times)
+{
+	return times->late;
+}
+
+bool thread_times__is_whole(const struct thread_times *times)
+{
+	return sched_world__is_whole(&times->world);
 }
 
 int thread_times__advance(struct thread_times *times, u64 time)
@@ -33,51 +37,24 @@ int thread_times__advance(struct thread_times *times, u64 time)
 	return 0;
 }
 
-static int times__drain(struct thread_times *times)
+int thread_times__peek(struct thread_times *times, u64 time, thread_span_fn fn, void *context)
 {
-	struct thread_summary *fresh = thread_summary__new();
+	struct sched_world world;
 
-	if (!fresh)
+	if (!times->begun)
+		return 0;
+	if (times__pass(times, time))
 		return -ENOMEM;
-	thread_summary__delete(times->past);
-	times->past = fresh;
-	times->drained_until = times->now;
-	times->late = 0;
-	memset(&times->world.latency, 0, sizeof(times->world.latency));
+	world = times->world;
+	world.observer = (struct thread_observer){ .span = fn, .context = context };
+	world.peeking = true;
 	idmap__for_each(slot, &times->lives) {
-		struct thread_life *life = slot->value;
+		struct thread_life copy = *(struct thread_life *)slot->value;
 
-		memset(life->row.ns, 0, sizeof(life->row.ns));
-		memset(life->blurred, 0, sizeof(life->blurred));
-		life->row.switches = life->row.max_latency_ns = life->row.wakers.nr = 0;
+		if (thread_life__advance(&copy, &world, times->now))
+			return -ENOMEM;
 	}
 	return 0;
-}
-
-struct thread_summary *thread_times__snapshot(struct thread_times *times, bool drain)
-{
-	struct thread_summary *summary = thread_summary__new();
-
-	if (!summary || thread_summary__add(summary, times->past))
-		goto fail;
-	idmap__for_each(slot, &times->lives)
-		if (thread_life__is_shown(slot->value, &times->world) &&
-		    times__add_row(summary, slot->value))
-			goto fail;
-	summary->latency = times->world.latency;
-	summary->duration_ns = times->now - times->drained_until;
-	summary->health.late = times->late;
-	thread_summary__sort(summary);
-	if (!drain || !times__drain(times))
-		return summary;
-fail:
-	thread_summary__delete(summary);
-	return NULL;
-}
-
-struct thread_summary *thread_times__finish(struct thread_times *times)
-{
-	return thread_times__advance(times, 0) ? NULL : thread_times__snapshot(times, false);
 }
 
 int thread_times__move_stacks(struct thread_times *times, s64 (*fn)(void *context, u64 stack),
@@ -110,27 +87,27 @@ static bool times__wait_is_due(const struct thread_times *times, const struct th
 
 int thread_times__settle(struct thread_times *times, const struct thread_probe *probe, u64 time)
 {
-	times->world.settles = true;
 	if (times__pass(times, time))
 		return -ENOMEM;
 	idmap__for_each(slot, &times->lives) {
 		struct thread_life *life = slot->value;
-		u64 blurred = 0, run_delay;
+		u64 run_delay;
 
 		/* The kernel's count lacks a wait for a CPU that is still going on. */
-		if (times__wait_is_due(times, life) && probe->sleeps(life->row.id.tid) &&
+		if (times__wait_is_due(times, life) && probe->sleeps(life->facts.id.tid) &&
 		    thread_life__advance(life, &times->world, times->now))
 			return -ENOMEM;
-		for (int state = 0; state < NR_THREAD_STATES; state++)
-			blurred += life->blurred[state];
-		if ((blurred || !life->has_run_delay) &&
-		    probe->run_delay(life->row.id.tid, &run_delay))
-			thread_life__settle(life, run_delay);
+		if ((life->blurred.nr || !life->has_run_delay) &&
+		    thread_life__settle(life, &times->world,
+					probe->run_delay(life->facts.id.tid, &run_delay) ?
+						&run_delay :
+						NULL))
+			return -ENOMEM;
 	}
 	return 0;
 }
 
 bool thread_times__missed_wakeups(const struct thread_times *times)
 {
-	return times->world.missed_wakeups && !times->world.settles;
+	return times->world.missed_wakeups && !times->world.coverage.settles;
 }

@@ -12,26 +12,22 @@
 /* A thread goes on for a while after the record of its exit. */
 #define LAST_STEPS_NS NSEC_PER_SEC
 
-struct thread_times *thread_times__new(const struct thread_observer *observer)
+struct thread_times *thread_times__new(const struct thread_observer *observer, u64 last_key)
 {
 	struct thread_times *times = calloc(1, sizeof(*times));
 
 	if (!times)
 		return NULL;
-	if (observer)
-		times->world.observer = *observer;
+	times->world.observer = *observer;
+	times->last_key = last_key;
 	for (int cpu = 0; cpu < SCHED_CPUS_MAX; cpu++)
 		times->cpus[cpu].current = NOBODY;
-	times->past = thread_summary__new();
-	if (times->past)
-		return times;
-	free(times);
-	return NULL;
+	return times;
 }
 
 static void life__delete(struct thread_life *life)
 {
-	array__exit(&life->row.wakers);
+	array__exit(&life->blurred);
 	free(life);
 }
 
@@ -42,7 +38,6 @@ void thread_times__delete(struct thread_times *times)
 	idmap__for_each(slot, &times->lives)
 		life__delete(slot->value);
 	idmap__exit(&times->lives);
-	thread_summary__delete(times->past);
 	free(times);
 }
 
@@ -56,11 +51,12 @@ void thread_times__begin(struct thread_times *times, u64 time)
 	if (times->begun)
 		return;
 	times->begun = true;
-	times->start = times->now = times->drained_until = time;
+	times->start = times->now = time;
 	idmap__for_each(slot, &times->lives) {
 		struct thread_life *life = slot->value;
 
 		life->entered = life->open.counted_until = life->syscall.counted_until = time;
+		life->facts.born = time;
 	}
 }
 
@@ -75,7 +71,7 @@ static __always_inline struct thread_life *times__find(struct thread_times *time
 
 	if (tid <= IDLE)
 		return NULL;
-	if (unlikely(!*recent || (*recent)->row.id.tid != tid))
+	if (unlikely(!*recent || (*recent)->facts.id.tid != tid))
 		*recent = idmap__get(&times->lives, tid);
 	return *recent;
 }
@@ -84,10 +80,17 @@ void thread_times__identify(struct thread_times *times, struct thread_id *thread
 {
 	const struct thread_life *life = times__find(times, thread->tid);
 
-	if (life && life->row.id.name[0])
-		memcpy(thread->name, life->row.id.name, THREAD_NAME_SIZE);
+	if (life && life->facts.id.name[0])
+		memcpy(thread->name, life->facts.id.name, THREAD_NAME_SIZE);
 	if (life && thread->pid < 0)
-		thread->pid = life->row.id.pid;
+		thread->pid = life->facts.id.pid;
+}
+
+u64 thread_times__key(struct thread_times *times, s32 tid)
+{
+	const struct thread_life *life = times__find(times, tid);
+
+	return life ? life->facts.key : 0;
 }
 
 static struct grave *times__grave(struct thread_times *times, s32 tid)
@@ -108,22 +111,22 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 		free(life);
 		return NULL;
 	}
-	life->row.key = ++times->last_key;
-	life->row.id.pid = event->thread.pid;
-	life->row.id.tid = event->thread.tid;
-	life->row.nr_threads = 1;
+	life->facts.key = ++times->last_key;
+	life->facts.id.pid = event->thread.pid;
+	life->facts.id.tid = event->thread.tid;
 	life->cpu = -1;
 	life->hidden = observer->shows && !observer->shows(observer->context, event->thread.tid);
 	if (observer->identify)
-		observer->identify(observer->context, &life->row.id);
+		observer->identify(observer->context, &life->facts.id);
 
 	thread_life__enter(life, born ? THREAD_RUNNABLE : THREAD_UNKNOWN,
-			   from_start ? times->drained_until : times->now);
+			   from_start ? times->start : times->now);
 	life->newborn = life->has_run_delay = born;
 	life->untouched = life->deducible = from_start;
 	life->saw_syscall = !from_start;
 	life->syscall = life->open;
-	life->watched = !event->hearsay;
+	life->facts.born = life->entered;
+	life->facts.hearsay = event->hearsay;
 	if (from_start && times->last_loss &&
 	    thread_life__lose(life, &times->world, 0, times->last_loss))
 		return NULL;
@@ -132,12 +135,14 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 
 static int times__bury(struct thread_times *times, struct thread_life *life, u64 quiet_until)
 {
-	s32 tid = life->row.id.tid;
-	int ret = 0;
+	s32 tid = life->facts.id.tid;
+	const struct thread_observer *observer = &times->world.observer;
+	int ret = thread_life__settle(life, &times->world, NULL);
 
-	life->row.exited = true;
-	if (thread_life__is_shown(life, &times->world))
-		ret = times__add_row(times->past, life);
+	life->facts.died = life->open.counted_until;
+	life->facts.version++;
+	if (!ret && observer->died && !life->hidden)
+		ret = observer->died(observer->context, &life->facts);
 	*times__grave(times, tid) = (struct grave){ .tid = tid, .quiet_until = quiet_until };
 	times->recent[(u32)tid % RECENT_LIVES] = NULL;
 	idmap__remove(&times->lives, tid);
@@ -262,15 +267,23 @@ static bool times__is_echo(const struct thread_times *times, const struct thread
 
 static __always_inline void life__learn(struct thread_life *life, const struct sched_event *event)
 {
+	struct thread_facts *facts = &life->facts;
 	const char *name = event->thread.name;
 
-	if (event->thread.pid > 0)
-		life->row.id.pid = event->thread.pid;
-	if (name[0] && memcmp(life->row.id.name, name, THREAD_NAME_SIZE)) {
-		memset(life->row.id.name, 0, THREAD_NAME_SIZE);
-		memcpy(life->row.id.name, name, strnlen(name, THREAD_NAME_SIZE - 1));
+	if (event->thread.pid > 0 && facts->id.pid != event->thread.pid) {
+		facts->id.pid = event->thread.pid;
+		facts->version++;
 	}
-	life->watched |= !event->hearsay && event->kind != SCHED_RENAME;
+	if (name[0] && memcmp(facts->id.name, name, THREAD_NAME_SIZE) &&
+	    strncmp(facts->id.name, name, THREAD_NAME_SIZE - 1)) {
+		memset(facts->id.name, 0, THREAD_NAME_SIZE);
+		memcpy(facts->id.name, name, strnlen(name, THREAD_NAME_SIZE - 1));
+		facts->version++;
+	}
+	if (unlikely(facts->hearsay) && !event->hearsay && event->kind != SCHED_RENAME) {
+		facts->hearsay = false;
+		facts->version++;
+	}
 }
 
 static __always_inline int times__apply(struct thread_times *times, struct thread_life *life,
@@ -279,7 +292,7 @@ static __always_inline int times__apply(struct thread_times *times, struct threa
 	life__learn(life, event);
 	if (thread_life__event(life, &times->world, event))
 		return -ENOMEM;
-	if (likely(!life->row.exited))
+	if (likely(!life->exited))
 		return 0;
 	return times__bury(times, life,
 			   event->kind == SCHED_EXIT ? event->time + LAST_STEPS_NS : 0);
@@ -307,7 +320,7 @@ static noinline int times__follow_exec(struct thread_times *times, struct thread
 	s32 tid = event->thread.tid;
 
 	if (!caller || caller->state != THREAD_RUNNING || caller->cpu != event->cpu ||
-	    (caller->row.id.pid > 0 && caller->row.id.pid != tid) ||
+	    (caller->facts.id.pid > 0 && caller->facts.id.pid != tid) ||
 	    times__grave(times, tid)->tid != tid || !was_running(event))
 		return 0;
 	cpu->current = tid;
@@ -373,7 +386,7 @@ bool thread_times__still_runs(struct thread_times *times, s32 tid, s32 cpu_nr, u
 	struct sched_cpu *cpu = times__cpu(times, cpu_nr);
 
 	if (!life || !cpu || life->state != THREAD_RUNNING || life->cpu != cpu_nr ||
-	    !life->watched || life->presumed || life->row.id.pid <= 0 || time < times->now ||
+	    life->facts.hearsay || life->presumed || life->facts.id.pid <= 0 || time < times->now ||
 	    times->world.blind_until)
 		return false;
 	times->now = cpu->last_event = life->last_seen_running = time;

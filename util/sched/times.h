@@ -4,14 +4,15 @@
 
 #include <sys/types.h>
 
+#include "util/base/extent.h"
 #include "util/sched/event.h"
-#include "util/sched/summary.h"
+#include "util/sched/span.h"
 
 /*
- * The streaming summarizer of threads. It takes scheduler events, oldest first,
- * and keeps each thread's state and totals, never the events. A stretch is judged
- * by the events at both of its ends, and is unknown where they do not fit
- * together. Only the processing thread may call. Failures are -ENOMEM.
+ * The states of all threads. It takes scheduler events, oldest first, and tells an
+ * observer of each span once that has ended. A span is judged by the events at both
+ * of its ends, and is unknown where they do not fit together. Only the processing
+ * thread may call. Failures are -ENOMEM.
  */
 struct thread_times;
 
@@ -27,19 +28,17 @@ struct sched_coverage {
 	bool switch_records; /* every switch in is seen, even under SCHED_SCOPE_TASKS */
 	bool wakeups;	     /* those that the threads in scope make */
 	bool all_wakeups;    /* those of the threads in scope, whoever makes them */
+	bool settles;	     /* thread_times__settle() stands in for wake-ups */
 	bool syscall_exits;
 	bool some_cpus; /* threads may also run on CPUs that are not seen */
 	bool all_known; /* a thread that comes up now was not watched before */
 };
 
-/* Each of the functions may be NULL. A long stretch may come in pieces. */
+/* Each of the functions but the first may be NULL. */
 struct thread_observer {
-	/* Weight for the stacks of @state. A wait has a @count of 1 in its first piece alone. */
-	int (*wait)(void *context, const struct thread_id *thread, enum thread_state state,
-		    u64 stack, u64 count, u64 ns);
-	/* The states of a thread, end to end. */
-	int (*span)(void *context, const struct thread_id *thread, enum thread_state state,
-		    u64 start, u64 end);
+	thread_span_fn span;
+	/* Follows the last span of a thread that has exited. */
+	int (*died)(void *context, const struct thread_facts *thread);
 	/* Fills in what else is known of a thread that has just come up. */
 	void (*identify)(void *context, struct thread_id *thread);
 	/* Whether a thread that has just come up belongs in the results. */
@@ -47,8 +46,8 @@ struct thread_observer {
 	void *context;
 };
 
-/* @observer is copied, and may be NULL. */
-struct thread_times *thread_times__new(const struct thread_observer *observer);
+/* @observer is copied. The keys of the threads follow @last_key. */
+struct thread_times *thread_times__new(const struct thread_observer *observer, u64 last_key);
 void thread_times__delete(struct thread_times *times);
 
 /* For the source to fill in, at any time. It starts out zeroed. */
@@ -58,30 +57,33 @@ struct sched_coverage *thread_times__coverage(struct thread_times *times);
 void thread_times__begin(struct thread_times *times, u64 time);
 bool thread_times__has_begun(const struct thread_times *times);
 
+/* From that start to the latest time that it has been told of. */
+struct extent thread_times__extent(const struct thread_times *times);
+
+/* The events that came out of order. */
+u64 thread_times__late(const struct thread_times *times);
+
+/* Whether the events are all that happened on their CPUs, so that hearsay is as good as any. */
+bool thread_times__is_whole(const struct thread_times *times);
+
 /* Fills in the name of @thread, and its pid, as far as its events have told them. */
 void thread_times__identify(struct thread_times *times, struct thread_id *thread);
+
+/* The key of the thread that has @tid now, or 0. */
+u64 thread_times__key(struct thread_times *times, s32 tid);
 
 int thread_times__event(struct thread_times *times, const struct sched_event *event);
 
 /* A short cut for SCHED_RAN of a thread that is known to run there. If it fails, send the event. */
 bool thread_times__still_runs(struct thread_times *times, s32 tid, s32 cpu, u64 time);
 
-/*
- * Counts what is still open up to @time, or up to the latest event if that is
- * later, and tells the observer. Events may follow.
- */
+/* Ends the spans that are open, at @time or at the latest event if that is later. */
 int thread_times__advance(struct thread_times *times, u64 time);
 
-/*
- * A sorted summary, without stacks, of what has been counted, or NULL. Its health
- * has the late events. With @drain, the next one starts where this one ends.
- */
-struct thread_summary *thread_times__snapshot(struct thread_times *times, bool drain);
+/* Gives @fn the spans that thread_times__advance() would end, and leaves them open. */
+int thread_times__peek(struct thread_times *times, u64 time, thread_span_fn fn, void *context);
 
-/* Advances to the latest event, and returns the snapshot of the whole run. */
-struct thread_summary *thread_times__finish(struct thread_times *times);
-
-/* Replaces each stack that is still held by what @fn returns, unless that is negative. */
+/* Replaces the stack of each open span by what @fn returns, unless that is negative. */
 int thread_times__move_stacks(struct thread_times *times, s64 (*fn)(void *context, u64 stack),
 			      void *context);
 
@@ -93,7 +95,8 @@ struct thread_probe {
 
 /*
  * Without wake-ups, time off the CPU is unknown. This divides it into runnable and
- * blocked, up to @time. Call it often: a thread that has exited cannot be asked.
+ * blocked, up to @time. Call it often: a thread that has exited cannot be asked, and
+ * with coverage->settles such waits are held back until then.
  */
 int thread_times__settle(struct thread_times *times, const struct thread_probe *probe, u64 time);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/session/namer.h"
 
-#include <linux/kernel.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -9,7 +8,7 @@
 #include "util/symbol/dsos.h"
 
 struct namer {
-	struct tally_sink sink;
+	struct history *history;
 	struct dsos *dsos;
 	bool threaded;
 	pthread_t thread;
@@ -19,21 +18,25 @@ struct namer {
 
 	pthread_mutex_t lock; /* of all that follows */
 	pthread_cond_t changed;
-	struct tally *backlog[NAMER_BACKLOG_MAX]; /* a ring, from named up to taken */
+	struct journal *backlog[NAMER_BACKLOG_MAX]; /* a ring, from named up to taken */
 	u64 taken;
 	u64 named;
 	bool failed;
 	bool quit;
 };
 
-static int namer__name(struct namer *namer, struct tally *tally)
+static int namer__name(struct namer *namer, struct journal *journal)
 {
 	int ret;
 
 	dsos__refresh(namer->dsos);
-	ret = hists__add(namer__lock(namer), tally);
-	namer__unlock(namer);
-	tally__delete(tally);
+	if (namer->history) {
+		ret = history__add(namer->history, journal);
+	} else {
+		ret = hists__add(namer__lock(namer), journal->tally);
+		namer__unlock(namer);
+	}
+	journal__delete(journal);
 	return ret;
 }
 
@@ -43,16 +46,16 @@ static void *namer__run(void *arg)
 
 	pthread_mutex_lock(&namer->lock);
 	while (!namer->quit) {
-		struct tally *tally;
+		struct journal *journal;
 		int ret;
 
 		if (namer->named == namer->taken) {
 			pthread_cond_wait(&namer->changed, &namer->lock);
 			continue;
 		}
-		tally = namer->backlog[namer->named % NAMER_BACKLOG_MAX];
+		journal = namer->backlog[namer->named % NAMER_BACKLOG_MAX];
 		pthread_mutex_unlock(&namer->lock);
-		ret = namer__name(namer, tally);
+		ret = namer__name(namer, journal);
 		pthread_mutex_lock(&namer->lock);
 		namer->failed |= ret != 0;
 		namer->named++;
@@ -62,26 +65,25 @@ static void *namer__run(void *arg)
 	return NULL;
 }
 
-static int namer__take(struct tally_sink *sink, struct tally *tally, struct error *err)
+int namer__take(struct namer *namer, struct journal *journal, struct error *err)
 {
-	struct namer *namer = container_of(sink, struct namer, sink);
 	bool failed;
 
 	if (!namer->threaded)
-		return namer__name(namer, tally) ? error__nomem(err) : 0;
+		return namer__name(namer, journal) ? error__nomem(err) : 0;
 
 	pthread_mutex_lock(&namer->lock);
 	while (namer->taken - namer->named == NAMER_BACKLOG_MAX)
 		pthread_cond_wait(&namer->changed, &namer->lock);
-	namer->backlog[namer->taken++ % NAMER_BACKLOG_MAX] = tally;
+	namer->backlog[namer->taken++ % NAMER_BACKLOG_MAX] = journal;
 	failed = namer->failed;
 	pthread_cond_broadcast(&namer->changed);
 	pthread_mutex_unlock(&namer->lock);
 	return failed ? error__nomem(err) : 0;
 }
 
-struct namer *namer__new(const struct hists_options *options, struct dsos *dsos, bool threaded,
-			 struct error *err)
+struct namer *namer__new(const struct hists_options *table, struct history *history,
+			 struct dsos *dsos, bool threaded, struct error *err)
 {
 	struct namer *namer = calloc(1, sizeof(*namer));
 
@@ -89,13 +91,13 @@ struct namer *namer__new(const struct hists_options *options, struct dsos *dsos,
 		error__nomem(err);
 		return NULL;
 	}
-	namer->sink.take = namer__take;
+	namer->history = history;
 	namer->dsos = dsos;
 	pthread_mutex_init(&namer->hists_lock, NULL);
 	pthread_mutex_init(&namer->lock, NULL);
 	pthread_cond_init(&namer->changed, NULL);
-	namer->hists = hists__new(options);
-	if (!namer->hists) {
+	namer->hists = table ? hists__new(table) : NULL;
+	if (table && !namer->hists) {
 		error__nomem(err);
 	} else if (!threaded ||
 		   !thread__spawn(&namer->thread, "xtop-namer", namer__run, namer, err)) {
@@ -118,17 +120,12 @@ void namer__delete(struct namer *namer)
 		pthread_join(namer->thread, NULL);
 	}
 	while (namer->named < namer->taken)
-		tally__delete(namer->backlog[namer->named++ % NAMER_BACKLOG_MAX]);
+		journal__delete(namer->backlog[namer->named++ % NAMER_BACKLOG_MAX]);
 	hists__delete(namer->hists);
 	pthread_cond_destroy(&namer->changed);
 	pthread_mutex_destroy(&namer->lock);
 	pthread_mutex_destroy(&namer->hists_lock);
 	free(namer);
-}
-
-struct tally_sink *namer__sink(struct namer *namer)
-{
-	return &namer->sink;
 }
 
 int namer__sync(struct namer *namer, struct error *err)

@@ -32,6 +32,16 @@ void pipeline__add(struct pipeline *pipeline, struct analysis *analysis)
 	*link = analysis;
 }
 
+void pipeline__remove(struct pipeline *pipeline, struct analysis *analysis)
+{
+	struct analysis **link = &pipeline->analyses;
+
+	while (*link && *link != analysis)
+		link = &(*link)->next;
+	if (*link)
+		*link = analysis->next;
+}
+
 /* Counts a record that failed to decode with @code. */
 static int pipeline__drop(struct pipeline *pipeline, int code)
 {
@@ -175,6 +185,14 @@ int pipeline__deliver(struct pipeline *pipeline, const union perf_event *record,
 	if (unlikely(ret))
 		return pipeline__drop(pipeline, ret);
 	return pipeline__deliver_sample(pipeline, record, &sample, err);
+}
+
+int pipeline__advance(struct pipeline *pipeline, u64 time, struct error *err)
+{
+	for (struct analysis *analysis = pipeline->analyses; analysis; analysis = analysis->next)
+		if (analysis->advance && analysis->advance(analysis, time, err))
+			return error__code(err);
+	return 0;
 }
 
 int pipeline__finish(struct pipeline *pipeline, struct error *err)

@@ -8,16 +8,6 @@
 #include "util/base/notes.h"
 #include "util/machine/machine.h"
 
-/* Narrows a result to a part of its source. The machine still sees every record. */
-struct gate {
-	/* Whether the analyses get @record. */
-	bool (*admits)(void *context, const union perf_event *record,
-		       const struct perf_sample *sample);
-	/* For a summary: whether the time of a thread counts. */
-	bool (*shows)(void *context, s32 tid);
-	void *context;
-};
-
 /*
  * What happens to a record once it is in order, whatever its source: it is
  * decoded, applied to the machine, and given to each analysis. The pipeline
@@ -44,6 +34,9 @@ void pipeline__exit(struct pipeline *pipeline);
 /* Analyses see each record in the order in which they were added. */
 void pipeline__add(struct pipeline *pipeline, struct analysis *analysis);
 
+/* It does nothing for one that was not added. Call it between records. */
+void pipeline__remove(struct pipeline *pipeline, struct analysis *analysis);
+
 /*
  * Takes one record, aligned to 8. One that cannot be decoded counts as dropped,
  * and is no failure. A sample that reads counters becomes one sample for each
@@ -55,6 +48,9 @@ int pipeline__deliver(struct pipeline *pipeline, const union perf_event *record,
 /* As pipeline__deliver(), for a record that the caller has decoded into @sample. */
 int pipeline__deliver_sample(struct pipeline *pipeline, const union perf_event *record,
 			     const struct perf_sample *sample, struct error *err);
+
+/* Tells the analyses of a live run that all records up to @time have come. */
+int pipeline__advance(struct pipeline *pipeline, u64 time, struct error *err);
 
 /* Tells the analyses that the last record has come. */
 int pipeline__finish(struct pipeline *pipeline, struct error *err);

@@ -3,6 +3,7 @@
 
 #include <linux/kernel.h>
 
+#include "util/base/name-list.h"
 #include "util/base/text.h"
 
 static const struct {
@@ -64,7 +65,13 @@ static int sample_filter__anchor(struct sample_filter *filter, const char *name,
 		"Give --time in seconds, or record to a file with perf record --timestamp-boundary.");
 }
 
-int sample_filter__begin(struct sample_filter *filter, const char *name, struct pipeline *pipeline,
+bool sample_filter__is_empty(const struct sample_filter *filter)
+{
+	return !filter->cpus.end && !filter->times.all.nr && !filter->pids.nr && !filter->tids.nr &&
+	       !filter->comms;
+}
+
+int sample_filter__begin(struct sample_filter *filter, const char *name, const struct perf_env *env,
 			 struct hists_options *hists, struct error *err)
 {
 	filter->needed = (filter->cpus.end ? PERF_SAMPLE_CPU : 0) |
@@ -78,10 +85,83 @@ int sample_filter__begin(struct sample_filter *filter, const char *name, struct 
 	hists->tids = filter->tids.nr ? &filter->tid_set : NULL;
 	filter->first_time = UINT64_MAX;
 	filter->gate = (struct gate){ .admits = sample_filter__admits, .context = filter };
-	pipeline->gate = &filter->gate;
-	return filter->times.relative ?
-		       sample_filter__anchor(filter, name, &pipeline->evlist->env, err) :
-		       0;
+	if (filter->times.relative && sample_filter__anchor(filter, name, env, err))
+		return error__code(err);
+	time_ranges__normalise(&filter->times);
+	return 0;
+}
+
+const struct gate *sample_filter__gate(const struct sample_filter *filter)
+{
+	return filter->needed ? &filter->gate : NULL;
+}
+
+static bool sample_filter__has_thread(const struct sample_filter *filter,
+				      const struct thread_id *id)
+{
+	return is_among(&filter->pid_set, id->pid < 0 ? id->tid : id->pid) &&
+	       is_among(&filter->tid_set, id->tid) && name_list__keeps(filter->comms, id->name);
+}
+
+/* The part of @span that lies in @range. What is counted at its end goes if that is cut off. */
+static bool clip_span(struct thread_span *span, const struct time_range *range)
+{
+	u64 end = time_range__end(range);
+
+	if (span->end == span->start ? span->start < range->first || span->start >= end :
+				       span->end <= range->first || span->start >= end)
+		return false;
+	if (span->end > end) {
+		span->waker = NULL;
+		span->flags &= span->state == THREAD_RUNNING ? ~SPAN_COUNTS : ~SPAN_LATENCY;
+		span->end = end;
+	}
+	if (span->start < range->first) {
+		span->flags &= ~SPAN_LATENCY;
+		span->start = range->first;
+	}
+	return true;
+}
+
+int sample_filter__clip(const struct sample_filter *filter, const struct thread_facts *thread,
+			const struct thread_span *span, thread_span_fn fn, void *context)
+{
+	if (!sample_filter__has_thread(filter, &thread->id) ||
+	    (filter->cpus.end && (span->cpu < 0 || !cpus__has(&filter->cpus, span->cpu))))
+		return 0;
+	array__for_each(range, &filter->times.all) {
+		struct thread_span part = *span;
+		int ret = clip_span(&part, range) ? fn(context, thread, &part) : 0;
+
+		if (ret)
+			return ret;
+	}
+	return filter->times.all.nr ? 0 : fn(context, thread, span);
+}
+
+bool sample_filter__has_exit(const struct sample_filter *filter, const struct thread_facts *thread)
+{
+	return sample_filter__has_thread(filter, &thread->id) && !filter->cpus.end &&
+	       (!filter->times.all.nr || time_ranges__has(&filter->times, thread->died));
+}
+
+void sample_filter__narrow(const struct sample_filter *filter, struct extent *extent,
+			   u64 *left_out_ns)
+{
+	const struct extent whole = *extent;
+	u64 picked = 0;
+
+	array__for_each(range, &filter->times.all) {
+		u64 start = clamp(range->first, whole.start_ns, whole.end_ns);
+		u64 end = clamp(time_range__end(range), whole.start_ns, whole.end_ns);
+
+		if (!picked)
+			extent->start_ns = start;
+		if (!picked || end > start)
+			extent->end_ns = end;
+		picked += end - start;
+	}
+	*left_out_ns = filter->times.all.nr ? extent__duration(extent) - picked : 0;
 }
 
 int sample_filter__conclude(const struct sample_filter *filter, const char *name,

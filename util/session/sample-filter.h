@@ -2,23 +2,27 @@
 #ifndef XTOP_SESSION_SAMPLE_FILTER_H
 #define XTOP_SESSION_SAMPLE_FILTER_H
 
+#include "util/base/notes.h"
+#include "util/event/analysis.h"
 #include "util/profile/hists.h"
-#include "util/session/pipeline.h"
+#include "util/sched/span.h"
 #include "util/session/time-ranges.h"
 #include "util/target/cpus.h"
 #include "util/target/pid-list.h"
 
 /*
  * Picks samples of a recording as perf report does. Those of other CPUs and times
- * do not count at all, and those of other tasks count in the totals alone.
+ * do not count at all, and those of other tasks count in the totals alone. Of the
+ * spans of threads it picks the parts that lie in those times.
  *
- * The order is: zero it, fill in the first four fields, of which an empty one keeps
+ * The order is: zero it, fill in the first five fields, of which an empty one keeps
  * all; begin; replay; conclude; exit, once the histograms have gone. One thread.
  */
 struct sample_filter {
 	struct cpus cpus;
 	struct time_ranges times;
 	struct pid_list pids, tids;
+	const char *comms; /* for spans; as in struct hists_options */
 
 	struct gate gate;
 	struct idmap pid_set, tid_set;
@@ -28,9 +32,25 @@ struct sample_filter {
 	bool matched;
 };
 
-/* Narrows @pipeline and @hists, unless there is nothing to pick by. @name is the recording's. */
-int sample_filter__begin(struct sample_filter *filter, const char *name, struct pipeline *pipeline,
+bool sample_filter__is_empty(const struct sample_filter *filter);
+
+/* Narrows @hists. @name and @env are the recording's. */
+int sample_filter__begin(struct sample_filter *filter, const char *name, const struct perf_env *env,
 			 struct hists_options *hists, struct error *err);
+
+/* What picks the samples, or NULL if all are wanted. */
+const struct gate *sample_filter__gate(const struct sample_filter *filter);
+
+/* Gives @fn each part of @span that is picked, and returns its first failure. */
+int sample_filter__clip(const struct sample_filter *filter, const struct thread_facts *thread,
+			const struct thread_span *span, thread_span_fn fn, void *context);
+
+/* Whether the exit of @thread is picked. */
+bool sample_filter__has_exit(const struct sample_filter *filter, const struct thread_facts *thread);
+
+/* Narrows @extent to the first and the last time that is picked, and gives the time left out between. */
+void sample_filter__narrow(const struct sample_filter *filter, struct extent *extent,
+			   u64 *left_out_ns);
 
 /* Fails if samples lacked what it picks by, and warns if it picked none. */
 int sample_filter__conclude(const struct sample_filter *filter, const char *name,

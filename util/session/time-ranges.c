@@ -125,6 +125,29 @@ void time_ranges__anchor(struct time_ranges *ranges, u64 first, u64 last)
 	}
 }
 
+static int compare_ranges(const void *left, const void *right)
+{
+	return compare_values(((const struct time_range *)left)->first,
+			      ((const struct time_range *)right)->first);
+}
+
+void time_ranges__normalise(struct time_ranges *ranges)
+{
+	struct time_range *kept = ranges->all.items;
+
+	array__sort(&ranges->all, compare_ranges);
+	array__for_each(range, &ranges->all) {
+		if (range->first > kept->last) {
+			*++kept = *range;
+		} else if (range->last > kept->last) {
+			kept->last = range->last;
+			kept->to = range->to;
+		}
+	}
+	if (ranges->all.nr)
+		ranges->all.nr = kept - ranges->all.items + 1;
+}
+
 bool time_ranges__has(const struct time_ranges *ranges, u64 time)
 {
 	array__for_each(range, &ranges->all)

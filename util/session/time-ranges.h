@@ -29,6 +29,15 @@ int time_ranges__parse(struct time_ranges *ranges, const char *text, struct erro
 /* Gives relative ranges their times, from those of the @first and the @last sample. */
 void time_ranges__anchor(struct time_ranges *ranges, u64 first, u64 last);
 
+/* Puts anchored ranges in order, and joins those that overlap. */
+void time_ranges__normalise(struct time_ranges *ranges);
+
+/* Where a span that fills @range ends. One of "1,2" lasts a second, as do two shares that meet. */
+static inline u64 time_range__end(const struct time_range *range)
+{
+	return range->last + (range->to && range->to < 1);
+}
+
 bool time_ranges__has(const struct time_ranges *ranges, u64 time);
 void time_ranges__exit(struct time_ranges *ranges);
 

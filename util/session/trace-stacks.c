@@ -94,7 +94,7 @@ int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *r
 
 	if (record->format != stacks->format)
 		return 0;
-	if (!feed->has_switch_stacks && trace_stacks__map_kernel(stacks, feed->waits->machine))
+	if (!feed->has_switch_stacks && trace_stacks__map_kernel(stacks, feed->machine))
 		return -ENOMEM;
 	feed->has_switch_stacks = true;
 

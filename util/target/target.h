@@ -71,8 +71,8 @@ int target_options__check(const struct target_options *options, struct error *er
 struct target *target__new(const struct target_options *options, struct error *err);
 
 /*
- * A second target of the same tasks, for a session that only looks on: it has no
- * command to start or end, and no duration. Returns NULL on failure.
+ * The tasks that a target has now, for events that are attached once it has started. It has
+ * no command to start or end, and no duration. Returns NULL on failure.
  */
 struct target *target__shadow(const struct target *target, struct error *err);
 

@@ -68,12 +68,10 @@ static int annotate_screen__weigh(struct annotate_screen *page, const struct his
 static int annotate_screen__work(struct screen *screen, struct error *err)
 {
 	struct annotate_screen *page = annotate_screen__of(screen);
-	struct profiler *profiler = page->feed->profiler;
 	struct hists_hits *hits;
 	int ret;
 
-	hits = hists__hits(profiler__lock(profiler), page->next.event, page->frame);
-	profiler__unlock(profiler);
+	hits = hists__hits(page->feed->hists, page->next.event, page->frame);
 	if (!hits)
 		return error__nomem(err);
 	ret = annotate_screen__weigh(page, hits);

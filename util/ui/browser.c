@@ -34,14 +34,14 @@ struct request {
 struct browser {
 	struct screen frame;
 	const struct browser_options *options;
-	struct profiler *profiler;
+	struct session *session;
 	struct scope scope;
 	struct header header;
 	ARRAY(struct event_summary) events;
 	struct request wanted;
 	u64 next_refresh;
-	bool complete;			  /* the last samples are on view */
-	struct profiler_status refreshed; /* as of the last refresh */
+	bool complete;			 /* the last samples are on view */
+	struct session_status refreshed; /* as of the last refresh */
 	struct wall_view wall;
 	u64 wall_start; /* when the tracing began, in the run's elapsed time */
 	struct error wall_error;
@@ -50,11 +50,10 @@ struct browser {
 		struct request request;
 		enum hists_aging aging;
 		bool has_baseline;
-		struct profiler_status status;
+		struct session_status status;
 		ARRAY(struct event_summary) events;
 		struct feed feed;
 		struct busy_meter meter;
-		struct wall_feed wall;
 		bool wall_failed;
 		struct error wall_error;
 	} next;
@@ -92,22 +91,22 @@ static int browser__prepare(struct screen *frame)
 
 static int browser__refresh(struct browser *browser, struct error *err)
 {
-	struct profiler_status *status = &browser->next.status;
+	struct session_status *status = &browser->next.status;
 	struct feed *feed = &browser->next.feed;
 	bool young, last;
 	int ret;
 
-	profiler__status(feed->profiler, status);
-	young = status->elapsed_ns < browser->options->delay_ns / 2;
+	*status = session__status(feed->session);
+	young = extent__duration(&status->extent) < browser->options->delay_ns / 2;
 	last = !status->live || status->ended;
 	ret = feed__refresh(feed, last, young ? HISTS_KEEP : browser->next.aging, err);
 	if (ret)
 		return ret;
 	/* If the run has ended only just now, one more refresh is due. */
-	profiler__status(feed->profiler, status);
+	*status = session__status(feed->session);
 	status->ended = last;
 	if (!last)
-		busy_meter__update(&browser->next.meter, browser->options->wall.target);
+		busy_meter__update(&browser->next.meter, browser->options->target);
 	browser->next.events.nr = 0;
 	array__for_each(view, &feed->views) {
 		struct event_summary event = { (*view)->name, (*view)->samples,
@@ -120,19 +119,21 @@ static int browser__refresh(struct browser *browser, struct error *err)
 }
 
 /* The CPU view goes on without wall time, so a failure here is only shown. */
-static void browser__work_on_wall(struct browser *browser)
+static int browser__work_on_wall(struct browser *browser, struct error *err)
 {
 	const struct request *request = &browser->next.request;
-	struct wall_feed *wall = &browser->next.wall;
-	struct profiler_status status;
+	bool ended = session__status(browser->session).ended;
+	struct feed *feed = &browser->next.feed;
 
-	profiler__status(browser->profiler, &status);
-	if (request->close_wall)
-		wall_feed__close(wall);
-	browser->next.wall_failed = (request->refresh_wall || (status.ended && wall->summary)) &&
-				    wall_feed__refresh(wall, status.ended,
-						       browser->next.aging == HISTS_CLEAR,
+	if (request->close_wall && feed__close_wall(feed, err))
+		return error__code(err);
+	/* The final interval may be too short to stand alone. */
+	browser->next.wall_failed = (request->refresh_wall ||
+				     (request->refresh && ended && feed->summary)) &&
+				    feed__refresh_wall(feed, browser->options->waits,
+						       browser->next.aging == HISTS_CLEAR && !ended,
 						       &browser->next.wall_error);
+	return 0;
 }
 
 static int browser__work(struct screen *frame, struct error *err)
@@ -147,8 +148,7 @@ static int browser__work(struct screen *frame, struct error *err)
 	}
 	if (browser->next.request.refresh && browser__refresh(browser, err))
 		return error__code(err);
-	browser__work_on_wall(browser);
-	return 0;
+	return browser__work_on_wall(browser, err);
 }
 
 static int browser__publish_events(struct browser *browser)
@@ -171,9 +171,9 @@ static void browser__refresh_within(struct browser *browser, u64 age)
 
 static int browser__publish_wall(struct browser *browser)
 {
-	const struct thread_summary *summary = browser->next.wall.summary;
+	const struct thread_summary *summary = browser->next.feed.summary;
 	struct wall_totals *totals = &browser->header.wall;
-	u64 elapsed = browser->header.status.elapsed_ns;
+	u64 elapsed = extent__duration(&browser->header.status.extent);
 	struct display *display = browser->frame.display;
 	struct screen *screen = wall_screen__find(display);
 
@@ -199,18 +199,19 @@ static int browser__publish_wall(struct browser *browser)
 static int browser__publish(struct screen *frame)
 {
 	struct browser *browser = browser__of(frame);
-	const struct profiler_status *now = &browser->next.status, *then = &browser->refreshed;
+	const struct session_status *now = &browser->next.status, *then = &browser->refreshed;
 
 	if (!browser->next.request.refresh)
 		return browser__publish_wall(browser);
-	if (now->elapsed_ns > then->elapsed_ns)
-		browser->header.rate = (double)(now->samples - then->samples) * NSEC_PER_SEC /
-				       (now->elapsed_ns - then->elapsed_ns);
+	if (extent__duration(&now->extent) > extent__duration(&then->extent))
+		browser->header.rate =
+			(double)(now->samples - then->samples) * NSEC_PER_SEC /
+			(extent__duration(&now->extent) - extent__duration(&then->extent));
 	browser->refreshed = *now;
 	browser->complete = now->ended;
 	browser->header.off_cpu_percent = browser->complete ? 0 : browser->next.meter.off_percent;
 	browser->next_refresh = NEVER;
-	browser__refresh_within(browser, now->elapsed_ns);
+	browser__refresh_within(browser, extent__duration(&now->extent));
 	return browser__publish_events(browser) ?: browser__publish_wall(browser);
 }
 
@@ -247,7 +248,7 @@ static int browser__open_wall(struct browser *browser)
 	browser->wanted.refresh_wall = !header->frozen;
 	browser->frame.stale = true;
 	return display__push(browser->frame.display,
-			     wall_screen__new(&browser->next.wall, &browser->wall));
+			     wall_screen__new(&browser->next.feed, &browser->wall));
 }
 
 /* The keys that mean something else while @screen, the wall-time view, is open. */
@@ -347,21 +348,21 @@ static int browser__loop(struct browser *browser, struct error *err)
 	};
 	struct pollfd watch[NR_WATCHED] = {
 		[STOP] = { .fd = browser->options->stop_fd, .events = POLLIN },
-		[ENDED] = { .fd = profiler__ended_fd(browser->profiler), .events = POLLIN },
+		[ENDED] = { .fd = session__ended_fd(browser->session), .events = POLLIN },
 	};
-	struct profiler_status *status = &browser->header.status;
+	struct session_status *status = &browser->header.status;
 	u64 duration = browser->options->duration_ns;
 	int ret;
 
 	do {
 		u64 wait;
 
-		profiler__status(browser->profiler, status);
+		*status = session__status(browser->session);
 		wait = browser__schedule(browser);
 		if (status->live && duration) {
-			if (status->ended || status->elapsed_ns >= duration)
+			if (status->ended || extent__duration(&status->extent) >= duration)
 				return BROWSER_CUT_SHORT;
-			wait = min(wait, duration - status->elapsed_ns);
+			wait = min(wait, duration - extent__duration(&status->extent));
 		}
 		if (status->ended)
 			watch[ENDED].fd = -1;
@@ -378,8 +379,7 @@ int browser__check_terminal(struct error *err)
 	return terminal__check(err);
 }
 
-int browser__run(struct profiler *profiler, const struct browser_options *options,
-		 struct error *err)
+int browser__run(struct session *session, const struct browser_options *options, struct error *err)
 {
 	const struct table_settings settings = {
 		.percent_limit = options->percent_limit,
@@ -390,13 +390,14 @@ int browser__run(struct profiler *profiler, const struct browser_options *option
 	struct browser browser = {
 		.frame.ops = &browser_ops,
 		.options = options,
-		.profiler = profiler,
+		.session = session,
 		.scope.event = options->event,
 		.header = { .scope = &browser.scope,
 			    .notes = options->notes,
 			    .zero = options->zero },
-		.next.feed = { .profiler = profiler, .notes = options->notes },
-		.next.wall = { .source = &options->wall, .notes = options->notes },
+		.next.feed = { .session = session,
+			       .notes = options->notes,
+			       .stack_memory = options->stack_memory },
 	};
 	struct display *display = display__open(&browser.frame, options->shared_terminal, err);
 	int ret;
@@ -407,7 +408,6 @@ int browser__run(struct profiler *profiler, const struct browser_options *option
 			    table_screen__new(&browser.next.feed, &browser.scope, &settings));
 	ret = ret < 0 ? error__nomem(err) : browser__loop(&browser, err);
 	display__close(display);
-	wall_feed__close(&browser.next.wall);
 	wall_view__exit(&browser.wall);
 	feed__exit(&browser.next.feed);
 	array__exit(&browser.events);

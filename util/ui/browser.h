@@ -7,13 +7,11 @@
 
 #include "util/base/error.h"
 #include "util/base/notes.h"
-#include "util/ui/wall-feed.h"
-
-struct profiler;
+#include "util/session/session.h"
 
 /*
- * The interactive view of a profiler, live or replayed, whose histograms keep
- * stacks and hits. For the main thread, and one browser at a time: it takes over
+ * The interactive view of a session, live or replayed, whose samples are in its
+ * history with their stacks and instructions. For the main thread, and one browser at a time: it takes over
  * the terminal and the signals that concern it.
  */
 struct browser_options {
@@ -25,9 +23,11 @@ struct browser_options {
 	bool zero;	      /* each refresh starts from nothing, instead of decaying */
 	bool show_samples;
 	bool hierarchy;
-	bool shared_terminal; /* the target may write to our terminal */
-	int stop_fd;	      /* return once this is readable; -1 for none */
-	struct wall_source wall;
+	bool shared_terminal;		  /* the target may write to our terminal */
+	int stop_fd;			  /* return once this is readable; -1 for none */
+	const struct target *target;	  /* of a live run */
+	const struct wait_options *waits; /* how it watches them, if the user asks */
+	size_t stack_memory;
 	struct notes *notes;
 };
 
@@ -41,7 +41,6 @@ int browser__check_terminal(struct error *err);
  * BROWSER_CUT_SHORT. The end of the target leaves the final result on view. The
  * terminal is as it was when this returns.
  */
-int browser__run(struct profiler *profiler, const struct browser_options *options,
-		 struct error *err);
+int browser__run(struct session *session, const struct browser_options *options, struct error *err);
 
 #endif /* XTOP_UI_BROWSER_H */

@@ -33,25 +33,92 @@ static int feed__copy_views(struct feed *feed, const struct hists *hists)
 	return 0;
 }
 
-int feed__refresh(struct feed *feed, bool last, enum hists_aging aging, struct error *err)
+static int feed__take_samples(struct feed *feed, bool last, struct error *err)
 {
-	struct hists *hists;
+	const struct history_query samples = { .kinds = 1U << WEIGHT_SAMPLE };
+	struct excerpt excerpt = {};
 	int ret;
 
-	/* The final interval may be too short to stand alone. */
 	if (last) {
-		hists__age_before_next_add(profiler__lock(feed->profiler), HISTS_KEEP);
-		profiler__unlock(feed->profiler);
+		hists__age_before_next_add(feed->hists, HISTS_CLEAR);
+		ret = session__sync(feed->session, &(struct session_status){}, err) ?:
+			      session__query(feed->session, &samples, &excerpt, err);
+	} else {
+		ret = session__query_next(feed->session, &feed->mark, samples, &excerpt, err);
 	}
-	ret = profiler__refresh(feed->profiler, err);
+	if (!ret && excerpt__add_to_hists(&excerpt, feed->hists))
+		ret = error__nomem(err);
+	excerpt__exit(&excerpt);
+	return ret;
+}
+
+int feed__refresh(struct feed *feed, bool last, enum hists_aging aging, struct error *err)
+{
+	feed->hists = feed->hists ?: session__new_hists(feed->session);
+	if (!feed->hists)
+		return error__nomem(err);
+	if (feed__take_samples(feed, last, err))
+		return error__code(err);
+	hists__note_merged_stacks(feed->hists, feed->notes);
+	hists__age_before_next_add(feed->hists, aging);
+	return feed__copy_views(feed, feed->hists) ? error__nomem(err) : 0;
+}
+
+static void feed__drop_wall(struct feed *feed)
+{
+	thread_summary__delete(feed->summary);
+	feed->summary = NULL;
+	excerpt__exit(&feed->wall);
+}
+
+static int feed__start_wall(struct feed *feed, const struct wait_options *waits, struct error *err)
+{
+	const struct error *lack = session__lack_of_waits(feed->session);
+
+	if (lack) {
+		*err = *lack;
+		return error__code(err);
+	}
+	if (!session__status(feed->session).live)
+		return 0;
+	/* What an earlier watch saw lies before this mark. */
+	if (session__mark(feed->session, &feed->wall_start, err))
+		return error__code(err);
+	if (!session__watch_waits(feed->session, waits, err))
+		return 0;
+	session__unmark(feed->session, feed->wall_start);
+	if (err->code == -ESRCH)
+		error__fix(err, "Press w while it runs, or use: perf xtop summary -- COMMAND");
+	return error__code(err);
+}
+
+int feed__refresh_wall(struct feed *feed, const struct wait_options *waits, bool zero,
+		       struct error *err)
+{
+	struct history_query query = { .kinds = WEIGHTS_OF_THREADS };
+	u64 last = feed->wall_mark;
+	int ret;
+
+	if (!feed->summary && feed__start_wall(feed, waits, err))
+		return error__code(err);
+	feed__drop_wall(feed);
+	query.from = zero && last ? last : feed->wall_start;
+	ret = session__mark(feed->session, &feed->wall_mark, err) ?:
+		      session__query(feed->session, &query, &feed->wall, err);
+	session__unmark(feed->session, last);
 	if (ret)
 		return ret;
-	hists = profiler__lock(feed->profiler);
-	ret = feed__copy_views(feed, hists);
-	hists__note_merged_stacks(hists, feed->notes);
-	hists__age_before_next_add(hists, last ? HISTS_KEEP : aging);
-	profiler__unlock(feed->profiler);
-	return ret ? error__nomem(err) : 0;
+	feed->summary = excerpt__table(&feed->wall, &(struct thread_choice){}, 0);
+	return feed->summary ? 0 : error__nomem(err);
+}
+
+int feed__close_wall(struct feed *feed, struct error *err)
+{
+	feed__drop_wall(feed);
+	session__unmark(feed->session, feed->wall_start);
+	session__unmark(feed->session, feed->wall_mark);
+	feed->wall_start = feed->wall_mark = 0;
+	return session__status(feed->session).live ? session__unwatch_waits(feed->session, err) : 0;
 }
 
 int feed__mark_baseline(struct feed *feed, int event)
@@ -84,4 +151,6 @@ void feed__exit(struct feed *feed)
 {
 	feed__drop_views(feed);
 	feed__drop_baseline(feed);
+	feed__drop_wall(feed);
+	hists__delete(feed->hists);
 }

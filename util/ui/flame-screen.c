@@ -56,16 +56,14 @@ static bool is_in_scope(const struct profile *profile, const struct profile_samp
 static int flame_screen__work(struct screen *screen, struct error *err)
 {
 	struct flame_screen *page = flame_screen__of(screen);
-	struct profiler *profiler = page->feed->profiler;
 	struct scope *scope = &page->next.scope;
 	struct hists *hists;
 
 	if (!feed__view(page->feed, scope->event))
 		return 0;
-	hists = profiler__lock(profiler);
+	hists = page->feed->hists;
 	page->next.tree = calltree__of_profile(hists__profile(hists, scope->event),
 					       page->next.min_share, is_in_scope, scope);
-	profiler__unlock(profiler);
 	return page->next.tree ? 0 : error__nomem(err);
 }
 

@@ -58,9 +58,9 @@ static void draw_totals(const struct header *header, struct pen pen)
 
 static void draw_mode(const struct header *header, struct pen *pen)
 {
-	const struct profiler_status *status = &header->status;
+	const struct session_status *status = &header->status;
 	const char *aging = header->shows_wall ? "total" : "decay";
-	u64 seconds = status->elapsed_ns / NSEC_PER_SEC;
+	u64 seconds = extent__duration(&status->extent) / NSEC_PER_SEC;
 	char text[48];
 
 	if (status->health.truncated)

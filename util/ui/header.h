@@ -2,7 +2,7 @@
 #ifndef XTOP_UI_HEADER_H
 #define XTOP_UI_HEADER_H
 
-#include "util/session/profiler.h"
+#include "util/session/session.h"
 #include "util/ui/scope.h"
 
 struct event_summary {
@@ -20,7 +20,7 @@ struct wall_totals {
 
 /* What the browser says around every screen. A plain value. */
 struct header {
-	struct profiler_status status;
+	struct session_status status;
 	const struct event_summary *event; /* NULL until there is one */
 	size_t nr_events;
 	const struct scope *scope;

@@ -18,16 +18,29 @@
 #define LINES_OF_RUN 2
 #define LINES_OF_EVENT 8
 
-/* What has happened between the last result and @now. */
-static struct hists_run results__next_run(struct results *results,
-					  const struct profiler_status *now)
+static struct hists *results__lock(struct results *results)
 {
-	struct profiler_status before = results->shown;
+	return results->summed ?: session__lock_table(results->session);
+}
+
+static void results__unlock(struct results *results)
+{
+	if (!results->summed)
+		session__unlock_table(results->session);
+}
+
+/* What has happened between the last result and @now. */
+static struct hists_run results__next_run(struct results *results, const struct session_status *now)
+{
+	const struct session_status before = results->shown;
+	const struct extent extent = { .start_ns = before.extent.end_ns ?: now->extent.start_ns,
+				       .end_ns = now->extent.end_ns };
 
 	results->shown = *now;
 	return (struct hists_run){
 		.source = results->shown.source,
-		.elapsed_ns = results->shown.elapsed_ns - before.elapsed_ns,
+		.extent = extent,
+		.elapsed_ns = now->live ? extent__duration(&extent) : 0,
 		.samples = results->shown.samples - before.samples,
 		.health = health__since(&results->shown.health, &before.health),
 	};
@@ -35,15 +48,15 @@ static struct hists_run results__next_run(struct results *results,
 
 int results__write(struct results *results, struct error *err)
 {
-	struct profiler_status now;
+	struct session_status now;
 	struct hists_run run;
 	int ret;
 
-	profiler__status(results->profiler, &now);
+	now = session__status(results->session);
 	run = results__next_run(results, &now);
-	ret = hists__write(profiler__lock(results->profiler), &results->style, &run,
-			   results->out->file, results->notes, err);
-	profiler__unlock(results->profiler);
+	ret = hists__write(results__lock(results), &results->style, &run, results->out->file,
+			   results->notes, err);
+	results__unlock(results);
 	return ret;
 }
 
@@ -57,10 +70,10 @@ static int results__render(struct results *results, const struct hists_run *run,
 
 	if (!memory)
 		return error__nomem(err);
-	hists = profiler__lock(results->profiler);
+	hists = results__lock(results);
 	ret = hists__write(hists, &results->style, run, memory, results->notes, err);
 	hists__age_before_next_add(hists, aging);
-	profiler__unlock(results->profiler);
+	results__unlock(results);
 	if ((ferror(memory) | fclose(memory)) && !ret)
 		ret = error__nomem(err);
 	return ret;
@@ -72,7 +85,7 @@ static bool results__wait(struct results *results, u64 deadline, struct quit_key
 	for (;;) {
 		struct pollfd fds[] = {
 			{ .fd = results->stop_fd, .events = POLLIN },
-			{ .fd = profiler__ended_fd(results->profiler), .events = POLLIN },
+			{ .fd = session__ended_fd(results->session), .events = POLLIN },
 			{ .fd = keys->key_fd, .events = POLLIN },
 			{ .fd = keys->signal_fd, .events = POLLIN },
 		};
@@ -97,7 +110,7 @@ static u64 results__next_deadline(const struct results *results, u64 last)
 	return last + results->delay_ns > now ? last + results->delay_ns : now + results->delay_ns;
 }
 
-static int results__write_interval(struct results *results, const struct profiler_status *now,
+static int results__write_interval(struct results *results, const struct session_status *now,
 				   struct error *err)
 {
 	struct hists_run run = results__next_run(results, now);
@@ -118,7 +131,7 @@ static int results__write_interval(struct results *results, const struct profile
 int results__run_batch(struct results *results, struct error *err)
 {
 	struct quit_keys no_keys = QUIT_KEYS_OFF;
-	struct profiler_status now;
+	struct session_status now;
 	u64 deadline = 0;
 
 	for (u32 done = 1;; done++) {
@@ -126,11 +139,11 @@ int results__run_batch(struct results *results, struct error *err)
 			deadline = results__next_deadline(results, deadline);
 		if (!results__wait(results, deadline, &no_keys) || done == results->iterations)
 			break;
-		if (profiler__cut(results->profiler, &now, err) ||
+		if (session__sync(results->session, &now, err) ||
 		    results__write_interval(results, &now, err))
 			return error__code(err);
 	}
-	return profiler__stop(results->profiler, err) ?: results__write(results, err);
+	return session__stop(results->session, err) ?: results__write(results, err);
 }
 
 static void print_cut_lines(FILE *out, char *text, int columns)
@@ -146,13 +159,13 @@ static void print_cut_lines(FILE *out, char *text, int columns)
 /* The rows that each event may have if all are to fit in @lines. */
 static u32 results__rows_that_fit(struct results *results, int lines)
 {
-	int nr_events = hists__nr_events(profiler__lock(results->profiler)) ?: 1;
+	int nr_events = hists__nr_events(results__lock(results)) ?: 1;
 
-	profiler__unlock(results->profiler);
+	results__unlock(results);
 	return max((lines - LINES_OF_RUN) / nr_events - LINES_OF_EVENT, 1);
 }
 
-static int results__draw(struct results *results, const struct profiler_status *now,
+static int results__draw(struct results *results, const struct session_status *now,
 			 struct error *err)
 {
 	struct hists_run run = results__next_run(results, now);
@@ -181,7 +194,7 @@ static int results__draw(struct results *results, const struct profiler_status *
 int results__run_stdio(struct results *results, struct error *err)
 {
 	struct quit_keys keys = QUIT_KEYS_OFF;
-	struct profiler_status now;
+	struct session_status now;
 	u64 deadline = 0;
 	int ret = 0;
 
@@ -191,12 +204,31 @@ int results__run_stdio(struct results *results, struct error *err)
 		deadline = results__next_deadline(results, deadline);
 		if (!results__wait(results, deadline, &keys))
 			break;
-		ret = profiler__cut(results->profiler, &now, err) ?:
-								    results__draw(results, &now, err);
+		ret = session__sync(results->session, &now, err) ?:
+								   results__draw(results, &now, err);
 	}
 	quit_keys__exit(&keys);
-	if (ret || profiler__stop(results->profiler, err))
+	if (ret || session__stop(results->session, err))
 		return error__code(err);
-	profiler__status(results->profiler, &now);
+	now = session__status(results->session);
 	return results__draw(results, &now, err);
+}
+
+int results__draw_history(struct results *results, struct error *err)
+{
+	const struct history_query all = { .kinds = 1U << WEIGHT_SAMPLE };
+	struct excerpt excerpt = {};
+	struct session_status now;
+	int ret = session__stop(results->session, err) ?:
+			  session__query(results->session, &all, &excerpt, err);
+
+	now = session__status(results->session);
+	results->summed = session__new_hists(results->session);
+	if (!ret && (!results->summed || excerpt__add_to_hists(&excerpt, results->summed)))
+		ret = error__nomem(err);
+	ret = ret ?: results__draw(results, &now, err);
+	hists__delete(results->summed);
+	results->summed = NULL;
+	excerpt__exit(&excerpt);
+	return ret;
 }

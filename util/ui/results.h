@@ -7,11 +7,11 @@
 
 #include "util/profile/writer/hists-writer.h"
 #include "util/output/outfile.h"
-#include "util/session/profiler.h"
+#include "util/session/session.h"
 
-/* Shows a profiler without the browser, on the main thread. */
+/* Shows the samples of a session without the browser, on the main thread. */
 struct results {
-	struct profiler *profiler;
+	struct session *session;
 	struct hists_style style;
 	struct outfile *out;
 	struct notes *notes;
@@ -23,10 +23,11 @@ struct results {
 	int stop_fd;	/* the run ends once this is readable */
 	void (*on_result)(void); /* called after each result but the last; may be NULL */
 
-	struct profiler_status shown; /* as of the latest result */
+	struct hists *summed;	     /* in place of the standing table */
+	struct session_status shown; /* as of the latest result */
 };
 
-/* Writes all that the profiler has, as one result. */
+/* Writes all that the session has, as one result. */
 int results__write(struct results *results, struct error *err);
 
 /* Follows a live run to its end, stops it, and writes its results as plain output. */
@@ -34,5 +35,8 @@ int results__run_batch(struct results *results, struct error *err);
 
 /* The same for a terminal, as perf top --stdio: each refresh replaces the last. */
 int results__run_stdio(struct results *results, struct error *err);
+
+/* Stops a run whose samples are in its history, and draws the table of all of them. */
+int results__draw_history(struct results *results, struct error *err);
 
 #endif /* XTOP_UI_RESULTS_H */

@@ -4,9 +4,9 @@
 
 #include "util/output/format.h"
 #include "util/sched/summary-writer.h"
-#include "util/session/summarizer.h"
+#include "util/session/session.h"
 
-/* Shows a summarizer without the browser, on the main thread. Write errors stay in @out. */
+/* Shows the waits of a session without the browser, on the main thread. Write errors stay in @out. */
 struct summary_results {
 	enum format format;
 	bool has_profile; /* it replaces the table */
@@ -16,15 +16,16 @@ struct summary_results {
 
 	struct health health; /* of all the results so far */
 	struct thread_chrome chrome;
-	struct thread_observer spans;
+	struct wait_options waits;
+	u64 mark; /* where the last result ended */
 };
 
-/* Returns the options that a summarizer needs for these results, which they point into. */
-struct summarizer_options summary_results__begin(struct summary_results *results);
+/* Returns the options that a session needs for these results, which they point into. */
+struct session_options summary_results__begin(struct summary_results *results);
 void summary_results__exit(struct summary_results *results);
 
 /* Writes what has happened since the last result. */
-int summary_results__write(struct summary_results *results, struct summarizer *summarizer,
+int summary_results__write(struct summary_results *results, struct session *session,
 			   struct error *err);
 
 #endif /* XTOP_UI_SUMMARY_RESULTS_H */

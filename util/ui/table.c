@@ -235,16 +235,14 @@ static u64 open_rows__min_value(const struct open_rows *open, bool children)
 }
 
 static int open_rows__add_trees(struct open_rows *open, size_t first, size_t nr,
-				struct profiler *profiler, const struct hists_trees *which)
+				struct hists *hists, const struct hists_trees *which)
 {
 	struct calltree **trees = calloc(nr, sizeof(*trees));
 	int ret;
 
 	if (!trees)
 		return -ENOMEM;
-	ret = hists__calltrees(profiler__lock(profiler), which, open->rows.items + first, nr,
-			       trees);
-	profiler__unlock(profiler);
+	ret = hists__calltrees(hists, which, open->rows.items + first, nr, trees);
 	for (size_t i = 0; !ret && i < nr; i++) {
 		open->entries.items[first + i]->trees[which->direction] = trees[i];
 		open->entries.items[first + i]->has_trees = true;
@@ -253,7 +251,7 @@ static int open_rows__add_trees(struct open_rows *open, size_t first, size_t nr,
 	return ret;
 }
 
-static int table__add_trees(struct table *table, struct profiler *profiler,
+static int table__add_trees(struct table *table, struct hists *hists,
 			    const struct table_request *request)
 {
 	struct hists_trees which = { .event = request->scope.event,
@@ -269,10 +267,10 @@ static int table__add_trees(struct table *table, struct profiler *profiler,
 		size_t nr = min(batch, open.rows.nr - i);
 
 		which.direction = CALLTREE_CALLERS;
-		ret = open_rows__add_trees(&open, i, nr, profiler, &which);
+		ret = open_rows__add_trees(&open, i, nr, hists, &which);
 		which.direction = CALLTREE_CALLEES;
 		if (!ret && table->has_children)
-			ret = open_rows__add_trees(&open, i, nr, profiler, &which);
+			ret = open_rows__add_trees(&open, i, nr, hists, &which);
 	}
 	array__exit(&open.rows);
 	array__exit(&open.entries);
@@ -313,7 +311,7 @@ struct table *table__new(const struct feed *feed, const struct table_request *re
 	if (!view)
 		return table;
 	if (table__fill(table, view, feed__baseline(feed, scope->event), scope) ||
-	    (table->has_callchains && table__add_trees(table, feed->profiler, request))) {
+	    (table->has_callchains && table__add_trees(table, feed->hists, request))) {
 		table__delete(table);
 		return NULL;
 	}

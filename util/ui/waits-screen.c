@@ -20,7 +20,7 @@ struct waits {
 
 struct waits_screen {
 	struct screen screen;
-	const struct wall_feed *feed;
+	const struct feed *feed;
 	enum thread_grouping grouping;
 	enum thread_state state;
 	u64 key;
@@ -64,7 +64,10 @@ static int waits_screen__prepare(struct screen *screen)
 
 static struct calltree *waits_screen__tree(struct waits_screen *page, const struct thread_row *row)
 {
-	struct profile *stacks = thread_summary__stacks_of(page->feed->summary, row, page->state);
+	const struct profile_request request = { thread_choice__of_row(row),
+						 page->feed->stack_memory };
+	struct profile *stacks = excerpt__wait_profile(&page->feed->wall, 1U << page->state,
+						       thread_state__name(page->state), &request);
 	struct profile *own = profile__new(PROFILE_WAIT, "", page->frames);
 	struct calltree *tree = NULL;
 
@@ -278,7 +281,7 @@ static const struct screen_ops waits_screen_ops = {
 	.release = waits_screen__release,
 };
 
-struct screen *waits_screen__new(const struct wall_feed *feed, enum thread_grouping grouping,
+struct screen *waits_screen__new(const struct feed *feed, enum thread_grouping grouping,
 				 const struct thread_row *row, enum thread_state state)
 {
 	struct waits_screen *page = malloc(sizeof(*page));

@@ -10,7 +10,7 @@
 
 struct wall_screen {
 	struct screen screen;
-	const struct wall_feed *feed;
+	const struct feed *feed;
 	struct wall_view *view;
 	int width;
 	struct wall_view next; /* the worker's */
@@ -208,7 +208,7 @@ static const struct screen_ops wall_screen_ops = {
 	.release = wall_screen__release,
 };
 
-struct screen *wall_screen__new(const struct wall_feed *feed, struct wall_view *view)
+struct screen *wall_screen__new(const struct feed *feed, struct wall_view *view)
 {
 	struct wall_screen *page = calloc(1, sizeof(*page));
 

@@ -23,7 +23,8 @@ static int set__add(struct idmap *set, pid_t id)
 	return idmap__set(set, id, (void *)&member);
 }
 
-static int attach_cpus(struct attachment *attachment, struct error *err)
+/* With @again, only those that have come online since the last time. */
+static int attach_cpus(struct attachment *attachment, bool again, struct error *err)
 {
 	struct counters *counters = attachment->counters;
 
@@ -34,38 +35,41 @@ static int attach_cpus(struct attachment *attachment, struct error *err)
 		if ((size_t)i == attachment->incarnations.nr &&
 		    array__push(&attachment->incarnations, 0))
 			return error__nomem(err);
-		if (counters->settled &&
-		    (!incarnation || incarnation == attachment->incarnations.items[i]))
+		if (again && (!incarnation || incarnation == attachment->incarnations.items[i]))
 			continue;
-		if (counters->settled && core_pmus__read(&counters->core_pmus, PMU_DIRECTORY))
+		if (again && core_pmus__read(&counters->core_pmus, PMU_DIRECTORY))
 			return error__nomem(err);
 
-		counters__close_cpu(counters, cpu);
-		ret = counters__open(counters, -1, i, true, err);
+		counters__close_cpu(counters, cpu, attachment->kinds);
+		ret = counters__open(counters, -1, i, attachment->kinds, err);
 		/* The CPU is offline, or still on its way up. */
-		if (ret == -ENODEV && (counters->settled || !incarnation))
+		if (ret == -ENODEV && (again || !incarnation))
 			continue;
-		attachment->incarnations.items[i] = incarnation;
+		if (attachment->kinds & 1U << RING_TRACKING)
+			attachment->incarnations.items[i] = incarnation;
 		if (ret)
 			return ret;
 	}
 	return 0;
 }
 
-static int attach_thread(struct counters *counters, pid_t tid, struct error *err)
+static int attach_thread(const struct attachment *attachment, pid_t tid, struct error *err)
 {
+	struct counters *counters = attachment->counters;
 	const struct target *target = counters->target;
 	/* The other threads of a process still map code that the target's threads run. */
 	bool sampled = target->kind != TARGET_THREADS || pid_list__has(&target->ids, tid);
+	unsigned int kinds = attachment->kinds & (sampled ? ~0U : 1U << RING_TRACKING);
 	int ret = 0;
 
 	for (int i = 0; !ret && i < counters->rings->nr; i++)
-		ret = counters__open(counters, tid, i, sampled, err);
+		ret = counters__open(counters, tid, i, kinds, err);
 	return ret == -ESRCH ? 0 : ret;
 }
 
 /* Attaches the threads of @pid that are not in @seen. Returns how many, or a negative errno. */
-static int attach_pass(struct counters *counters, pid_t pid, struct idmap *seen, struct error *err)
+static int attach_pass(const struct attachment *attachment, pid_t pid, struct idmap *seen,
+		       struct error *err)
 {
 	struct pid_list threads = {};
 	int ret = procfs__list_threads(pid, &threads), nr = 0;
@@ -73,14 +77,14 @@ static int attach_pass(struct counters *counters, pid_t pid, struct idmap *seen,
 	if (ret == -ENOENT || ret == -ESRCH)
 		ret = 0;
 	else if (ret)
-		event__explain(ret, NULL, counters->target, pid, err);
+		event__explain(ret, NULL, attachment->counters->target, pid, err);
 
 	for (size_t i = 0; !ret && i < threads.nr; i++) {
 		pid_t tid = threads.items[i];
 
 		if (idmap__get(seen, tid))
 			continue;
-		ret = set__add(seen, tid) ? error__nomem(err) : attach_thread(counters, tid, err);
+		ret = set__add(seen, tid) ? error__nomem(err) : attach_thread(attachment, tid, err);
 		nr++;
 	}
 	array__exit(&threads);
@@ -93,7 +97,7 @@ static int attach_process(struct attachment *attachment, pid_t pid, struct error
 	int nr = 0, quiet = 0;
 
 	for (int pass = 0; nr >= 0 && quiet < QUIET_PASSES && pass < PASSES_MAX; pass++) {
-		nr = attach_pass(attachment->counters, pid, &seen, err);
+		nr = attach_pass(attachment, pid, &seen, err);
 		attachment->has_twins |= pass && nr;
 		quiet = nr ? 0 : quiet + 1;
 	}
@@ -101,10 +105,11 @@ static int attach_process(struct attachment *attachment, pid_t pid, struct error
 	return nr < 0 ? nr : 0;
 }
 
-static int attach_named(struct attachment *attachment, struct error *err)
+static int attach_named(struct attachment *attachment, const struct target *target,
+			struct error *err)
 {
 	struct pid_list pids = {};
-	int ret = target__list_processes(attachment->counters->target, &pids);
+	int ret = target__list_processes(target, &pids);
 
 	if (ret)
 		ret = error__nomem(err);
@@ -119,7 +124,7 @@ static bool has_inherited(const struct attachment *attachment, pid_t pid)
 {
 	struct task_stat stat = { .ppid = pid };
 
-	if (!attachment->covered.nr || !attachment->counters->tracking.inherit)
+	if (!attachment->covered.nr || !attachment->counters->tracking.attr.inherit)
 		return false;
 	while (stat.ppid > 0 && !idmap__get(&attachment->known, stat.ppid)) {
 		if (procfs__stat(stat.ppid, &stat))
@@ -178,28 +183,42 @@ static int attach_user(struct attachment *attachment, struct pid_list *added, st
 	return ret;
 }
 
-/* With nothing to attach to yet, the events are still tried, so that they fall back or fail now. */
-static int try_on_self(struct counters *counters, struct error *err)
+/* Gives more events to the user's processes that have some. The next refresh finds any others. */
+static int attach_covered(struct attachment *attachment, struct error *err)
 {
-	int ret = counters->rings->nr ? counters__open(counters, getpid(), 0, true, err) : 0;
+	int ret = 0;
 
-	counters__close_cpu(counters, -1);
+	idmap__for_each(slot, &attachment->covered)
+		ret = ret ?: attach_process(attachment, slot->key, err);
+	return ret;
+}
+
+/* With nothing to attach to yet, the events are still tried, so that they fall back or fail now. */
+static int try_on_self(struct counters *counters, unsigned int kinds, struct error *err)
+{
+	int ret = counters->rings->nr ? counters__open(counters, getpid(), 0, kinds, err) : 0;
+
+	counters__close_cpu(counters, -1, kinds);
 	notes__add(counters->notes, "nothing runs for %s yet", counters->target->description);
 	return ret;
 }
 
-int attachment__init(struct attachment *attachment, struct counters *counters, struct error *err)
+int attachment__add(struct attachment *attachment, unsigned int kinds, const struct target *target,
+		    struct error *err)
 {
+	struct counters *counters = attachment->counters;
 	struct pid_list added = {};
 	int ret;
 
-	attachment->counters = counters;
-	if (!target__has_tasks(counters->target))
-		ret = attach_cpus(attachment, err);
-	else if (counters->target->kind == TARGET_USER)
+	attachment->kinds = kinds;
+	if (!target__has_tasks(target))
+		ret = attach_cpus(attachment, false, err);
+	else if (target->kind != TARGET_USER)
+		ret = attach_named(attachment, target, err);
+	else if (kinds & 1U << RING_TRACKING)
 		ret = attach_user(attachment, &added, err);
 	else
-		ret = attach_named(attachment, err);
+		ret = attach_covered(attachment, err);
 	array__exit(&added);
 
 	if (!ret && !target__has_tasks(counters->target) && !tracefs__shares_pids())
@@ -207,8 +226,12 @@ int attachment__init(struct attachment *attachment, struct counters *counters, s
 			counters->notes,
 			"the kernel gives tasks outside this pid namespace the idle task's id, so they count as swapper");
 	if (!ret && !counters->open.nr)
-		ret = try_on_self(counters, err);
-	counters->settled = true;
+		ret = try_on_self(counters, kinds, err);
+	for (int kind = 0; kind < NR_RING_KINDS; kind++)
+		counters->groups[kind].settled = true;
+	/* With the tracking events goes all that was known of the target. */
+	if (ret && (kinds & 1U << RING_TRACKING))
+		attachment__exit(attachment);
 	return ret;
 }
 
@@ -232,6 +255,7 @@ void attachment__refresh(struct attachment *attachment, struct pid_list *added)
 	struct error err;
 	int ret;
 
+	attachment->kinds = counters->rings->kinds;
 	if (target__has_tasks(counters->target)) {
 		ret = attach_user(attachment, added, &err);
 		if (added->nr)
@@ -239,7 +263,7 @@ void attachment__refresh(struct attachment *attachment, struct pid_list *added)
 	} else {
 		if (rings__add_new_cpus(counters->rings, &err))
 			notes__add(counters->notes, "a new CPU is not sampled: %s", err.cause);
-		ret = attach_cpus(attachment, &err);
+		ret = attach_cpus(attachment, true, &err);
 	}
 	if (ret)
 		notes__add(counters->notes, "a part of the target is missing: %s", err.cause);

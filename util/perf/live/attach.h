@@ -13,14 +13,20 @@
  * One thread at a time. The counters are borrowed.
  */
 struct attachment {
-	struct counters *counters;
-	ARRAY(u64) incarnations; /* of each CPU, when its counters were opened */
-	struct idmap known;	 /* the user's processes, at the last look */
-	struct idmap covered;	 /* those of them that have counters */
-	bool has_twins;		 /* records must pass twins__check() */
+	struct counters *counters; /* the one member to set in a zeroed struct */
+	unsigned int kinds;	   /* of ring, as bits: the events that a pass opens */
+	ARRAY(u64) incarnations;   /* of each CPU, when its counters were opened */
+	struct idmap known;	   /* the user's processes, at the last look */
+	struct idmap covered;	   /* those of them that have counters */
+	bool has_twins;		   /* records must pass twins__check() */
 };
 
-int attachment__init(struct attachment *attachment, struct counters *counters, struct error *err);
+/*
+ * Opens the events of @kinds, as bits, on all of @target, and settles them. That is
+ * the counters' own target, or what target__shadow() has made of it.
+ */
+int attachment__add(struct attachment *attachment, unsigned int kinds, const struct target *target,
+		    struct error *err);
 void attachment__exit(struct attachment *attachment);
 
 /* Whether the target needs attachment__refresh() now and then. */

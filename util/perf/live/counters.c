@@ -2,10 +2,10 @@
 #include "util/perf/live/counters.h"
 
 #include <poll.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/event/parse-events.h"
 
 #define TRAILER_FIELDS                                                                 \
@@ -53,37 +53,60 @@ static int probe_features(struct counters *counters, struct error *err)
 	int fd;
 
 	do
-		fd = event__open(&counters->tracking, self);
-	while (fd == -EINVAL && drop_feature(&counters->tracking));
+		fd = event__open(&counters->tracking.attr, self);
+	while (fd == -EINVAL && drop_feature(&counters->tracking.attr));
 	if (fd < 0)
 		return event__explain(fd, NULL, counters->target, -1, err);
 	close(fd);
 	return 0;
 }
 
-int counters__init(struct counters *counters, struct error *err)
+static int counters__add_tracking(struct counters *counters, const struct event_group *first,
+				  struct error *err)
 {
-	bool on_exec = counters->target->kind == TARGET_COMMAND;
-
-	counters->nr_events = counters->evlist->evsels.nr;
-	counters->tracking = tracking_attr(&counters->evlist->evsels.items[0]->attr);
+	counters->tracking = (struct evsel){
+		.attr = tracking_attr(&counters->evlist->evsels.items[first->first]->attr),
+		.use = EVSEL_TRACKING,
+	};
 	if (probe_features(counters, err))
 		return error__code(err);
-	counters->tracking.enable_on_exec = on_exec;
+	counters->tracking.attr.enable_on_exec = first->on_exec;
+	counters->groups[RING_TRACKING] = (struct event_group){ .nr = 1,
+								.on_exec = first->on_exec };
+	return core_pmus__read(&counters->core_pmus, PMU_DIRECTORY) ? error__nomem(err) : 0;
+}
 
-	array__for_each(evsel, &counters->evlist->evsels) {
-		struct perf_event_attr *attr = &(*evsel)->attr;
+int counters__add_group(struct counters *counters, enum ring_kind kind,
+			const struct event_group *group, struct error *err)
+{
+	const struct perf_event_attr *tracking = &counters->tracking.attr;
 
+	if (!counters->groups[RING_TRACKING].nr && counters__add_tracking(counters, group, err))
+		return error__code(err);
+	counters->groups[kind] = *group;
+	for (u32 i = 0; i < group->nr; i++) {
+		struct evsel *evsel = counters->evlist->evsels.items[group->first + i];
+		struct perf_event_attr *attr = &evsel->attr;
+
+		evsel->use = kind == RING_WAITS ? EVSEL_WAITS : EVSEL_SAMPLES;
 		attr->disabled = 1;
-		attr->enable_on_exec = on_exec;
-		attr->read_format = counters->tracking.read_format;
-		if ((attr->sample_type & PERF_SAMPLE_CGROUP) && !counters->tracking.cgroup) {
+		attr->enable_on_exec = group->on_exec;
+		attr->read_format = tracking->read_format;
+		if ((attr->sample_type & PERF_SAMPLE_CGROUP) && !tracking->cgroup) {
 			attr->sample_type &= ~PERF_SAMPLE_CGROUP;
 			notes__add(counters->notes,
 				   "the cgroups of samples are unknown before Linux 5.7");
 		}
 	}
-	return core_pmus__read(&counters->core_pmus, PMU_DIRECTORY) ? error__nomem(err) : 0;
+	return 0;
+}
+
+void counters__remove_groups(struct counters *counters, unsigned int kinds)
+{
+	counters__close_cpu(counters, -1, kinds);
+	for (int kind = 0; kind < NR_RING_KINDS; kind++)
+		if (kinds & 1U << kind)
+			counters->groups[kind] = (struct event_group){};
 }
 
 static u64 counter__lost(const struct counter *counter)
@@ -96,12 +119,33 @@ static u64 counter__lost(const struct counter *counter)
 	return read(counter->fd, &values, sizeof(values)) == sizeof(values) ? values.lost : 0;
 }
 
+static void counters__forget(struct counters *counters, u64 id)
+{
+	evlist__remove_id(counters->evlist, id);
+	twins__remove_counter(&counters->twins, id);
+}
+
+void counters__forget_closed(struct counters *counters, u64 from, u64 to)
+{
+	size_t kept = 0;
+
+	array__for_each(closed, &counters->closed) {
+		if (closed->time >= from && closed->time <= to)
+			counters__forget(counters, closed->id);
+		else
+			counters->closed.items[kept++] = *closed;
+	}
+	counters->closed.nr = kept;
+}
+
 static void counters__close(struct counters *counters, size_t index)
 {
 	struct counter *counter = &counters->open.items[index];
 
-	counters->lost_by_closed += counter__lost(counter);
+	counters->groups[counter->kind].lost_by_closed += counter__lost(counter);
 	close(counter->fd);
+	if (array__push(&counters->closed, (struct closed_id){ counter->id, clock__now() }))
+		counters__forget(counters, counter->id);
 	*counter = counters->open.items[--counters->open.nr];
 }
 
@@ -110,13 +154,14 @@ void counters__exit(struct counters *counters)
 	array__for_each(counter, &counters->open)
 		close(counter->fd);
 	array__exit(&counters->open);
+	array__exit(&counters->closed);
 	core_pmus__exit(&counters->core_pmus);
 	twins__exit(&counters->twins);
 }
 
 static int set_filter(int fd, const struct evsel *evsel, struct error *err)
 {
-	if (!evsel || !evsel->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, evsel->filter))
+	if (!evsel->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, evsel->filter))
 		return 0;
 	error__set(err, -EINVAL, "the kernel rejects the filter '%s' for %s", evsel->filter,
 		   evsel->name);
@@ -125,30 +170,29 @@ static int set_filter(int fd, const struct evsel *evsel, struct error *err)
 		"Compare fields from the event's format file in tracefs, as in: --filter 'common_pid != 1'");
 }
 
-/* Takes over @fd, which is of @evsel or else the tracking event, and connects it to its ring. */
-static int counters__add(struct counters *counters, int fd, struct evsel *evsel, int index,
-			 struct error *err)
+/* Takes over @fd, which is of @evsel, and connects it to its ring. */
+static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
+			 enum ring_kind kind, int index, struct error *err)
 {
 	const struct cpu_rings *rings = &counters->rings->cpus[index];
 	struct counter *counter = array__add(&counters->open);
-	u32 slot = index * (counters->nr_events + 1) + (evsel ? evsel->index + 1 : 0);
-	struct evlist *evlist = counters->evlist;
+	u64 place = (u64)index << 32 | (kind == RING_TRACKING ? 0 : evsel->index + 1);
 
 	if (!counter) {
 		close(fd);
 		return error__nomem(err);
 	}
-	*counter = (struct counter){ fd, rings->cpu, evsel ? RING_SAMPLES : RING_TRACKING, 0 };
+	*counter = (struct counter){ fd, rings->cpu, kind, 0 };
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->ring[counter->kind].fd))
 		return error__errno(err, "cannot connect an event to the ring of CPU %d",
 				    rings->cpu);
-	if (evlist__add_id(evlist, evsel ?: evlist->evsels.items[0], counter->id) ||
-	    twins__add_counter(&counters->twins, counter->id, slot))
+	if (evlist__add_id(counters->evlist, evsel, counter->id) ||
+	    twins__add_counter(&counters->twins, counter->id, place))
 		return error__nomem(err);
 	if (set_filter(fd, evsel, err))
 		return error__code(err);
-	if (counters->enabled[counter->kind])
+	if (counters->groups[kind].enabled)
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 	return 0;
 }
@@ -169,49 +213,60 @@ static int open_on_core(const struct counters *counters, const struct evsel *evs
 	return fd;
 }
 
-static int counters__open_evsel(struct counters *counters, struct evsel *evsel,
+static int counters__open_evsel(struct counters *counters, struct evsel *evsel, enum ring_kind kind,
 				struct event_site site, int index, struct error *err)
 {
+	const struct event_group *group = &counters->groups[kind];
 	int fd = open_on_core(counters, evsel, site);
 	unsigned int taken = 0;
 
 	/* A thread's events can wait on an offline CPU, but not every PMU lets them. */
 	if (fd < 0 && cpu__is_offline(site.cpu))
 		return site.tid < 0 ? -ENODEV : 0;
-	while (fd < 0 && !counters->settled &&
-	       evsel__fall_back(evsel, fd, counters->default_event, &taken))
+	while (fd < 0 && !group->settled &&
+	       evsel__fall_back(evsel, fd, group->default_event, &taken))
 		fd = open_on_core(counters, evsel, site);
 	if (fd < 0 && fd != -ESRCH && fd != -EXDEV)
 		return event__explain(fd, evsel, counters->target, site.tid, err);
 
-	if (fd >= 0 && counters__add(counters, fd, evsel, index, err))
+	if (fd >= 0 && counters__add(counters, fd, evsel, kind, index, err))
 		return error__code(err);
 	if (evsel__accept_fallbacks(evsel, taken, counters->notes))
 		return error__nomem(err);
 	return fd == -ESRCH ? fd : 0;
 }
 
-int counters__open(struct counters *counters, pid_t tid, int index, bool sampled, struct error *err)
+int counters__open(struct counters *counters, pid_t tid, int index, unsigned int kinds,
+		   struct error *err)
 {
 	/* Tasks are tracked in every cgroup, since any may move into the target's. */
 	struct event_site site = { tid, -1, counters->rings->cpus[index].cpu };
-	int ret = event__open(&counters->tracking, site);
+	int ret = 0;
 
-	if (ret < 0)
-		return event__explain(ret, NULL, counters->target, tid, err);
-	ret = counters__add(counters, ret, NULL, index, err);
-
+	if (kinds & 1U << RING_TRACKING) {
+		ret = event__open(&counters->tracking.attr, site);
+		if (ret < 0)
+			return event__explain(ret, NULL, counters->target, tid, err);
+		ret = counters__add(counters, ret, &counters->tracking, RING_TRACKING, index, err);
+	}
 	site.cgroup_fd = counters->target->cgroup_fd;
-	for (u32 i = 0; !ret && sampled && i < counters->nr_events; i++)
-		ret = counters__open_evsel(counters, counters->evlist->evsels.items[i], site, index,
-					   err);
+	for (int kind = RING_SAMPLES; kind < NR_RING_KINDS; kind++) {
+		const struct event_group *group = &counters->groups[kind];
+
+		for (u32 i = 0; !ret && (kinds & 1U << kind) && i < group->nr; i++)
+			ret = counters__open_evsel(counters,
+						   counters->evlist->evsels.items[group->first + i],
+						   kind, site, index, err);
+	}
 	return ret;
 }
 
-void counters__close_cpu(struct counters *counters, int cpu)
+void counters__close_cpu(struct counters *counters, int cpu, unsigned int kinds)
 {
 	for (size_t i = counters->open.nr; i--;) {
-		if (cpu < 0 || counters->open.items[i].cpu == cpu)
+		const struct counter *counter = &counters->open.items[i];
+
+		if ((cpu < 0 || counter->cpu == cpu) && (kinds & 1U << counter->kind))
 			counters__close(counters, i);
 	}
 }
@@ -237,36 +292,28 @@ static void counters__ioctl(const struct counters *counters, enum ring_kind kind
 
 void counters__enable(struct counters *counters, enum ring_kind kind)
 {
-	if (counters->tracking.enable_on_exec)
+	if (counters->groups[kind].on_exec)
 		return;
-	counters->enabled[kind] = true;
+	counters->groups[kind].enabled = true;
 	counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);
 	/* A thread in the middle of its birth copies the old state, and misses the first call. */
-	if (counters->tracking.inherit)
+	if (counters->tracking.attr.inherit)
 		counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);
 }
 
 void counters__disable(struct counters *counters)
 {
-	memset(counters->enabled, 0, sizeof(counters->enabled));
-	counters__ioctl(counters, RING_SAMPLES, PERF_EVENT_IOC_DISABLE);
-	counters__ioctl(counters, RING_TRACKING, PERF_EVENT_IOC_DISABLE);
-}
-
-bool counters__is_tracking(const struct counters *counters, u64 id)
-{
-	array__for_each(counter, &counters->open) {
-		if (counter->id == id)
-			return counter->kind == RING_TRACKING;
+	for (int kind = NR_RING_KINDS; kind--;) {
+		counters->groups[kind].enabled = false;
+		counters__ioctl(counters, kind, PERF_EVENT_IOC_DISABLE);
 	}
-	return false;
 }
 
-u64 counters__lost(const struct counters *counters)
+u64 counters__lost(const struct counters *counters, enum ring_kind kind)
 {
-	u64 lost = counters->lost_by_closed;
+	u64 lost = counters->groups[kind].lost_by_closed;
 
 	array__for_each(counter, &counters->open)
-		lost += counter__lost(counter);
+		lost += counter->kind == kind ? counter__lost(counter) : 0;
 	return lost;
 }

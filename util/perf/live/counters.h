@@ -10,8 +10,8 @@
 /*
  * The open events of a session. A counter is one event at one site: a CPU, or a
  * thread on a CPU. Beside those of the evlist, each site has a tracking event for
- * COMM, FORK, EXIT, MMAP2, KSYMBOL and CGROUP records, whose ids map to the
- * first evsel. One thread at a time. What the pointers point to is borrowed.
+ * COMM, FORK, EXIT, MMAP2, KSYMBOL and CGROUP records. The events that
+ * share a kind of ring come and go together. One thread at a time. What the pointers point to is borrowed.
  */
 struct counter {
 	int fd;
@@ -25,44 +25,62 @@ struct counters {
 	struct evlist *evlist;
 	struct rings *rings;
 	struct notes *notes;
-	bool default_event; /* the user named none */
 
-	u32 nr_events; /* of the evlist; later ones are another source's */
-	struct perf_event_attr tracking;
+	struct event_group {
+		u32 first, nr;	    /* in the evlist */
+		bool default_event; /* the user named none */
+		bool settled;	    /* the evsels may change no more */
+		bool on_exec;	    /* the command's exec enables them */
+		bool enabled;	    /* new counters are, too */
+		u64 lost_by_closed;
+	} groups[NR_RING_KINDS];
+	struct evsel tracking; /* is not in the evlist, though its ids are */
 	struct core_pmus core_pmus;
 	ARRAY(struct counter) open;
+	/* The ids of closed counters, oldest first. Their last records may be on the way. */
+	ARRAY(struct closed_id {
+		u64 id;
+		u64 time;
+	}) closed;
 	struct twins twins;
-	bool settled;		     /* the evsels may change no more */
-	bool enabled[NR_RING_KINDS]; /* new counters are, too */
-	u64 lost_by_closed;
 };
 
-/* Completes a struct whose first five members are set, and the rest zeroed. */
-int counters__init(struct counters *counters, struct error *err);
+/* It needs no more than its first four members set, and the rest zeroed. */
 void counters__exit(struct counters *counters);
 
 /*
- * Opens the tracking event, and with @sampled the others, for the thread @tid (-1:
- * the target's cgroup, or all) on the CPU of the @index'th rings. Until they are
- * settled, evsels that the kernel refuses fall back. Returns -ESRCH if the
- * thread has gone, and -ENODEV if the CPU has.
+ * Makes the events of the evlist from @group->first on the group of @kind. The first
+ * group brings the tracking event with it. Nothing is opened yet.
  */
-int counters__open(struct counters *counters, pid_t tid, int index, bool sampled,
+int counters__add_group(struct counters *counters, enum ring_kind kind,
+			const struct event_group *group, struct error *err);
+
+/* Closes the counters of @kinds, as bits, and forgets their groups. */
+void counters__remove_groups(struct counters *counters, unsigned int kinds);
+
+/*
+ * Opens the events of @kinds, as bits, for the thread @tid (-1: the target's cgroup,
+ * or all) on the CPU of the @index'th rings. Until they are settled, evsels that the
+ * kernel refuses fall back. Returns -ESRCH if the thread has gone, and -ENODEV if
+ * the CPU has.
+ */
+int counters__open(struct counters *counters, pid_t tid, int index, unsigned int kinds,
 		   struct error *err);
 
-/* Closes those on @cpu, or with -1 all of them. */
-void counters__close_cpu(struct counters *counters, int cpu);
+/* Closes those of @kinds on @cpu, or with -1 on all. */
+void counters__close_cpu(struct counters *counters, int cpu, unsigned int kinds);
 
 /* Closes those whose thread has exited along with all its descendants. */
 void counters__close_finished(struct counters *counters);
+
+/* Frees the ids of those that were closed from @from to @to, whose records must all have come. */
+void counters__forget_closed(struct counters *counters, u64 from, u64 to);
 
 /* Those of a command are enabled by its exec instead. */
 void counters__enable(struct counters *counters, enum ring_kind kind);
 void counters__disable(struct counters *counters);
 
-bool counters__is_tracking(const struct counters *counters, u64 id);
-
-/* How many records the kernel could not write, or 0 if it is too old to say. */
-u64 counters__lost(const struct counters *counters);
+/* How many records of @kind the kernel could not write, or 0 if it is too old to say. */
+u64 counters__lost(const struct counters *counters, enum ring_kind kind);
 
 #endif /* XTOP_PERF_LIVE_COUNTERS_H */

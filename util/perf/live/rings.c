@@ -9,7 +9,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/text.h"
-#include "util/event/ring-full.h"
+#include "util/event/private-records.h"
 #include "util/perf/live/event-open.h"
 #include "util/perf/live/sampling.h"
 
@@ -31,6 +31,7 @@ static const struct {
 } bounds[NR_RING_KINDS] = {
 	[RING_TRACKING] = { 16 * KIB, 128 * KIB, 1 * MIB, 16 * MIB },
 	[RING_SAMPLES] = { 128 * KIB, 512 * KIB, 16 * MIB, 128 * MIB },
+	[RING_WAITS] = { 128 * KIB, 512 * KIB, 16 * MIB, 128 * MIB },
 };
 
 static u64 ring_size_for(u64 bytes)
@@ -51,9 +52,9 @@ static u64 default_size(enum ring_kind kind, u64 wanted, int nr_cpus)
 	return max(size, bounds[kind].small);
 }
 
-static int explain_mmap(const struct rings *rings, int code, struct error *err)
+static int explain_mmap(u64 bytes, int code, struct error *err)
 {
-	struct quantity size = text__bytes(rings->size[RING_SAMPLES]);
+	struct quantity size = text__bytes(bytes);
 	struct rlimit limit = {};
 
 	if (code != -EPERM) {
@@ -81,13 +82,13 @@ static int open_ring(struct rings *rings, struct cpu_rings *cpu, enum ring_kind 
 	int fd;
 
 	attr.watermark = 1;
-	attr.wakeup_watermark = kind == RING_TRACKING ? 1 : min(size / 4, rings->batch);
+	attr.wakeup_watermark = kind == RING_TRACKING ? 1 : min(size / 4, rings->batch[kind]);
 	fd = event__open(&attr, (struct event_site){ getpid(), -1, cpu->cpu });
 	if (fd < 0)
 		return event__explain(fd, NULL, rings->target, -1, err);
 	base = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (base == MAP_FAILED) {
-		explain_mmap(rings, -errno, err);
+		explain_mmap(size, -errno, err);
 		close(fd);
 		return error__code(err);
 	}
@@ -95,17 +96,30 @@ static int open_ring(struct rings *rings, struct cpu_rings *cpu, enum ring_kind 
 	return 0;
 }
 
-static void close_cpu(struct rings *rings, struct cpu_rings *cpu)
+static void close_cpu(struct rings *rings, struct cpu_rings *cpu, unsigned int kinds)
 {
 	for (int kind = 0; kind < NR_RING_KINDS; kind++) {
 		struct ring *ring = &cpu->ring[kind];
 
-		if (!ring->control)
+		if (!(kinds & 1U << kind) || !ring->control)
 			continue;
 		munmap(ring->control, getpagesize() + rings->size[kind]);
 		close(ring->fd);
 		ring->control = NULL;
 	}
+}
+
+/* The tracking ring comes last, so that a failure names the size that the user can change. */
+static int open_cpu(struct rings *rings, struct cpu_rings *cpu, unsigned int kinds,
+		    struct error *err)
+{
+	for (int kind = NR_RING_KINDS; kind--;) {
+		if ((kinds & 1U << kind) && open_ring(rings, cpu, kind, err)) {
+			close_cpu(rings, cpu, kinds);
+			return error__code(err);
+		}
+	}
+	return 0;
 }
 
 static bool has_cpu(const struct rings *rings, int cpu)
@@ -140,28 +154,27 @@ int rings__add_new_cpus(struct rings *rings, struct error *err)
 		    has_cpu(rings, cpu))
 			continue;
 		next->cpu = cpu;
-		if (open_ring(rings, next, RING_SAMPLES, err) ||
-		    open_ring(rings, next, RING_TRACKING, err)) {
-			close_cpu(rings, next);
+		if (open_cpu(rings, next, rings->kinds, err))
 			return error__code(err);
-		}
 		rings->nr++;
 	}
 	return 0;
 }
 
-static void close_all(struct rings *rings)
+void rings__close(struct rings *rings, unsigned int kinds)
 {
-	while (rings->nr)
-		close_cpu(rings, &rings->cpus[--rings->nr]);
+	rings->kinds &= ~kinds;
+	for (int i = 0; i < rings->nr; i++)
+		close_cpu(rings, &rings->cpus[i], kinds);
 }
 
-/* Halves a ring, the one for samples if it @may and is far the larger. False if none can be. */
-static bool shrink(struct rings *rings, bool may)
+/* Halves one of the @kinds of ring: that of @kind if it @may and is far the larger. False if none can be. */
+static bool shrink(struct rings *rings, unsigned int kinds, enum ring_kind kind, bool may)
 {
-	u64 *samples = &rings->size[RING_SAMPLES], *tracking = &rings->size[RING_TRACKING];
-	bool tracking_can = *tracking > ring_size_for(bounds[RING_TRACKING].least);
-	bool samples_can = may && *samples > ring_size_for(bounds[RING_SAMPLES].least);
+	u64 *samples = &rings->size[kind], *tracking = &rings->size[RING_TRACKING];
+	bool tracking_can = (kinds & 1U << RING_TRACKING) &&
+			    *tracking > ring_size_for(bounds[RING_TRACKING].least);
+	bool samples_can = may && *samples > ring_size_for(bounds[kind].least);
 
 	if (samples_can && (*samples > 2 * *tracking || !tracking_can))
 		*samples /= 2;
@@ -170,10 +183,10 @@ static bool shrink(struct rings *rings, bool may)
 	return samples_can || tracking_can;
 }
 
-static int check_samples_fit(const struct evlist *evlist, u64 size, struct error *err)
+static int check_samples_fit(const struct evlist *evlist, u32 first, u64 size, struct error *err)
 {
-	array__for_each(evsel, &evlist->evsels) {
-		u64 sample = sampling__sample_size(&(*evsel)->attr);
+	for (u32 i = first; i < evlist->evsels.nr; i++) {
+		u64 sample = sampling__sample_size(&evlist->evsels.items[i]->attr);
 
 		if (sample >= size) {
 			error__set(err, -EINVAL, "a ring of %s cannot hold one sample of %s",
@@ -184,36 +197,44 @@ static int check_samples_fit(const struct evlist *evlist, u64 size, struct error
 	return 0;
 }
 
-int rings__init(struct rings *rings, const struct target *target, const struct evlist *evlist,
+int rings__init(struct rings *rings, const struct target *target, struct error *err)
+{
+	rings->target = target;
+	rings->cpus = calloc(CPUS_MAX, sizeof(*rings->cpus));
+	return rings->cpus ? rings__add_new_cpus(rings, err) : error__nomem(err);
+}
+
+int rings__open(struct rings *rings, enum ring_kind kind, const struct evlist *evlist, u32 first,
 		u64 size, struct error *err)
 {
-	u64 rate = sampling__data_rate(evlist);
+	unsigned int kinds = (1U << kind | 1U << RING_TRACKING) & ~rings->kinds;
+	u64 rate = sampling__data_rate(evlist, first);
 	/* Half a second's worth rides out a reader that the scheduler keeps waiting. */
 	u64 wanted = rate / 2;
 	int nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), ret;
 
-	rings->target = target;
-	rings->batch = clamp(rate / BATCHES_PER_SECOND, (u64)BATCH_MIN, (u64)BATCH_MAX);
-	rings->size[RING_TRACKING] = default_size(RING_TRACKING, ~0ULL, nr_cpus);
-	rings->size[RING_SAMPLES] = size ? ring_size_for(size) :
-					   default_size(RING_SAMPLES, wanted, nr_cpus);
-	if (check_samples_fit(evlist, rings->size[RING_SAMPLES], err))
+	rings->batch[kind] = clamp(rate / BATCHES_PER_SECOND, (u64)BATCH_MIN, (u64)BATCH_MAX);
+	rings->size[kind] = size ? ring_size_for(size) : default_size(kind, wanted, nr_cpus);
+	if (kinds & 1U << RING_TRACKING)
+		rings->size[RING_TRACKING] = default_size(RING_TRACKING, ~0ULL, nr_cpus);
+	if (check_samples_fit(evlist, first, rings->size[kind], err))
 		return error__code(err);
-	rings->cpus = calloc(CPUS_MAX, sizeof(*rings->cpus));
-	if (!rings->cpus)
-		return error__nomem(err);
 
 	do {
-		ret = rings__add_new_cpus(rings, err);
+		ret = 0;
+		for (int i = 0; !ret && i < rings->nr; i++)
+			ret = open_cpu(rings, &rings->cpus[i], kinds, err);
 		if (ret)
-			close_all(rings);
-	} while (ret == -ENOMEM && shrink(rings, !size));
+			rings__close(rings, kinds);
+	} while (ret == -ENOMEM && shrink(rings, kinds, kind, !size));
+	if (!ret)
+		rings->kinds |= kinds;
 	return ret;
 }
 
 void rings__exit(struct rings *rings)
 {
-	close_all(rings);
+	rings__close(rings, ~0U);
 	free(rings->cpus);
 	rings->cpus = NULL;
 }
@@ -233,7 +254,7 @@ static int mark_if_full(struct record_queue *queue, size_t offset, u64 room, int
 	if (!mark)
 		return -ENOMEM;
 	*mark = (struct ring_full_record){
-		.header = { .type = XTOP_RECORD_RING_FULL, .size = sizeof(*mark) },
+		.head.header = { .type = XTOP_RECORD_RING_FULL, .size = sizeof(*mark) },
 		.until = clock__now(),
 		.cpu = cpu,
 	};
@@ -251,7 +272,7 @@ static int rings__drain_one(struct rings *rings, const struct cpu_rings *cpu, en
 	const u8 *data = (const u8 *)control + control->data_offset;
 	u8 *room;
 
-	rings->were_full |= size - len <= USHRT_MAX;
+	rings->were_full[kind] |= size - len <= USHRT_MAX;
 	if (!len)
 		return 0;
 	room = record_queue__append(queue, len);
@@ -260,14 +281,14 @@ static int rings__drain_one(struct rings *rings, const struct cpu_rings *cpu, en
 	memcpy(room, data + start, before_wrap);
 	memcpy(room + before_wrap, data, len - before_wrap);
 	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
-	if (kind != RING_SAMPLES || size - len > USHRT_MAX)
+	if (kind != RING_WAITS || size - len > USHRT_MAX)
 		return 0;
 	return mark_if_full(queue, record_queue__size(queue) - len, size - len, cpu->cpu);
 }
 
 int rings__drain(struct rings *rings, enum ring_kind kind, struct record_queue *queue)
 {
-	int nr = rings->nr, ret = 0;
+	int nr = rings->kinds & 1U << kind ? rings->nr : 0, ret = 0;
 
 	for (int i = 0; !ret && i < nr; i++)
 		ret = rings__drain_one(rings, &rings->cpus[i], kind, queue);

@@ -137,6 +137,8 @@ static void configure(struct evsel *evsel, const struct sampling_options *option
 int sampling__add_events(const struct sampling_options *options, bool system_wide,
 			 struct evlist *evlist, struct notes *notes, struct error *err)
 {
+	size_t first = evlist->evsels.nr;
+
 	if (options->call_graph == CALL_GRAPH_DWARF && !USER_REGS) {
 		error__set(err, -ENOTSUP, "--call-graph dwarf works on x86-64 and arm64 only");
 		return error__fix(err, "Use --call-graph fp.");
@@ -148,8 +150,8 @@ int sampling__add_events(const struct sampling_options *options, bool system_wid
 		if (add_request(&options->events[i], evlist, err))
 			return error__code(err);
 	}
-	array__for_each(evsel, &evlist->evsels)
-		configure(*evsel, options, system_wide, notes);
+	for (size_t i = first; i < evlist->evsels.nr; i++)
+		configure(evlist->evsels.items[i], options, system_wide, notes);
 	return 0;
 }
 
@@ -170,12 +172,14 @@ static u64 samples_per_second(const struct perf_event_attr *attr)
 	return period ? NSEC_PER_SEC / period : TYPICAL_EVENT_RATE;
 }
 
-u64 sampling__data_rate(const struct evlist *evlist)
+u64 sampling__data_rate(const struct evlist *evlist, u32 first)
 {
 	u64 rate = 0;
 
-	array__for_each(evsel, &evlist->evsels)
-		rate += samples_per_second(&(*evsel)->attr) *
-			sampling__sample_size(&(*evsel)->attr);
+	for (u32 i = first; i < evlist->evsels.nr; i++) {
+		const struct perf_event_attr *attr = &evlist->evsels.items[i]->attr;
+
+		rate += samples_per_second(attr) * sampling__sample_size(attr);
+	}
 	return rate;
 }

@@ -55,7 +55,7 @@ int sampling__add_events(const struct sampling_options *options, bool system_wid
 /* About how many bytes one sample of @attr takes. */
 u64 sampling__sample_size(const struct perf_event_attr *attr);
 
-/* About how many bytes a second a busy CPU writes for @evlist. */
-u64 sampling__data_rate(const struct evlist *evlist);
+/* About how many bytes a second a busy CPU writes for the events of @evlist from @first on. */
+u64 sampling__data_rate(const struct evlist *evlist, u32 first);
 
 #endif /* XTOP_PERF_LIVE_SAMPLING_H */

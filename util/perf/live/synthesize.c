@@ -305,10 +305,3 @@ int synthesize__cgroups(const struct synthesizer *synth)
 {
 	return cgroup__for_each(synthesize__cgroup, (void *)synth);
 }
-
-int synthesize__lost(const struct synthesizer *synth, u64 lost)
-{
-	const struct perf_record_lost record = { .header.type = PERF_RECORD_LOST, .lost = lost };
-
-	return emit(synth, &record, sizeof(record), NULL);
-}

@@ -42,7 +42,4 @@ int synthesize__new_modules(const struct synthesizer *synth, struct known_module
 
 int synthesize__cgroups(const struct synthesizer *synth);
 
-/* LOST, for loss that the kernel had no later record to report with. */
-int synthesize__lost(const struct synthesizer *synth, u64 lost);
-
 #endif /* XTOP_PERF_LIVE_SYNTHESIZE_H */

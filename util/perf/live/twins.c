@@ -20,15 +20,25 @@ void twins__exit(struct twins *twins)
 {
 	twins__forget_all(twins);
 	idmap__exit(&twins->slots);
+	idmap__exit(&twins->places);
 }
 
-int twins__add_counter(struct twins *twins, u64 id, u32 slot)
+int twins__add_counter(struct twins *twins, u64 id, u64 place)
 {
-	if (slot >= twins->nr_slots) {
+	s64 slot = idmap__get_index(&twins->places, place);
+
+	if (slot < 0) {
+		slot = twins->places.nr;
 		twins__forget_all(twins);
-		twins->nr_slots = slot + 1;
+		if (idmap__set_index(&twins->places, place, slot))
+			return -ENOMEM;
 	}
-	return idmap__set(&twins->slots, id, (void *)((uintptr_t)slot + 1));
+	return idmap__set_index(&twins->slots, id, slot);
+}
+
+void twins__remove_counter(struct twins *twins, u64 id)
+{
+	idmap__remove(&twins->slots, id);
 }
 
 static u64 *twins__speakers(struct twins *twins, pid_t tid)
@@ -37,7 +47,7 @@ static u64 *twins__speakers(struct twins *twins, pid_t tid)
 
 	if (speakers)
 		return speakers;
-	speakers = calloc(twins->nr_slots, sizeof(*speakers));
+	speakers = calloc(twins->places.nr, sizeof(*speakers));
 	if (speakers && idmap__set(&twins->threads, tid, speakers)) {
 		free(speakers);
 		return NULL;

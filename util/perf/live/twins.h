@@ -16,15 +16,16 @@
  */
 struct twins {
 	struct idmap slots;   /* id -> its slot + 1 */
+	struct idmap places;  /* what the owner calls a slot -> the slot */
 	struct idmap threads; /* tid -> the id that speaks in each slot */
-	u32 nr_slots;
-	pid_t exited; /* is remembered until the next one exits, for its twin EXIT */
+	pid_t exited;	      /* is remembered until the next one exits, for its twin EXIT */
 };
 
 void twins__exit(struct twins *twins);
 
-/* Says which slot the counter @id is in. Returns 0 or -ENOMEM. */
-int twins__add_counter(struct twins *twins, u64 id, u32 slot);
+/* Puts the counter @id in the slot that is called @place. Returns 0 or -ENOMEM. */
+int twins__add_counter(struct twins *twins, u64 id, u64 place);
+void twins__remove_counter(struct twins *twins, u64 id);
 
 /* Takes each record, in order. Returns 1 for a twin, 0 for any other, or -ENOMEM. */
 int twins__check(struct twins *twins, const union perf_event *record,

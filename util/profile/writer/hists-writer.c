@@ -7,6 +7,7 @@
 
 #include "util/base/array.h"
 #include "util/base/clock.h"
+#include "util/event/event-name.h"
 #include "util/profile/writer/hists-text.h"
 #include "util/output/json.h"
 #include "util/profile/writer/profile-writer.h"
@@ -34,14 +35,6 @@ size_t hists_style__nr_rows(const struct hists_style *style, const struct hists_
 	return nr;
 }
 
-/* "cycles" also names "cycles:u". */
-static bool names_event(const char *wanted, const char *name)
-{
-	size_t len = strlen(wanted);
-
-	return !strncmp(wanted, name, len) && (!name[len] || name[len] == ':');
-}
-
 static int selection__fill(struct selection *selection, const struct hists *hists,
 			   const char *wanted, struct error *err)
 {
@@ -51,8 +44,8 @@ static int selection__fill(struct selection *selection, const struct hists *hist
 		if (!view)
 			return error__nomem(err);
 		/* perf adds the dummy event only to carry mmap and comm records. */
-		if (wanted ? !names_event(wanted, view->name) :
-			     !view->samples && names_event("dummy", view->name)) {
+		if (wanted ? !event_name__matches(wanted, view->name) :
+			     !view->samples && event_name__matches("dummy", view->name)) {
 			free(view);
 		} else if (array__push(&selection->events, (struct selected){ event, view })) {
 			free(view);
@@ -61,10 +54,7 @@ static int selection__fill(struct selection *selection, const struct hists *hist
 			selection->nr_sampled += view->samples != 0;
 		}
 	}
-	if (selection->events.nr || !wanted)
-		return 0;
-	error__set(err, -ENOENT, "there is no event '%s' in the recording", wanted);
-	return error__fix(err, "Leave out --event to see the events that it has.");
+	return selection->events.nr || !wanted ? 0 : event_name__explain_none(wanted, err);
 }
 
 static void selection__exit(struct selection *selection)
@@ -81,18 +71,6 @@ static const struct selected *selection__first(const struct selection *selection
 		if (selected->view->samples || !selection->nr_sampled)
 			return selected;
 	return NULL;
-}
-
-int hists__first_event(const struct hists *hists, const char *wanted, struct error *err)
-{
-	struct selection selection = {};
-	int ret = selection__fill(&selection, hists, wanted, err);
-	const struct selected *first = selection__first(&selection);
-
-	if (!ret && first)
-		ret = first->event;
-	selection__exit(&selection);
-	return ret;
 }
 
 static void write_json_row(struct json *json, const struct hists_view *view,
@@ -135,6 +113,7 @@ static void write_json(const struct selection *selection, const struct hists_sty
 		json__end_object(&json);
 	}
 	json__end_array(&json);
+	json__extent(&json, &run->extent);
 	if (run->elapsed_ns)
 		json__u64(&json, "elapsed_ns", run->elapsed_ns);
 	json__health(&json, &run->health);
@@ -163,10 +142,8 @@ static int write_stacks(struct hists *hists, const struct selection *selection,
 	struct profile_info *info;
 	struct profile *profile;
 
-	if (!chosen) {
-		error__set(err, -ENODATA, "the recording has no events");
-		return error__fix(err, "Record it again with perf record.");
-	}
+	if (!chosen)
+		return event_name__explain_none(NULL, err);
 	if (selection->nr_sampled > 1)
 		notes__add(
 			notes,
@@ -176,9 +153,10 @@ static int write_stacks(struct hists *hists, const struct selection *selection,
 	profile = hists__profile(hists, chosen->event);
 	info = profile__info(profile);
 	info->health = run->health;
+	info->extent = run->extent;
 	if (run->elapsed_ns) {
 		info->duration_ns = run->elapsed_ns;
-		info->start_ns = clock__read(CLOCK_REALTIME) - run->elapsed_ns;
+		info->wall_clock_ns = clock__read(CLOCK_REALTIME) - run->elapsed_ns;
 	}
 	return profile__write(profile, style->format, out, err);
 }

@@ -37,6 +37,7 @@ void hists_style__settle(struct hists_style *style, struct hists_options *option
 /* What is said about the run as a whole. */
 struct hists_run {
 	const char *source;
+	struct extent extent;
 	u64 elapsed_ns; /* of a live run, else 0 */
 	u64 samples;	/* taken in that time */
 	struct health health;
@@ -48,9 +49,6 @@ struct hists_run {
  */
 int hists__write(struct hists *hists, const struct hists_style *style, const struct hists_run *run,
 		 FILE *out, struct notes *notes, struct error *err);
-
-/* The index of the event that a view of one starts with, given --event or NULL; or an error. */
-int hists__first_event(const struct hists *hists, const char *wanted, struct error *err);
 
 /* Adds a note if stacks had to be merged to stay within their memory. */
 void hists__note_merged_stacks(const struct hists *hists, struct notes *notes);

@@ -323,7 +323,7 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 		pprof__value_type(pprof, PROFILE_PERIOD_TYPE, "trace", "count");
 		pprof__put_number(pprof, PROFILE_PERIOD, 1);
 	}
-	pprof__put_number(pprof, PROFILE_TIME_NANOS, info->start_ns);
+	pprof__put_number(pprof, PROFILE_TIME_NANOS, info->wall_clock_ns);
 	pprof__put_number(pprof, PROFILE_DURATION_NANOS, info->duration_ns);
 }
 

@@ -19,6 +19,7 @@ static const struct {
 } vocabulary[] = {
 	[PROFILE_CPU] = { "samples", "period" },
 	[PROFILE_WAIT] = { "waits", "delay_ns" },
+	[PROFILE_WALL] = { "samples and waits", "delay_ns" },
 	[PROFILE_SPAN] = { "slices", "self_ns" },
 };
 
@@ -51,6 +52,7 @@ static void write_json(struct stack_list *list, const struct profile_info *info,
 		json__end_object(&json);
 	}
 	json__end_array(&json);
+	json__extent(&json, &info->extent);
 	json__health(&json, &info->health);
 	json__end_object(&json);
 }

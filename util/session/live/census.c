@@ -74,7 +74,7 @@ static void census__read(struct census *census, pid_t tid)
 		.thread = { .pid = -1, .tid = tid },
 	};
 	task_state__run_delay(tid, &event->ns);
-	if (census->feed->waits->states && state.sp && SP_AND_PC != 0)
+	if (census->feed->states && state.sp && SP_AND_PC != 0)
 		found->stack = malloc(STACK_COPY_SIZE);
 	if (found->stack)
 		found->stack_size = task_state__read_stack(tid, state.sp, found->stack,
@@ -87,8 +87,8 @@ static s64 census__unwind(const struct census *census, const struct found *found
 	static const struct evsel evsel = {
 		.attr = { .sample_type = PERF_SAMPLE_STACK_USER, .sample_regs_user = SP_AND_PC },
 	};
-	struct wait_tally *waits = census->feed->waits;
-	const struct thread *thread = machine__find_thread(waits->machine, found->event.thread.tid);
+	const struct perf_feed *feed = census->feed;
+	const struct thread *thread = machine__find_thread(feed->machine, found->event.thread.tid);
 	struct perf_sample sample = {
 		.evsel = &evsel,
 		.ip = found->regs[1],
@@ -103,14 +103,14 @@ static s64 census__unwind(const struct census *census, const struct found *found
 		return SCHED_NO_STACK;
 	sample.pid = thread->process->pid;
 	sample.tid = thread->tid;
-	return wait_tally__stack(waits, &sample);
+	return feed->intern_stack(feed->context, &sample);
 }
 
 /* Runs on the processing thread. */
 static int census__hand_over(void *arg)
 {
 	struct census *census = arg;
-	struct thread_times *times = census->feed->waits->times;
+	struct thread_times *times = census->feed->times;
 	int ret = 0;
 
 	thread_times__begin(times, live__stats(census->live).start_time);

@@ -6,8 +6,8 @@
 #include "util/session/live/live.h"
 
 /*
- * Tells @feed's summarizer from /proc what each thread of @target is doing, with
- * its reason and stack, so that a wait that is older than the run counts too.
+ * Tells the threads' states behind @feed, from /proc, what each thread of @target is
+ * doing, with its reason and stack, so that a wait that is older than the run counts too.
  * Call it once @live has started: no thread can then change its state unseen.
  */
 int census__take(struct live *live, const struct target *target, struct perf_feed *feed,

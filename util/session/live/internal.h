@@ -47,9 +47,9 @@ struct live_processor {
 	struct error err;
 	u64 samples;
 	u64 throttles;
-	u64 lost_in_rings;    /* by their LOST records */
-	bool tracking_lost;   /* since the last resynthesis */
-	u64 next_resynthesis; /* is no sooner */
+	u64 lost_in_rings[NR_RING_KINDS]; /* by their LOST records */
+	bool tracking_lost;		  /* since the last resynthesis */
+	u64 next_resynthesis;		  /* is no sooner */
 };
 
 struct live {
@@ -57,7 +57,6 @@ struct live {
 	struct notes *notes;
 	struct evlist *evlist;
 	struct rings rings;
-	struct live_source source;
 	int realtime;
 	int wake_fd; /* makes the reader run a round */
 	int ended_fd;
@@ -81,6 +80,8 @@ struct live {
 	pthread_cond_t call_done;
 	struct record_queue queues[2];
 	struct record_queue *filling;
+	struct live_source source;
+	u64 tick_ns;
 	struct live_round round;
 	struct live_call call;
 	struct live_stats stats;

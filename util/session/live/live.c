@@ -23,7 +23,7 @@ static int describe_machine(struct perf_env *env, struct error *err)
 	return env->arch && env->os_release && env->hostname ? 0 : error__nomem(err);
 }
 
-static int live__open(struct live *live, const struct sampling_options *options, struct error *err)
+static int live__open(struct live *live, struct error *err)
 {
 	struct target *target = live->target;
 
@@ -41,16 +41,9 @@ static int live__open(struct live *live, const struct sampling_options *options,
 		.evlist = live->evlist,
 		.rings = &live->rings,
 		.notes = live->notes,
-		.default_event = !options->nr_events,
 	};
-	if (describe_machine(&live->evlist->env, err) ||
-	    sampling__add_events(options, !target__has_tasks(target), live->evlist, live->notes,
-				 err) ||
-	    counters__init(&live->counters, err) ||
-	    rings__init(&live->rings, target, live->evlist, options->ring_size, err) ||
-	    attachment__init(&live->attachment, &live->counters, err))
-		return error__code(err);
-	return 0;
+	live->attachment.counters = &live->counters;
+	return describe_machine(&live->evlist->env, err) ?: rings__init(&live->rings, target, err);
 }
 
 static void live__free(struct live *live)
@@ -67,8 +60,7 @@ static void live__free(struct live *live)
 	free(live);
 }
 
-struct live *live__new(struct target *target, const struct sampling_options *options,
-		       struct notes *notes, struct error *err)
+struct live *live__new(struct target *target, int realtime, struct notes *notes, struct error *err)
 {
 	struct live *live = malloc(sizeof(*live));
 
@@ -79,7 +71,7 @@ struct live *live__new(struct target *target, const struct sampling_options *opt
 	*live = (struct live){
 		.target = target,
 		.notes = notes,
-		.realtime = options->realtime,
+		.realtime = realtime,
 		.counters_lock = PTHREAD_MUTEX_INITIALIZER,
 		.call_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -87,7 +79,7 @@ struct live *live__new(struct target *target, const struct sampling_options *opt
 		.call_done = PTHREAD_COND_INITIALIZER,
 		.filling = &live->queues[0],
 	};
-	if (live__open(live, options, err)) {
+	if (live__open(live, err)) {
 		live__free(live);
 		return NULL;
 	}
@@ -110,9 +102,83 @@ struct evlist *live__evlist(struct live *live)
 	return live->evlist;
 }
 
-void live__add_source(struct live *live, const struct live_source *source)
+static void live__close(struct live *live, unsigned int kinds)
 {
-	live->source = *source;
+	counters__remove_groups(&live->counters, kinds);
+	pthread_mutex_lock(&live->lock);
+	rings__close(&live->rings, kinds);
+	pthread_mutex_unlock(&live->lock);
+}
+
+static int live__open_group(struct live *live, enum ring_kind kind, unsigned int kinds,
+			    const struct target *target, const struct sampling_options *options,
+			    struct error *err)
+{
+	struct evlist *evlist = live->evlist;
+	struct event_group group = {
+		.first = evlist->evsels.nr,
+		.default_event = !options->nr_events,
+		.on_exec = target->kind == TARGET_COMMAND,
+	};
+
+	if (sampling__add_events(options, !target__has_tasks(target), evlist, live->notes, err))
+		return error__code(err);
+	group.nr = evlist->evsels.nr - group.first;
+	if (counters__add_group(&live->counters, kind, &group, err) ||
+	    rings__open(&live->rings, kind, evlist, group.first, options->ring_size, err))
+		return error__code(err);
+	return attachment__add(&live->attachment, kinds, target, err);
+}
+
+int live__attach(struct live *live, enum ring_kind kind, const struct target *target,
+		 const struct sampling_options *options, struct error *err)
+{
+	unsigned int kinds = (1U << kind | 1U << RING_TRACKING) & ~live->rings.kinds;
+	size_t nr_evsels = live->evlist->evsels.nr;
+	u64 begun = clock__now();
+	bool running;
+	int ret;
+
+	pthread_mutex_lock(&live->counters_lock);
+	ret = live__open_group(live, kind, kinds, target, options, err);
+	pthread_mutex_lock(&live->lock);
+	running = live->processing && !live->stopping && !live->stats.end;
+	pthread_mutex_unlock(&live->lock);
+	if (ret) {
+		live__close(live, kinds);
+		counters__forget_closed(&live->counters, begun, UINT64_MAX);
+		evlist__truncate(live->evlist, nr_evsels);
+	} else if (running) {
+		counters__enable(&live->counters, kind);
+		eventfd_write(live->wake_fd, 1);
+	}
+	pthread_mutex_unlock(&live->counters_lock);
+	return ret;
+}
+
+void live__detach(struct live *live, enum ring_kind kind)
+{
+	pthread_mutex_lock(&live->counters_lock);
+	live__close(live, 1U << kind);
+	pthread_mutex_unlock(&live->counters_lock);
+	live->processor.lost_in_rings[kind] = 0;
+	eventfd_write(live->wake_fd, 1);
+}
+
+void live__set_source(struct live *live, const struct live_source *source)
+{
+	pthread_mutex_lock(&live->lock);
+	live->source = source ? *source : (struct live_source){};
+	pthread_mutex_unlock(&live->lock);
+	eventfd_write(live->wake_fd, 1);
+}
+
+void live__set_tick(struct live *live, u64 ns)
+{
+	pthread_mutex_lock(&live->lock);
+	live->tick_ns = ns;
+	pthread_mutex_unlock(&live->lock);
+	eventfd_write(live->wake_fd, 1);
 }
 
 static int live__spawn(struct live *live, void *(*fn)(void *), const char *name, struct error *err)
@@ -166,6 +232,7 @@ static int live__start_in_order(struct live *live, struct pipeline *pipeline, st
 	    live__start_processing(live, err))
 		return error__code(err);
 	start_time = clock__now();
+	live__enable(live, RING_WAITS);
 	live__enable(live, RING_SAMPLES);
 	if (target__start(live->target, err))
 		return error__code(err);

@@ -3,27 +3,41 @@
 #define XTOP_SESSION_LIVE_LIVE_H
 
 #include "util/base/health.h"
-#include "util/perf/live/record-queue.h"
+#include "util/perf/live/rings.h"
 #include "util/perf/live/sampling.h"
 #include "util/target/target.h"
 
 struct pipeline;
 
 /*
- * A live session: the events of a target, and the two threads that bring their
+ * A live source: the events of a target, and the two threads that bring their
  * records to a pipeline in order of time. The reader thread only copies from the
  * kernel's rings to a queue. The processing thread sorts and delivers, so from
  * start to stop only it may touch the pipeline and what that feeds; other
  * threads get there through live__call().
  *
- * One thread owns the session and calls new, add_source, start, stop and delete.
- * Any thread may call the rest. The target, the notes and the pipeline are borrowed.
+ * One thread owns it and calls new, start, stop and delete. It calls attach, detach,
+ * set_source and set_tick before the start; after that, those are for the processing
+ * thread. Any thread may call the rest. The target, the notes and the pipeline are borrowed.
  */
 struct live;
 
-/* Opens the events, which do not count yet. Returns NULL on failure. */
-struct live *live__new(struct target *target, const struct sampling_options *options,
-		       struct notes *notes, struct error *err);
+/* It has no events yet. @realtime is the reader's SCHED_FIFO priority, or 0. NULL on failure. */
+struct live *live__new(struct target *target, int realtime, struct notes *notes, struct error *err);
+
+/*
+ * Opens the events of @options, with rings of @kind, on the tasks of @target: the
+ * source's own, or its shadow once it has started. They count from the start, or at
+ * once if that is past. A failure leaves all as it was.
+ */
+int live__attach(struct live *live, enum ring_kind kind, const struct target *target,
+		 const struct sampling_options *options, struct error *err);
+
+/* Closes the events of @kind. Their last records may still be delivered. */
+void live__detach(struct live *live, enum ring_kind kind);
+
+/* Makes a round, and so the analyses' advance(), happen at least every @ns. 0 is never. */
+void live__set_tick(struct live *live, u64 ns);
 
 /* Stops the session, if that is still to do, and frees it with its evlist. */
 void live__delete(struct live *live);
@@ -69,14 +83,7 @@ struct live_stats {
 /* Never waits for the processing thread. Inside live__call() it matches what was delivered. */
 struct live_stats live__stats(struct live *live);
 
-/*
- * A second source of records beside the rings. Its records are in perf's format
- * and on CLOCK_MONOTONIC. They are samples of an evsel that the caller adds to
- * live__evlist() before the start, with PERF_SAMPLE_IDENTIFIER, _TID and _TIME
- * and an id from LIVE_SOURCE_ID up, or PERF_RECORD_LOST with that id and trailer.
- */
-#define LIVE_SOURCE_ID (1ULL << 62)
-
+/* A second source beside the rings, of private records on CLOCK_MONOTONIC. */
 struct live_source {
 	const int *fds; /* the reader drains when one is readable */
 	size_t nr_fds;
@@ -85,7 +92,7 @@ struct live_source {
 	void *ctx;
 };
 
-/* Before the start, and once. @source is copied, and its descriptors are borrowed. */
-void live__add_source(struct live *live, const struct live_source *source);
+/* @source is copied, and its descriptors are borrowed. NULL takes it away. */
+void live__set_source(struct live *live, const struct live_source *source);
 
 #endif /* XTOP_SESSION_LIVE_LIVE_H */

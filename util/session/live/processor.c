@@ -4,19 +4,24 @@
 
 #include "util/base/clock.h"
 #include "util/base/text.h"
-#include "util/event/ring-full.h"
+#include "util/event/private-records.h"
 #include "util/session/live/internal.h"
 #include "util/session/pipeline.h"
 
 #define RESYNTHESIS_PERIOD_NS NSEC_PER_SEC
 
-static void live__count_loss(struct live *live, const struct perf_record_lost *record)
+static void live__count_loss(struct live *live, const struct perf_record_lost *record,
+			     const struct evsel *evsel)
 {
-	live->processor.lost_in_rings += record->lost;
-	if (!counters__is_tracking(&live->counters, record->id)) {
+	enum ring_kind kind = !evsel || evsel->use == EVSEL_TRACKING ? RING_TRACKING :
+			      evsel->use == EVSEL_WAITS		     ? RING_WAITS :
+								       RING_SAMPLES;
+
+	live->processor.lost_in_rings[kind] += record->lost;
+	if (kind != RING_TRACKING) {
 		notes__add(live->notes,
 			   "a ring overflowed; give -m more than %s, or sample less often",
-			   text__bytes(live->rings.size[RING_SAMPLES]).text);
+			   text__bytes(live->rings.size[kind]).text);
 		return;
 	}
 	live->processor.tracking_lost = true;
@@ -26,13 +31,14 @@ static void live__count_loss(struct live *live, const struct perf_record_lost *r
 }
 
 /* Counts what a record says about the session itself. */
-static void live__account(struct live *live, const union perf_event *record)
+static void live__account(struct live *live, const union perf_event *record,
+			  const struct perf_sample *sample)
 {
 	struct live_processor *processor = &live->processor;
 
 	switch (record->header.type) {
 	case PERF_RECORD_SAMPLE:
-		processor->samples++;
+		processor->samples += sample->evsel->use == EVSEL_SAMPLES;
 		break;
 	case PERF_RECORD_THROTTLE:
 		if (!processor->throttles++)
@@ -41,8 +47,7 @@ static void live__account(struct live *live, const union perf_event *record)
 				"the kernel throttled sampling, so there are fewer samples than asked for; lower -F, or raise kernel.perf_event_max_sample_rate");
 		break;
 	case PERF_RECORD_LOST:
-		if (record->lost.id < LIVE_SOURCE_ID)
-			live__count_loss(live, &record->lost);
+		live__count_loss(live, &record->lost, sample->evsel);
 		break;
 	}
 }
@@ -55,32 +60,37 @@ static int live__deliver(void *ctx, const union perf_event *record)
 
 	if (unlikely(evlist__parse_sample(live->evlist, record, &sample)))
 		return pipeline__deliver(processor->pipeline, record, &processor->err);
+	/* With one event, every record is taken for that one's. */
+	if (unlikely(record->header.type == PERF_RECORD_LOST))
+		sample.evsel = idmap__get(&live->evlist->ids, record->lost.id);
 	if (live->attachment.has_twins) {
 		int twin = twins__check(&live->counters.twins, record, &sample);
 
 		if (twin)
 			return twin < 0 ? error__nomem(&processor->err) : 0;
 	}
-	live__account(live, record);
+	live__account(live, record, &sample);
 	return pipeline__deliver_sample(processor->pipeline, record, &sample, &processor->err);
 }
 
-static int live__deliver_mark(struct live *live, const struct ordered_event *event)
+static int live__deliver_private(struct live *live, const union perf_event *record, u64 time)
 {
+	struct pipeline *pipeline = live->processor.pipeline;
 	struct perf_sample sample = PERF_SAMPLE_EMPTY;
 
-	sample.time = event->timestamp;
-	return pipeline__deliver_sample(live->processor.pipeline, event->event, &sample,
-					&live->processor.err);
+	if (record->header.type == XTOP_RECORD_LOST_WAITS)
+		pipeline->health.lost += ((const struct lost_waits_record *)record)->lost;
+	sample.time = time;
+	return pipeline__deliver_sample(pipeline, record, &sample, &live->processor.err);
 }
 
 static int live__deliver_ordered(struct ordered_events *ordered, struct ordered_event *event)
 {
 	struct live *live = ordered->data;
 
-	if (likely(event->event->header.type != XTOP_RECORD_RING_FULL))
+	if (likely(event->event->header.type < XTOP_RECORD_FIRST))
 		return live__deliver(live, event->event);
-	return live__deliver_mark(live, event);
+	return live__deliver_private(live, event->event, event->timestamp);
 }
 
 static struct synthesizer live__synthesizer(struct live *live)
@@ -116,7 +126,7 @@ static int live__synthesize_all(struct live *live)
 	struct pid_list pids = {};
 	int ret = synthesize__kernel(&synth, &live->processor.modules);
 
-	if (!ret && live->counters.tracking.cgroup)
+	if (!ret && live->counters.tracking.attr.cgroup)
 		ret = synthesize__cgroups(&synth);
 	if (ret)
 		return ret;
@@ -159,25 +169,39 @@ static int live__resynthesize(struct live *live, u64 now)
 	return live__synthesize_processes(live, &pids, false);
 }
 
-static int live__refresh(struct live *live)
+static int live__refresh(struct live *live, u64 horizon)
 {
 	struct pid_list added = {};
 
 	pthread_mutex_lock(&live->counters_lock);
-	if (live->counters.enabled[RING_SAMPLES])
+	if (live->counters.groups[RING_TRACKING].enabled)
 		attachment__refresh(&live->attachment, &added);
+	counters__forget_closed(&live->counters, 0, horizon);
 	pthread_mutex_unlock(&live->counters_lock);
 	return live__synthesize_processes(live, &added, true);
+}
+
+static u64 live__untold_loss(const struct live *live, enum ring_kind kind)
+{
+	u64 lost = live->rings.were_full[kind] ? counters__lost(&live->counters, kind) : 0;
+	u64 told = live->processor.lost_in_rings[kind];
+
+	if (kind == RING_SAMPLES)
+		told += live->processor.pipeline->merged_ticks;
+	return lost > told ? lost - told : 0;
 }
 
 /* The kernel reports loss with the next record that fits, and at the end there is none. */
 static int live__deliver_pending_loss(struct live *live)
 {
-	const struct synthesizer synth = live__synthesizer(live);
-	u64 told = live->processor.lost_in_rings + live->processor.pipeline->merged_ticks;
-	u64 lost = live->rings.were_full ? counters__lost(&live->counters) : 0;
+	const struct lost_waits_record record = {
+		.head.header = { .type = XTOP_RECORD_LOST_WAITS, .size = sizeof(record) },
+		.lost = live__untold_loss(live, RING_TRACKING) +
+			live__untold_loss(live, RING_WAITS),
+	};
 
-	return lost > told ? synthesize__lost(&synth, lost - told) : 0;
+	live->processor.pipeline->health.lost += live__untold_loss(live, RING_SAMPLES);
+	return record.lost ? live__deliver_private(live, (const void *)&record, 0) : 0;
 }
 
 static int live__flush(struct live *live, const struct record_queue *queue,
@@ -191,8 +215,10 @@ static int live__flush(struct live *live, const struct record_queue *queue,
 	int ret = 0;
 
 	while (!ret && (record = record_queue__next(queue, &offset))) {
-		if (likely(record->header.type != XTOP_RECORD_RING_FULL))
+		if (likely(record->header.type < XTOP_RECORD_FIRST))
 			time = evlist__parse_time(live->evlist, record);
+		else
+			time = ((const struct private_record *)record)->time ?: time;
 		/* Only what outlasts this flush, and so the queue, is copied. */
 		ordered_events__set_copy_on_queue(ordered, time > round->horizon);
 		ret = ordered_events__queue(ordered, record, time, 0, NULL);
@@ -217,7 +243,7 @@ static int live__process_round(struct live *live, const struct record_queue *que
 	if (round->last)
 		return live__deliver_pending_loss(live);
 	if (round->refresh)
-		ret = live__refresh(live);
+		ret = live__refresh(live, round->horizon);
 	return ret ?: live__resynthesize(live, round->horizon);
 }
 
@@ -281,6 +307,11 @@ void *live__process(void *arg)
 		}
 		record_queue__reset(queue);
 		live__publish(live, round.horizon);
+		if (pipeline__advance(live->processor.pipeline, round.horizon,
+				      &live->processor.err)) {
+			live__fail(live, &live->processor.err);
+			break;
+		}
 		if (called)
 			live__answer_call(live);
 	}

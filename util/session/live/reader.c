@@ -29,6 +29,7 @@ struct reader {
 	ARRAY(struct pollfd) polled;
 	u64 follow_up;
 	u64 next_refresh;
+	u64 next_tick;
 	bool started;
 	bool stalled;
 	bool last;
@@ -40,6 +41,7 @@ static int reader__watch(struct reader *reader, int fd)
 	return array__push(&reader->polled, (struct pollfd){ .fd = fd, .events = POLLIN });
 }
 
+/* Under the lock. */
 static int reader__list_descriptors(struct reader *reader)
 {
 	struct live *live = reader->live;
@@ -51,7 +53,9 @@ static int reader__list_descriptors(struct reader *reader)
 	for (int i = 0; !ret && i < nr_cpus; i++) {
 		const struct ring *rings = live->rings.cpus[i].ring;
 
-		ret = reader__watch(reader, rings[RING_SAMPLES].fd);
+		for (int kind = RING_SAMPLES; !ret && kind < NR_RING_KINDS; kind++)
+			if (live->rings.kinds & 1U << kind)
+				ret = reader__watch(reader, rings[kind].fd);
 		/* With a round due anyway, a storm of processes does not wake us for each. */
 		if (!ret && reader->follow_up == FD_NO_DEADLINE)
 			ret = reader__watch(reader, rings[RING_TRACKING].fd);
@@ -63,10 +67,15 @@ static int reader__list_descriptors(struct reader *reader)
 
 static int reader__wait(struct reader *reader)
 {
-	u64 due = min(reader->follow_up, reader->next_refresh);
+	u64 timer = min(reader->next_refresh, reader->next_tick),
+	    due = min(reader->follow_up, timer);
 	eventfd_t count;
+	int ret;
 
-	if (reader__list_descriptors(reader))
+	pthread_mutex_lock(&reader->live->lock);
+	ret = reader__list_descriptors(reader);
+	pthread_mutex_unlock(&reader->live->lock);
+	if (ret)
 		return error__nomem(&reader->err);
 	if (fd__poll_until(reader->polled.items, reader->polled.nr, due) < 0)
 		return error__errno(&reader->err, "cannot wait for samples");
@@ -116,7 +125,8 @@ static int reader__drain(struct reader *reader, u64 now)
 	live->stalled = reader->stalled = before >= QUEUE_BOUND && !reader->last;
 	if (reader->stalled)
 		return 0;
-	if (rings__drain(&live->rings, RING_SAMPLES, queue))
+	if (rings__drain(&live->rings, RING_SAMPLES, queue) ||
+	    rings__drain(&live->rings, RING_WAITS, queue))
 		return error__nomem(&reader->err);
 	if (live->source.drain && live->source.drain(live->source.ctx, queue, &reader->err))
 		return error__code(&reader->err);
@@ -140,6 +150,7 @@ static int reader__run_round(struct reader *reader)
 		reader->next_refresh = now + REFRESH_PERIOD_NS;
 		live->round.refresh = reader->started;
 	}
+	reader->next_tick = live->tick_ns ? now + live->tick_ns : FD_NO_DEADLINE;
 	live->round.ready = true;
 	live->round.last = reader->last && !ret;
 	pthread_mutex_unlock(&live->lock);

@@ -1,47 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/session/live/wakeups.h"
 
+#include <linux/kernel.h>
 #include <string.h>
-#include <sys/timerfd.h>
-#include <unistd.h>
 
-#include "util/base/clock.h"
-#include "util/session/live/local-ids.h"
-#include "util/ftrace/live.h"
-#include "util/target/members.h"
+#include "util/event/private-records.h"
 #include "util/event/tracefs.h"
-#include "util/target/task-state.h"
+#include "util/ftrace/live.h"
+#include "util/session/live/local-ids.h"
+#include "util/target/members.h"
 
 #define WAKEUP_EVENT "sched:sched_waking"
-/* What a thread waited after the last reading before its exit stays unknown. */
-#define SETTLE_PERIOD_NS (20 * NSEC_PER_MSEC)
 /* Names of wakers are looked up anew past this many, which is twice what the kernel saves. */
 #define NAMES_MAX 65536
 
-/* A sample that carries the waker's name and the tracepoint's payload; or no payload, as a tick. */
-struct wakeup_record {
-	struct perf_event_header header;
-	u64 id;
-	s32 pid;
-	s32 tid;
-	u64 time;
-	u32 raw_size;
-	char name[THREAD_NAME_SIZE];
-	u8 payload[];
-};
-
-struct loss_record {
-	struct perf_record_lost lost;
-	s32 pid;
-	s32 tid;
-	u64 time;
-	u64 id;
-};
-
 struct wakeups {
 	struct analysis analysis;
+	struct live *live;
+	struct pipeline *pipeline;
+	struct perf_feed *feed;
 	struct sched_decoder *decoder;
-	const struct evsel *evsel;
 	struct sched_format format;
 	struct local_ids local_ids; /* used in a pid namespace */
 
@@ -49,7 +27,6 @@ struct wakeups {
 	struct trace_live *trace;
 	const struct trace_format *waking;
 	struct record_queue *queue;
-	int timer; /* without ftrace, else -1 */
 };
 
 static int append_wakeup(struct record_queue *queue, const struct trace_record *from)
@@ -60,31 +37,26 @@ static int append_wakeup(struct record_queue *queue, const struct trace_record *
 	if (!record)
 		return -ENOMEM;
 	memset(record, 0, size);
-	record->header = (struct perf_event_header){ .type = PERF_RECORD_SAMPLE, .size = size };
-	record->id = LIVE_SOURCE_ID;
-	record->pid = -1;
-	record->tid = from->pid;
-	record->time = from->time;
-	record->raw_size = size - offsetof(struct wakeup_record, name);
-	memcpy(record->name, from->comm, strnlen(from->comm, sizeof(record->name) - 1));
+	record->head.header = (struct perf_event_header){ .type = XTOP_RECORD_WAKEUP,
+							  .size = size };
+	record->head.time = from->time;
+	record->waker = from->pid;
+	record->size = from->size;
+	memcpy(record->waker_name, from->comm, strnlen(from->comm, sizeof(record->waker_name) - 1));
 	memcpy(record->payload, from->data, from->size);
 	return 0;
 }
 
 static int append_loss(struct record_queue *queue, const struct trace_record *marker)
 {
-	struct loss_record *record = record_queue__append(queue, sizeof(*record));
+	struct lost_waits_record *record = record_queue__append(queue, sizeof(*record));
 
 	if (!record)
 		return -ENOMEM;
-	*record = (struct loss_record){
-		.lost.header = { .type = PERF_RECORD_LOST, .size = sizeof(*record) },
-		.lost.id = LIVE_SOURCE_ID,
-		.lost.lost = marker->lost == TRACE_LOST_UNKNOWN ? 1 : marker->lost,
-		.pid = -1,
-		.tid = -1,
-		.time = marker->time,
-		.id = LIVE_SOURCE_ID,
+	*record = (struct lost_waits_record){
+		.head = { { .type = XTOP_RECORD_LOST_WAITS, .size = sizeof(*record) },
+			  marker->time },
+		.lost = marker->lost == TRACE_LOST_UNKNOWN ? 1 : marker->lost,
 	};
 	return 0;
 }
@@ -114,50 +86,25 @@ static int wakeups__drain_trace(void *context, struct record_queue *queue, struc
 	return min(ret, 0);
 }
 
-static int wakeups__drain_timer(void *context, struct record_queue *queue, struct error *err)
-{
-	const struct trace_record tick = { .time = clock__now(),
-					   .pid = -1,
-					   .comm = "",
-					   .data = "" };
-	const struct wakeups *wakeups = context;
-	u64 expirations;
-
-	if (read(wakeups->timer, &expirations, sizeof(expirations)) <= 0)
-		return 0;
-	return append_wakeup(queue, &tick) ? error__nomem(err) : 0;
-}
-
-int wakeups__settle(struct wakeups *wakeups, u64 time)
-{
-	static const struct thread_probe procfs = { .run_delay = task_state__run_delay,
-						    .sleeps = task_state__sleeps };
-
-	if (wakeups->timer < 0)
-		return 0;
-	return thread_times__settle(wakeups->decoder->times, &procfs, time);
-}
-
 static int wakeups__event(struct analysis *analysis, const union perf_event *record,
 			  const struct perf_sample *sample, struct error *err)
 {
 	struct wakeups *wakeups = container_of(analysis, struct wakeups, analysis);
+	const struct wakeup_record *wakeup = (const void *)record;
 	struct sched_hit hit;
 
 	/* The instance is on before the events of the target are. */
-	if (sample->evsel != wakeups->evsel || record->header.type != PERF_RECORD_SAMPLE ||
+	if (record->header.type != XTOP_RECORD_WAKEUP || sample->time < wakeups->feed->first_time ||
 	    !thread_times__has_begun(wakeups->decoder->times))
 		return 0;
-	if (wakeups->timer >= 0)
-		return wakeups__settle(wakeups, sample->time) ? error__nomem(err) : 0;
 	hit = (struct sched_hit){
 		.time = sample->time,
 		.cpu = -1,
-		.current = { .pid = -1, .tid = sample->tid },
-		.data = (const u8 *)sample->raw + THREAD_NAME_SIZE,
-		.size = sample->raw_size - THREAD_NAME_SIZE,
+		.current = { .pid = -1, .tid = wakeup->waker },
+		.data = wakeup->payload,
+		.size = wakeup->size,
 	};
-	memcpy(hit.current.name, sample->raw, THREAD_NAME_SIZE);
+	memcpy(hit.current.name, wakeup->waker_name, THREAD_NAME_SIZE);
 	return sched_decoder__feed(wakeups->decoder, &wakeups->format, &hit) ? error__nomem(err) :
 									       0;
 }
@@ -215,81 +162,47 @@ static int wakeups__open_trace(struct wakeups *wakeups, const struct target *tar
 	return 0;
 }
 
-static int wakeups__open_timer(struct wakeups *wakeups, struct live_source *source,
-			       struct error *err)
+int wakeups__start(struct wakeups **started, struct live *live, const struct target *target,
+		   struct pipeline *pipeline, struct perf_feed *feed, struct error *err)
 {
-	const struct itimerspec period = { clock__timespec(SETTLE_PERIOD_NS),
-					   clock__timespec(SETTLE_PERIOD_NS) };
-
-	wakeups->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (wakeups->timer < 0 || timerfd_settime(wakeups->timer, 0, &period, NULL))
-		return error__errno(err, "cannot make a timer");
-	source->fds = &wakeups->timer;
-	source->nr_fds = 1;
-	source->drain = wakeups__drain_timer;
-	return 0;
-}
-
-static int wakeups__open(struct wakeups *wakeups, const struct target *target, struct notes *notes,
-			 bool may_trace, struct live_source *source, struct error *err)
-{
-	if (may_trace && !wakeups__open_trace(wakeups, target, notes, source, err))
-		return tracefs__shares_pids() ? 0 : wakeups__learn_ids(wakeups, target, err);
-	if (may_trace)
-		notes__add(
-			notes,
-			"wake-ups are not seen (%s), so wakers are missing, and the wait for a CPU comes from schedstat",
-			err->cause);
-	return wakeups__open_timer(wakeups, source, err);
-}
-
-struct wakeups *wakeups__new(struct live *live, const struct target *target,
-			     struct pipeline *pipeline, struct sched_decoder *decoder,
-			     bool may_trace, struct error *err)
-{
-	static const struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			       PERF_SAMPLE_RAW,
-		.sample_id_all = 1,
-	};
-	struct evsel *evsel = evlist__add(live__evlist(live), &attr, WAKEUP_EVENT);
 	struct wakeups *wakeups = malloc(sizeof(*wakeups));
 	struct live_source source = { .ctx = wakeups };
 
-	if (!wakeups || !evsel || evlist__add_id(live__evlist(live), evsel, LIVE_SOURCE_ID)) {
-		free(wakeups);
-		error__nomem(err);
-		return NULL;
-	}
+	if (!wakeups)
+		return error__nomem(err);
 	*wakeups = (struct wakeups){ .analysis.event = wakeups__event,
-				     .decoder = decoder,
-				     .evsel = evsel,
-				     .timer = -1 };
-	if (wakeups__open(wakeups, target, pipeline->notes, may_trace, &source, err)) {
+				     .live = live,
+				     .pipeline = pipeline,
+				     .feed = feed,
+				     .decoder = &feed->decoder };
+	if (wakeups__open_trace(wakeups, target, pipeline->notes, &source, err)) {
+		notes__add(
+			pipeline->notes,
+			"wake-ups are not seen (%s), so wakers are missing, and the wait for a CPU comes from schedstat",
+			err->cause);
 		wakeups__delete(wakeups);
-		return NULL;
+		return 0;
 	}
-	if (wakeups->decoder->local_ids)
+	*started = wakeups;
+	if (!tracefs__shares_pids()) {
+		if (wakeups__learn_ids(wakeups, target, err))
+			return error__code(err);
 		pipeline__add(pipeline, &wakeups->local_ids.analysis);
-	live__add_source(live, &source);
+	}
 	pipeline__add(pipeline, &wakeups->analysis);
-	return wakeups;
-}
-
-void wakeups__stop(struct wakeups *wakeups)
-{
-	trace_live__delete(wakeups->trace);
-	wakeups->trace = NULL;
+	live__set_source(live, &source);
+	return 0;
 }
 
 void wakeups__delete(struct wakeups *wakeups)
 {
 	if (!wakeups)
 		return;
-	wakeups__stop(wakeups);
-	if (wakeups->timer >= 0)
-		close(wakeups->timer);
+	live__set_source(wakeups->live, NULL);
+	pipeline__remove(wakeups->pipeline, &wakeups->analysis);
+	pipeline__remove(wakeups->pipeline, &wakeups->local_ids.analysis);
+	wakeups->decoder->local_ids = NULL;
+	trace_live__delete(wakeups->trace);
 	local_ids__exit(&wakeups->local_ids);
 	free(wakeups);
 }

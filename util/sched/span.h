@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SCHED_SPAN_H
+#define XTOP_SCHED_SPAN_H
+
+#include "util/sched/states.h"
+
+/* What is known of a thread at one time. A plain value without padding. */
+struct thread_facts {
+	u64 key;  /* counts from 1, and unlike a tid is never used again */
+	u64 born; /* its birth, or the start of the run */
+	u64 died; /* or 0 */
+	struct thread_id id;
+	u32 version; /* grows whenever another member changes */
+	u32 hearsay; /* only other threads' events have told of it so far */
+};
+
+enum span_flags {
+	/* For a wait, this is its first piece. For running, the thread then left its CPU. */
+	SPAN_COUNTS = 1 << 0,
+	/* No wake-up was seen, so an unknown part of this wait was runnable. */
+	SPAN_BLURRED = 1 << 1,
+	/* A wait for a CPU that began and ended in sight. */
+	SPAN_LATENCY = 1 << 2,
+	/* The thread may not be one of those that are watched. */
+	SPAN_HEARSAY = 1 << 3,
+};
+
+/*
+ * A time that a thread spent in one state. The spans of a thread lie end to end,
+ * except those of THREAD_SYSCALL, which overlap the rest. A span may be empty.
+ */
+struct thread_span {
+	u64 start;
+	u64 end;
+	u64 stack;		       /* as in a struct sched_event */
+	const struct thread_id *waker; /* who ended it, or NULL */
+	s32 cpu;		       /* where the thread ran last, or -1 */
+	u8 state;
+	u8 flags;
+};
+
+/* The state that a table of times gives a span with @flags in @state. */
+static inline enum thread_state span__sure_state(enum thread_state state, unsigned int flags)
+{
+	return flags & SPAN_BLURRED ? THREAD_UNKNOWN : state;
+}
+
+/* Takes one span, which it must not keep. Returns 0 or -ENOMEM. */
+typedef int (*thread_span_fn)(void *context, const struct thread_facts *thread,
+			      const struct thread_span *span);
+
+#endif /* XTOP_SCHED_SPAN_H */

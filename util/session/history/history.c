@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/session/history/history.h"
+
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <pthread.h>
+
+#include "util/session/history/compact.h"
+
+#define SLICE_NS ((u64)NSEC_PER_SEC)
+/* A slice may grow to this part of its age, so an hour has about 150. */
+#define SLICES_PER_AGE 16
+/* Names that may have been forgotten are collected from this size on. */
+#define COLLECT_FROM ((size_t)1 << 20)
+
+struct history {
+	struct history_options options;
+	/* The adding thread's own. */
+	struct past own;
+	size_t threshold; /* the size at which to shrink next */
+	size_t collected; /* the size of the lexicon after the last time */
+
+	pthread_mutex_t lock; /* of all that follows */
+	struct past *published;
+	ARRAY(u64) marks;
+};
+
+static int history__publish(struct history *history)
+{
+	struct past *fresh = past__copy(&history->own), *stale;
+
+	if (!fresh)
+		return -ENOMEM;
+	pthread_mutex_lock(&history->lock);
+	stale = history->published;
+	history->published = fresh;
+	pthread_mutex_unlock(&history->lock);
+	past__put(stale);
+	return 0;
+}
+
+struct history *history__new(const struct history_options *options)
+{
+	struct history *history = calloc(1, sizeof(*history));
+
+	if (!history)
+		return NULL;
+	history->options = *options;
+	history->threshold = options->memory;
+	pthread_mutex_init(&history->lock, NULL);
+	history->own.lexicon = lexicon__new();
+	if (history->own.lexicon && !history__publish(history))
+		return history;
+	history__delete(history);
+	return NULL;
+}
+
+void history__delete(struct history *history)
+{
+	if (!history)
+		return;
+	past__put(history->published);
+	past__exit(&history->own);
+	array__exit(&history->marks);
+	pthread_mutex_destroy(&history->lock);
+	free(history);
+}
+
+struct past *history__past(struct history *history)
+{
+	struct past *past;
+
+	pthread_mutex_lock(&history->lock);
+	past = past__get(history->published);
+	pthread_mutex_unlock(&history->lock);
+	return past;
+}
+
+int history__mark(struct history *history, u64 time)
+{
+	int ret;
+
+	pthread_mutex_lock(&history->lock);
+	ret = array__push(&history->marks, time);
+	pthread_mutex_unlock(&history->lock);
+	return ret;
+}
+
+void history__unmark(struct history *history, u64 time)
+{
+	pthread_mutex_lock(&history->lock);
+	array__for_each(mark, &history->marks) {
+		if (*mark == time) {
+			*mark = history->marks.items[--history->marks.nr];
+			break;
+		}
+	}
+	pthread_mutex_unlock(&history->lock);
+}
+
+/* The first mark from @time on, or UINT64_MAX. */
+static u64 history__next_mark(struct history *history, u64 time)
+{
+	u64 next = UINT64_MAX;
+
+	pthread_mutex_lock(&history->lock);
+	array__for_each(mark, &history->marks)
+		next = *mark >= time ? min(next, *mark) : next;
+	pthread_mutex_unlock(&history->lock);
+	return next;
+}
+
+static int history__append(struct history *history, const struct slice_parts *parts)
+{
+	struct time_slice *slice = time_slice__new(parts);
+
+	if (slice && !array__push(&history->own.slices, slice))
+		return 0;
+	time_slice__put(slice);
+	return -ENOMEM;
+}
+
+/* A fine slice ends with the second in which its first moment did. */
+static int history__append_moments(struct history *history, const struct journal *journal,
+				   u64 start)
+{
+	const struct moment *moments = journal->moments.items;
+	size_t next = 0;
+
+	do {
+		struct slice_parts parts = { .fine = true, .start = start, .end = journal->end };
+		size_t first = next;
+
+		if (next < journal->moments.nr) {
+			u64 time = max(moment__end(&moments[next]), start + 1);
+			u64 rest = (SLICE_NS - time % SLICE_NS) % SLICE_NS;
+
+			parts.moments = moments + next;
+			if (time < journal->end && rest < journal->end - time)
+				parts.end = time + rest;
+		}
+		while (next < journal->moments.nr && moment__end(&moments[next]) <= parts.end)
+			next++;
+		parts.nr_moments = next - first;
+		if (history__append(history, &parts))
+			return -ENOMEM;
+		start = parts.end;
+	} while (start < journal->end);
+	return 0;
+}
+
+static int history__append_journal(struct history *history, const struct journal *journal)
+{
+	struct slice_parts parts = {
+		/* An instant belongs to the time that ends with it, even the first of a run. */
+		.start = journal->start ?:
+					  journal->facts.run.start_ns - !!journal->facts.run.start_ns,
+		.end = journal->end,
+		.weights = journal->sums.all.items,
+		.nr_weights = journal->sums.all.nr,
+		.moments = journal->moments.items,
+		.nr_moments = journal->moments.nr,
+	};
+	struct past *own = &history->own;
+
+	time_slice__put(own->open);
+	own->open = time_slice__new(&(struct slice_parts){ .fine = true,
+							   .start = journal->end,
+							   .end = journal->end,
+							   .moments = journal->open.items,
+							   .nr_moments = journal->open.nr });
+	own->facts = journal->facts;
+	own->events.nr = 0;
+	array__for_each(event, &journal->tally->events)
+		if (array__push(&own->events, *event))
+			return -ENOMEM;
+	if (!own->open)
+		return -ENOMEM;
+	return journal->keeps_moments ? history__append_moments(history, journal, parts.start) :
+					history__append(history, &parts);
+}
+
+/* Puts one coarse slice in place of the @nr from @first on. */
+static int history__merge(struct history *history, size_t first, size_t nr)
+{
+	struct time_slice **slices = history->own.slices.items + first;
+	struct time_slice *merged = time_slice__merge(slices, nr);
+
+	if (!merged)
+		return -ENOMEM;
+	for (size_t i = 0; i < nr; i++)
+		time_slice__put(slices[i]);
+	slices[0] = merged;
+	history->own.slices.nr -= nr - 1;
+	memmove(slices + 1, slices + nr, (history->own.slices.nr - first - 1) * sizeof(void *));
+	return 0;
+}
+
+static int history__coarsen_oldest(struct history *history)
+{
+	const struct history_options *options = &history->options;
+	const struct past *own = &history->own;
+	size_t bytes = past__slice_memory(own, true);
+
+	for (size_t i = 0; i < own->slices.nr; i++) {
+		const struct time_slice *slice = own->slices.items[i];
+
+		if (!slice->fine)
+			continue;
+		if (bytes <= options->recent_memory &&
+		    (!options->recent_ns ||
+		     own->facts.run.end_ns - slice->end <= options->recent_ns))
+			break;
+		bytes -= time_slice__memory(slice);
+		if (history__merge(history, i, 1))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Merges coarse slices up to one @divisor'th of their age; with 0, as far as the marks allow. */
+static int history__merge_old(struct history *history, unsigned int divisor)
+{
+	const struct past *own = &history->own;
+
+	for (size_t first = 0; first < own->slices.nr && !own->slices.items[first]->fine; first++) {
+		const struct time_slice *oldest = own->slices.items[first];
+		u64 mark = history__next_mark(history, oldest->end);
+		size_t end = first + 1;
+
+		for (; end < own->slices.nr; end++) {
+			const struct time_slice *next = own->slices.items[end];
+			u64 age = own->facts.run.end_ns - next->end;
+
+			if (next->fine || next->start >= mark ||
+			    (divisor && next->end - oldest->start > max(SLICE_NS, age / divisor)))
+				break;
+		}
+		if (end - first > 1 && history__merge(history, first, end - first))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void history__forget(struct history *history)
+{
+	struct past *own = &history->own;
+	u64 mark = history__next_mark(history, 0);
+	size_t kept = 0;
+
+	array__for_each(slice, &own->slices) {
+		if (mark != UINT64_MAX && (*slice)->end <= mark)
+			time_slice__put(*slice);
+		else
+			own->slices.items[kept++] = *slice;
+	}
+	own->slices.nr = kept;
+}
+
+static size_t history__memory(const struct history *history)
+{
+	return past__slice_memory(&history->own, false) + lexicon__memory(history->own.lexicon);
+}
+
+/* Gives up the times of old moments first, and then the lightest of their names. */
+static int history__shrink(struct history *history)
+{
+	size_t memory = history->options.memory;
+	bool has_garbage = history->options.forgets &&
+			   lexicon__memory(history->own.lexicon) >
+				   2 * history->collected + COLLECT_FROM;
+
+	if (history__memory(history) <= history->threshold && !has_garbage)
+		return 0;
+	for (unsigned int divisor = SLICES_PER_AGE;
+	     divisor && past__slice_memory(&history->own, false) > memory / 4;) {
+		divisor /= 2;
+		if (history__merge_old(history, divisor))
+			return -ENOMEM;
+	}
+	if (has_garbage || history__memory(history) > memory / 2) {
+		if (past__compact(&history->own, memory / 2))
+			return -ENOMEM;
+		history->collected = lexicon__memory(history->own.lexicon);
+	}
+	/* Live threads are never folded, so leave room to work in even if they alone pass the bound. */
+	history->threshold = max(memory, history__memory(history) / 2 * 3);
+	return 0;
+}
+
+int history__add(struct history *history, struct journal *journal)
+{
+	/* Room is made beforehand, so that a view that keeps up sees nothing folded. */
+	if (history->options.forgets)
+		history__forget(history);
+	if (history__shrink(history) ||
+	    journal__name(journal, history->own.lexicon, &history->options.naming) ||
+	    history__append_journal(history, journal) || history__coarsen_oldest(history) ||
+	    history__merge_old(history, SLICES_PER_AGE))
+		return -ENOMEM;
+	return history__publish(history);
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SESSION_HISTORY_JOURNAL_H
+#define XTOP_SESSION_HISTORY_JOURNAL_H
+
+#include "util/base/idmap.h"
+#include "util/profile/tally.h"
+#include "util/session/history/lexicon.h"
+#include "util/session/history/weights.h"
+
+/* What holds for a whole run, as of one time. A plain value. */
+struct run_facts {
+	struct extent run;
+	struct extent waits; /* since they were last attached; zeroed if they never were */
+	u64 left_out_ns;     /* of that, between the ranges that a filter picked */
+	u64 wall_clock_offset; /* added to a time of a live run, gives that of the wall clock; else 0 */
+	unsigned int blind;  /* the states, as bits, that the source cannot profile */
+	bool trusts_hearsay; /* threads that had no event of their own are watched too */
+	bool truncated;
+};
+
+#define JOURNAL_RECENT 512
+
+/*
+ * All that the processing thread has found since the last cut, not yet named. It
+ * refers to nothing that the machine changes, so it can go to the namer. One thread at
+ * a time. Failures are -ENOMEM.
+ */
+struct journal {
+	struct tally *tally; /* the stacks and events, and the sums of a standing table */
+	u64 start;	     /* the end of the one before; 0 for the first */
+	u64 end;
+	bool keeps_moments; /* else only those that began before it did are kept apart */
+	struct run_facts facts;
+
+	struct intern actors;
+	ARRAY(u64) stacks; /* by id: the tally's, perhaps with JOURNAL_OF_SAMPLE */
+	struct idmap stack_ids;
+	ARRAY(struct moment) moments; /* about in the order in which they ended */
+	ARRAY(struct moment) open;    /* the spans that had not ended by the cut */
+	struct weight_table sums;
+
+	/* These spare the hashing of an actor. */
+	u32 recent_threads[JOURNAL_RECENT];
+	u32 recent_wakers[JOURNAL_RECENT];
+	u32 recent_sampled[JOURNAL_RECENT];
+};
+
+#define JOURNAL_OF_SAMPLE (1ULL << 63)
+
+struct journal *journal__new(u64 start, bool keeps_moments);
+void journal__delete(struct journal *journal);
+
+/* The id for a span of the stack that is @stack in the tally. */
+s64 journal__add_stack(struct journal *journal, u64 stack);
+
+/* Adds the stack @id of @from, and returns its id here. */
+s64 journal__copy_stack(struct journal *journal, const struct journal *from, u32 id);
+
+/* @thread is the key of the sample's thread, or 0. @stack is the tally's id. */
+int journal__add_sample(struct journal *journal, const struct tally_key *key, u64 thread, u64 stack,
+			const struct perf_sample *sample);
+int journal__add_span(struct journal *journal, const struct thread_facts *thread,
+		      const struct thread_span *span, bool open);
+int journal__add_exit(struct journal *journal, const struct thread_facts *thread);
+int journal__add_health(struct journal *journal, const struct health *health, u64 time);
+
+/* Whether it has reached the size at which it should be handed on. */
+bool journal__is_full(const struct journal *journal);
+
+#endif /* XTOP_SESSION_HISTORY_JOURNAL_H */

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/session/history/slice.h"
+
+#include <errno.h>
+#include <linux/kernel.h>
+
+static size_t size_for(size_t nr_weights, size_t nr_moments)
+{
+	return sizeof(struct time_slice) + nr_weights * sizeof(struct weight) +
+	       nr_moments * sizeof(struct moment);
+}
+
+struct time_slice *time_slice__new(const struct slice_parts *parts)
+{
+	struct time_slice *slice = malloc(size_for(parts->nr_weights, parts->nr_moments));
+
+	if (!slice)
+		return NULL;
+	*slice = (struct time_slice){
+		.refs = 1,
+		.fine = parts->fine,
+		.start = parts->start,
+		.end = parts->end,
+		.earliest = parts->start,
+		.nr_weights = parts->nr_weights,
+		.nr_moments = parts->nr_moments,
+		.moments = (void *)(slice->weights + parts->nr_weights),
+	};
+	for (size_t i = 0; i < parts->nr_weights; i++)
+		slice->weights[i] = parts->weights[i];
+	for (size_t i = 0; i < parts->nr_moments; i++) {
+		slice->moments[i] = parts->moments[i];
+		slice->earliest = min(slice->earliest, parts->moments[i].start);
+	}
+	return slice;
+}
+
+struct time_slice *time_slice__merge(struct time_slice *const *slices, size_t nr)
+{
+	ARRAY(struct moment) reaching = {};
+	struct time_slice *merged = NULL;
+	struct weight_table sums = {};
+	u64 start = slices[0]->start;
+	int ret = 0;
+
+	for (size_t n = 0; n < nr; n++) {
+		const struct time_slice *slice = slices[n];
+
+		for (size_t i = 0; !ret && i < slice->nr_weights; i++)
+			ret = weight_table__add(&sums, &slice->weights[i]);
+		for (size_t i = 0; !ret && i < slice->nr_moments; i++) {
+			const struct moment *moment = &slice->moments[i];
+
+			ret = moment__is_after(moment, start) ?
+				      weight_table__add_moment(&sums, moment, 0, UINT64_MAX) :
+				      array__push(&reaching, *moment);
+		}
+	}
+	if (!ret)
+		merged = time_slice__new(&(struct slice_parts){
+			.start = start,
+			.end = slices[nr - 1]->end,
+			.weights = sums.all.items,
+			.nr_weights = sums.all.nr,
+			.moments = reaching.items,
+			.nr_moments = reaching.nr,
+		});
+	weight_table__exit(&sums);
+	array__exit(&reaching);
+	return merged;
+}
+
+struct time_slice *time_slice__rewrite(const struct time_slice *slice,
+				       int (*change)(void *context, struct weight_key *key),
+				       void *context)
+{
+	struct time_slice *copy = NULL;
+	struct weight_table sums = {};
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < slice->nr_weights; i++) {
+		struct weight weight = slice->weights[i];
+
+		ret = change(context, &weight.key) ?: weight_table__add(&sums, &weight);
+	}
+	if (!ret)
+		copy = time_slice__new(&(struct slice_parts){
+			.fine = slice->fine,
+			.start = slice->start,
+			.end = slice->end,
+			.weights = sums.all.items,
+			.nr_weights = sums.all.nr,
+			.moments = slice->moments,
+			.nr_moments = slice->nr_moments,
+		});
+	weight_table__exit(&sums);
+	for (size_t i = 0; copy && i < copy->nr_moments; i++) {
+		if (change(context, &copy->moments[i].key)) {
+			free(copy);
+			return NULL;
+		}
+	}
+	return copy;
+}
+
+struct time_slice *time_slice__get(struct time_slice *slice)
+{
+	slice->refs++;
+	return slice;
+}
+
+void time_slice__put(struct time_slice *slice)
+{
+	if (slice && !--slice->refs)
+		free(slice);
+}
+
+size_t time_slice__memory(const struct time_slice *slice)
+{
+	return size_for(slice->nr_weights, slice->nr_moments);
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/session/live/wait-events.h"
+
+#include <unistd.h>
+
+#include "util/perf/live/event-open.h"
+
+#define SWITCH_EVENT "sched:sched_switch"
+#define SYSCALL_EVENTS "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
+/* The kernel sets the whole of it aside in the ring at each switch. */
+#define DEFAULT_STACK_SIZE 4096
+/* With such copies, this holds 0.15 s of 50,000 switches a second: a small machine can spare it. */
+#define LARGE_RING_SIZE (32ULL << 20)
+#define LARGE_RINGS_MAX 4
+#define STACK_FIELDS (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+struct wait_events {
+	struct live *live;
+	const struct target *target;
+	const struct wait_options *options;
+	const struct sampling_options *sampling;
+	u32 first; /* in the evlist */
+};
+
+static void drop_user_stack(struct perf_event_attr *attr)
+{
+	attr->sample_type &= ~(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+	attr->sample_regs_user = attr->sample_stack_user = 0;
+	attr->exclude_callchain_user = 1;
+}
+
+/* The first event is for switches, and the second for the entry to syscalls. */
+static void configure(struct evsel *evsel, void *context)
+{
+	const struct wait_events *events = context;
+	const struct wait_options *options = events->options;
+	struct perf_event_attr *attr = &evsel->attr;
+	bool switches = evsel->index == events->first;
+	unsigned int users = switches			       ? ~(1U << THREAD_SYSCALL) :
+			     evsel->index == events->first + 1 ? 1U << THREAD_SYSCALL :
+								 0;
+
+	attr->context_switch = switches;
+	/* At the entry to a syscall, the kernel's frames are always the same. */
+	attr->exclude_callchain_kernel |= !switches;
+	attr->sample_type &= ~(PERF_SAMPLE_PERIOD);
+	if (attr->exclude_kernel || !(options->stacks & users)) {
+		drop_user_stack(attr);
+		/* The kernel's stack at a switch still gives the reason. */
+		if (attr->exclude_kernel || !switches)
+			attr->sample_type &= ~STACK_FIELDS;
+	}
+}
+
+static int wait_events__try(struct wait_events *events, const char *list, struct error *err)
+{
+	struct sampling_options sampling = *events->sampling;
+
+	sampling.events[0] = (struct event_request){ .spec = list };
+	sampling.nr_events = 1;
+	sampling.frequency = 0;
+	sampling.period = 1;
+	sampling.sample_cpu = true;
+	sampling.sample_cgroup = false;
+	sampling.call_graph = events->options->call_graph;
+	if (!sampling.call_graph)
+		sampling.call_graph = events->options->stacks ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	sampling.stack_size = sampling.stack_size ?: DEFAULT_STACK_SIZE;
+	if (!sampling.ring_size && sampling.call_graph == CALL_GRAPH_DWARF && !geteuid() &&
+	    sysconf(_SC_NPROCESSORS_CONF) <= LARGE_RINGS_MAX)
+		sampling.ring_size = LARGE_RING_SIZE;
+	sampling.configure = configure;
+	sampling.configure_ctx = events;
+	return live__attach(events->live, RING_WAITS, events->target, &sampling, err);
+}
+
+static bool may_sample_kernel(void)
+{
+	struct perf_event_attr attr = event__dummy();
+	int fd;
+
+	attr.exclude_kernel = 0;
+	fd = event__open(&attr, (struct event_site){ .tid = 0, .cgroup_fd = -1, .cpu = -1 });
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+int wait_events__attach(struct live *live, const struct target *target,
+			const struct wait_options *options, const struct sampling_options *sampling,
+			struct notes *notes, struct error *err)
+{
+	struct wait_events events = { live, target, options, sampling,
+				      live__evlist(live)->evsels.nr };
+	bool kernel = may_sample_kernel();
+	struct error refusal;
+	int ret;
+
+	ret = wait_events__try(&events,
+			       options->no_syscalls ? SWITCH_EVENT :
+						      SWITCH_EVENT "," SYSCALL_EVENTS,
+			       &refusal);
+	if (!ret)
+		return 1;
+	if (ret == -ENOMEM || ret == -EMFILE || ret == -ESRCH) {
+		*err = refusal;
+		return ret;
+	}
+	if (wait_events__try(&events, kernel ? "context-switches" : "dummy:u", err))
+		return error__code(err);
+	notes__add(
+		notes,
+		"tracepoints cannot be had (%s), so wakers, time in syscalls%s are missing, and the wait for a CPU comes from schedstat; %s",
+		refusal.cause,
+		kernel ? " and wake-up latencies" : ", stacks and the reasons of waits",
+		geteuid() ? "run as root to get them" : "they need tracefs");
+	return 0;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads a recording of any kind into a session. */
+#include "util/chrome/timeline.h"
+#include "util/session/internal.h"
+#include "util/session/replay.h"
+#include "util/session/sample-filter.h"
+
+#define PERF_RECORD_LINE \
+	"perf record -a -g -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- COMMAND"
+#define TRACE_CMD_LINE "trace-cmd record -e sched -e raw_syscalls -T COMMAND"
+
+/* Fails if the recording cannot give what was asked for, and notes what it gives in part. */
+static int session__check_waits(struct session *session, const char *name, const char *line,
+				struct error *err)
+{
+	const struct sched_coverage *coverage = thread_times__coverage(session->scribe.times);
+	const struct wait_options *options = session->options.waits;
+	const struct perf_feed *feed = &session->scribe.feed;
+	bool only_syscalls = options->stacks == 1U << THREAD_SYSCALL;
+	bool switches = coverage->switch_records ||
+			sched_decoder__has(&feed->decoder, SCHED_TP_SWITCH);
+
+	if (only_syscalls ? !coverage->syscall_exits : !switches) {
+		error__set(err, -ENODATA, "%s has no %s events", name,
+			   only_syscalls ? "syscall entry and exit" : "scheduler");
+		return error__fix(err, "Record them with: %s", line);
+	}
+	if (only_syscalls)
+		return 0;
+	if (coverage->scope == SCHED_SCOPE_TASKS && !coverage->switch_records)
+		notes__add(
+			session->options.notes,
+			"%s does not show when its threads got a CPU, so most time is unknown; add --switch-events, or record with: %s",
+			name, line);
+	else if (thread_times__missed_wakeups(session->scribe.times))
+		notes__add(
+			session->options.notes,
+			"%s lacks wake-ups, so blocked and runnable time are unknown, and a profile counts a wait until its thread ran again; record with: %s",
+			name, line);
+	if (options->stacks && !feed->has_switch_stacks)
+		notes__add(session->options.notes,
+			   "%s has no stacks at its switches; record with: %s", name, line);
+	return 0;
+}
+
+/* After the last event of a perf.data or a trace.dat. @line is the command that records waits. */
+static int session__conclude(struct session *session, const char *line, struct error *err)
+{
+	const struct session_options *options = &session->options;
+	struct scribe *scribe = &session->scribe;
+	struct error lack;
+
+	if (scribe__finish(scribe, 0, err))
+		return error__code(err);
+	session->status.extent = scribe->facts.run;
+	session->status.health = scribe__health(scribe);
+	if (options->waits && session__check_waits(session, session->source, line, &lack)) {
+		*(options->waits->optional ? &session->no_waits : err) = lack;
+		if (!options->waits->optional)
+			return error__code(err);
+	}
+	if (!options->filter || !options->samples)
+		return 0;
+	return sample_filter__conclude(options->filter, session->source, options->notes, err);
+}
+
+static int session__read_perf_data(struct session *session, struct input *in, struct error *err)
+{
+	const struct wait_options *waits = session->options.waits;
+
+	session->replay = replay__open(in, session->options.notes, err);
+	if (!session->replay || session__connect(session, replay__evlist(session->replay), err))
+		return error__code(err);
+	if (waits && scribe__add_waits(&session->scribe, waits, 0, 0))
+		return error__nomem(err);
+	if (replay__run(session->replay, &session->pipeline, err))
+		return error__code(err);
+	if (waits && perf_feed__update(&session->scribe.feed))
+		return error__nomem(err);
+	return session__conclude(session, PERF_RECORD_LINE, err);
+}
+
+static int session__read_go_trace(struct session *session, struct input *in, struct error *err)
+{
+	const struct go_summary *summary;
+
+	session->go = go_trace__load(in, &session->options.go, session->options.notes, err);
+	if (!session->go)
+		return error__code(err);
+	summary = go_trace__summary(session->go);
+	session->status.extent.end_ns = summary->duration_ns;
+	session->status.health = summary->health;
+	return 0;
+}
+
+static int session__read_chrome_trace(struct session *session, struct input *in, struct error *err)
+{
+	struct chrome_trace *trace = &session->chrome;
+
+	if (chrome_trace__load(trace, in, CHROME_TRACE_TIMELINE | CHROME_TRACE_DUMPS,
+			       session->options.notes, err))
+		return error__code(err);
+	session->status.extent = (struct extent){ .start_ns = trace->timeline->start,
+						  .end_ns = trace->timeline->end };
+	session->status.health = trace->health;
+	return 0;
+}
+
+static int session__read(struct session *session, struct input *in, struct error *err)
+{
+	switch (session->kind) {
+	case SOURCE_GO_TRACE:
+		return session__read_go_trace(session, in, err);
+	case SOURCE_CHROME_TRACE:
+		return session__read_chrome_trace(session, in, err);
+	case SOURCE_TRACE_DAT:
+		return session__read_trace_dat(session, in, err) ?:
+			       session__conclude(session, TRACE_CMD_LINE, err);
+	default:
+		return session__read_perf_data(session, in, err);
+	}
+}
+
+struct session *session__open(struct input *in, enum source_kind kind,
+			      const struct session_options *options, struct error *err)
+{
+	struct session *session = session__alloc(options, input__name(in), err);
+
+	if (!session)
+		return NULL;
+	session->kind = kind;
+	if (options->filter && sample_filter__is_empty(options->filter))
+		session->options.filter = NULL;
+	if (!session__read(session, in, err))
+		return session;
+	session__delete(session);
+	return NULL;
+}

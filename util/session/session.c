@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What live runs and recordings share: the pipeline, and the questions that views ask of it. */
+#include <linux/kernel.h>
+#include <stdio.h>
+
+#include "util/base/clock.h"
+#include "util/session/internal.h"
+#include "util/session/live/live.h"
+#include "util/session/namer.h"
+#include "util/session/replay.h"
+#include "util/session/sample-filter.h"
+#include "util/session/trace-stacks.h"
+#include "util/symbol/dsos.h"
+
+/* Views that ask within this time of each other share a cut. */
+#define FRESH_NS (5 * NSEC_PER_MSEC)
+/* A small --stack-memory bounds what is shown. Below this, history itself would only churn. */
+#define HISTORY_MEMORY_MIN ((size_t)8 << 20)
+
+struct session *session__alloc(const struct session_options *options, const char *source,
+			       struct error *err)
+{
+	struct session *session = calloc(1, sizeof(*session));
+
+	if (!session) {
+		error__nomem(err);
+		return NULL;
+	}
+	session->options = *options;
+	if (options->symbols)
+		session->symbols = *options->symbols;
+	snprintf(session->source, sizeof(session->source), "%s", source);
+	return session;
+}
+
+static int session__add_history(struct session *session)
+{
+	const struct hists_options *hists = &session->options.hists;
+	struct history_options options = session->options.history;
+
+	options.memory = max(options.memory, HISTORY_MEMORY_MIN);
+	options.naming = (struct naming_options){
+		.sample_lines = hists_options__lines(hists),
+		.wait_lines = hists->lines ? LINES_OF_FUNCTION : LINES_NONE,
+		.sample_inlines = hists->inlines,
+		.instructions = hists->hits,
+	};
+	session->history = history__new(&options);
+	return session->history ? 0 : -ENOMEM;
+}
+
+static int session__add_sampler(struct session *session)
+{
+	const struct session_options *options = &session->options;
+	const struct sort_order keys = hists_options__keys(&options->hists);
+	struct sampler_options sampler = options->sampler;
+
+	sampler.notes = options->notes;
+	sampler.gate = options->filter ? sample_filter__gate(options->filter) : NULL;
+	if (!options->hists.children && !options->hists.stacks)
+		sampler.max_stack = 1; /* nothing would show the callers */
+	return scribe__add_sampler(&session->scribe, &sampler, &keys,
+				   options->samples == SAMPLES_IN_HISTORY);
+}
+
+int session__connect(struct session *session, const struct evlist *evlist, struct error *err)
+{
+	struct session_options *options = &session->options;
+	bool has_table = options->samples == SAMPLES_IN_TABLE;
+	struct dsos *dsos;
+
+	session->symbols.live = session->live;
+	session->machine = machine__new(evlist, &session->symbols, options->notes);
+	if (!session->machine || (!has_table && session__add_history(session)))
+		return error__nomem(err);
+	pipeline__init(&session->pipeline, evlist, session->machine, options->notes);
+	session->pipeline.gate = options->gate;
+	if (options->filter && sample_filter__begin(options->filter, session->source, &evlist->env,
+						    &options->hists, err))
+		return error__code(err);
+
+	dsos = machine__dsos(session->machine);
+	if (options->patient || !session->live)
+		dsos__settle(dsos);
+	session->namer = namer__new(has_table ? &options->hists : NULL, session->history, dsos,
+				    session->live, err);
+	if (!session->namer)
+		return error__code(err);
+	session->scribe = (struct scribe){
+		.pipeline = &session->pipeline,
+		.namer = session->namer,
+		.filter = options->filter,
+		.is_live = session->live,
+		.has_history = !has_table,
+		.keeps_moments = options->history.recent_memory,
+	};
+	if (scribe__init(&session->scribe) || (options->samples && session__add_sampler(session)))
+		return error__nomem(err);
+	return 0;
+}
+
+void session__delete(struct session *session)
+{
+	struct error ignored;
+
+	if (!session)
+		return;
+	if (session->live) {
+		live__stop(session->live, &ignored);
+		session__close_waits(session);
+	}
+	scribe__exit(&session->scribe);
+	namer__delete(session->namer);
+	history__delete(session->history);
+	pipeline__exit(&session->pipeline);
+	machine__delete(session->machine);
+	live__delete(session->live);
+	replay__close(session->replay);
+	evlist__delete(session->no_events);
+	trace_stacks__delete(session->trace_stacks);
+	if (session->go)
+		go_trace__delete(session->go);
+	chrome_trace__exit(&session->chrome);
+	free(session);
+}
+
+const struct error *session__lack_of_waits(const struct session *session)
+{
+	return session->no_waits.code ? &session->no_waits : NULL;
+}
+
+struct session_status session__status(struct session *session)
+{
+	const struct sampler *sampler = session->scribe.sampler;
+	struct session_status status = session->status;
+	struct live_stats stats;
+
+	status.source = session->source;
+	status.kind = session->kind;
+	status.arch = session->pipeline.evlist ? session->pipeline.evlist->env.arch : NULL;
+	status.samples = sampler ? sampler__samples(sampler) : 0;
+	status.ended = true;
+	if (!session->live)
+		return status;
+	stats = live__stats(session->live);
+	status.live = true;
+	status.ended = stats.end != TARGET_RUNNING;
+	status.exited = stats.end == TARGET_EXITED;
+	status.queued_bytes = stats.queued_bytes;
+	status.extent = (struct extent){ .start_ns = stats.start_time,
+					 .end_ns = stats.start_time ? stats.time : 0 };
+	status.health = stats.health;
+	return status;
+}
+
+int session__ended_fd(const struct session *session)
+{
+	return session->live ? live__ended_fd(session->live) : -1;
+}
+
+struct cut {
+	struct session *session;
+	struct session_status status;
+	u64 *mark; /* or NULL */
+	struct error *err;
+};
+
+/* Runs on the processing thread. */
+static int cut__take(void *arg)
+{
+	struct cut *cut = arg;
+	struct scribe *scribe = &cut->session->scribe;
+
+	cut->status = session__status(cut->session);
+	return scribe__cut(scribe, cut->status.extent.end_ns,
+			   cut->mark ? cut->session->history : NULL, cut->mark, cut->err);
+}
+
+static int session__cut(struct session *session, struct cut *cut)
+{
+	u64 asked = clock__now();
+	int ret = session->live ? live__call(session->live, cut__take, cut) : cut__take(cut);
+
+	session->cut_time = asked;
+	return ret ?: namer__sync(session->namer, cut->err);
+}
+
+int session__sync(struct session *session, struct session_status *status, struct error *err)
+{
+	struct cut cut = { .session = session, .err = err };
+	int ret = 0;
+
+	if (!session->live)
+		cut.status = session__status(session);
+	else if (status || clock__now() - session->cut_time > FRESH_NS)
+		ret = session__cut(session, &cut);
+	else
+		ret = namer__sync(session->namer, err);
+	if (status)
+		*status = cut.status;
+	return ret;
+}
+
+int session__mark(struct session *session, u64 *time, struct error *err)
+{
+	*time = session->status.extent.end_ns;
+	return session->live ?
+		       session__cut(session,
+				    &(struct cut){ .session = session, .mark = time, .err = err }) :
+		       0;
+}
+
+void session__unmark(struct session *session, u64 time)
+{
+	history__unmark(session->history, time);
+}
+
+int session__query(struct session *session, const struct history_query *query,
+		   struct excerpt *excerpt, struct error *err)
+{
+	struct past *past = history__past(session->history);
+	int ret = excerpt__init(excerpt, past, query, err);
+
+	past__put(past);
+	return ret;
+}
+
+int session__query_next(struct session *session, u64 *mark, struct history_query query,
+			struct excerpt *excerpt, struct error *err)
+{
+	int ret = session__mark(session, &query.to, err);
+
+	*excerpt = (struct excerpt){};
+	query.from = *mark;
+	ret = ret ?: session__query(session, &query, excerpt, err);
+	session__unmark(session, *mark);
+	*mark = query.to;
+	return ret;
+}
+
+struct hists *session__lock_table(struct session *session)
+{
+	return namer__lock(session->namer);
+}
+
+void session__unlock_table(struct session *session)
+{
+	namer__unlock(session->namer);
+}
+
+struct hists *session__new_hists(const struct session *session)
+{
+	return hists__new(&session->options.hists);
+}
+
+const struct evlist *session__evlist(const struct session *session)
+{
+	return session->replay ? replay__evlist(session->replay) : NULL;
+}
+
+const struct go_trace *session__go_trace(const struct session *session)
+{
+	return session->go;
+}
+
+const struct chrome_trace *session__chrome_trace(const struct session *session)
+{
+	return session->kind == SOURCE_CHROME_TRACE ? &session->chrome : NULL;
+}
