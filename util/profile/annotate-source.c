@@ -16,7 +16,8 @@ struct source_file {
 
 void sources__init(struct sources *sources)
 {
-	sources->files = INTERN_INIT(struct source_file);
+	*sources = (struct sources){ .files = INTERN_INIT(struct source_file),
+				     .author = geteuid() };
 }
 
 void sources__exit(struct sources *sources)
