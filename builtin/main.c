@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "builtin/builtin.h"
+#include "builtin/foreground.h"
 #include "util/target/procfs.h"
 
 /*
@@ -29,6 +30,7 @@ static void end_with_perf(void)
 	prctl(PR_SET_PDEATHSIG, signal);
 	if (getppid() != parent)
 		raise(signal);
+	foreground__shield(parent, signal);
 }
 
 int main(int argc, const char **argv)

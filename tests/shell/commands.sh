@@ -115,10 +115,111 @@ test_one_ctrl_c_through_stock_perf_kills_nothing() {
 	term_start 'perf xtop -o result -- sh job'
 	wait_until test -s pid
 	press C-c
-	see "to end; 'kill [0-9]+' kills it"
+	see "to end; Ctrl-C or"
 	sleep 0.3
 	touch go
-	wait_until test -s saved
+	see status=
+	assert_eq "$(cat saved)" whole
+}
+
+# start_reader PREFIX: runs a command that copies a line from the terminal, and ends with 7 on Ctrl-C.
+start_reader() {
+	need_command perf
+	rm -f pid line
+	echo 'trap "exit 7" INT; echo $$ >pid; head -n 1 >line; while :; do sleep 0.05; done' >job
+	term_start "$1 perf xtop --format json -- sh job"
+	wait_until test -s pid
+}
+
+is_suspended() {
+	grep -q '^State:.T' "/proc/$(cat pid)/status"
+}
+
+is_awake() {
+	! is_suspended
+}
+
+has_terminal() {
+	awk '{ exit $5 != $8 }' "/proc/$(cat pid)/stat"
+}
+
+# Fails unless the window has the result, and then STATUS.
+see_result_and() {
+	see "status=$1"
+	grep -B 24 "status=$1" screen >before
+	assert_match before '}$'
+}
+
+test_after_ctrl_c_the_result_comes_before_the_prompt() {
+	need_root "for sudo"
+	need_command sudo
+	for prefix in '' 'sudo env "PATH=$PATH"'; do
+		start_reader "$prefix"
+		press C-c
+		see_result_and 7
+	done
+}
+
+test_job_control_works_through_stock_perf() {
+	need_root "for sudo"
+	need_command sudo
+	for prefix in '' 'sudo env "PATH=$PATH"'; do
+		start_reader "$prefix"
+		press C-z
+		see Stopped
+		wait_until is_suspended
+		term_start fg
+		wait_until is_awake
+		press typed Enter
+		wait_until grep -q typed line
+		press C-c
+		see_result_and 7
+	done
+}
+
+test_a_job_back_from_the_background_hears_ctrl_c() {
+	start_reader ''
+	press typed Enter
+	wait_until grep -q typed line
+	press C-z
+	see Stopped
+	term_start bg
+	see status=0
+	wait_until is_awake
+	term_start fg
+	wait_until has_terminal
+	press C-c
+	see_result_and 7
+}
+
+test_ctrl_c_ends_a_script_after_the_result() {
+	echo 'for i in 1 2; do "$@"; done' >loop
+	start_reader 'bash loop'
+	press C-c
+	see '^shell>'
+	grep -B 24 '^shell>' screen >before
+	assert_match before '}$'
+}
+
+test_killing_the_job_or_its_terminal_ends_the_command() {
+	start_reader ''
+	press C-z
+	see Stopped
+	term_start 'kill %1'
+	wait_until test ! -e "/proc/$(cat pid)"
+	start_reader ''
+	term respawn-pane -k sleep 60
+	wait_until test ! -e "/proc/$(cat pid)"
+}
+
+test_a_pager_keeps_the_keyboard() {
+	need_command perf
+	echo 'until [ -e pid ]; do sleep 0.05; done; head -n 1 </dev/tty >typed; mv typed line; cat' >pager
+	term_start 'perf xtop -- sh -c "touch pid; until [ -e line ]; do sleep 0.05; done" | sh pager'
+	wait_until test -e pid
+	press typed Enter
+	see status=0
+	assert_eq "$(cat line)" typed
 }
 
 test_a_suspended_command_is_woken_to_end() {
