@@ -75,8 +75,10 @@ int summary__recording(struct summary_options *options, struct input *in, enum s
 {
 	struct run run = { .options = options };
 
-	if (!run__begin(&run))
+	if (!run__begin(&run)) {
+		run.wanted.filter = &options->filter;
 		run.session = session__open(in, kind, &run.wanted, &run.err);
+	}
 	return run__finish(&run, run.session ? run__write(&run) : error__code(&run.err));
 }
 

@@ -44,7 +44,16 @@ static int parse_grouping(const struct option *opt, const char *arg, int unset)
 	exit(cli__usage("--group-by takes none, name or process, not '%s'", arg));
 }
 
-/* Returns 0, or the exit status. */
+static int parse_times(const struct option *opt, const char *arg, int unset)
+{
+	struct error err;
+
+	if (time_ranges__parse(opt->value, unset ? "" : arg, &err))
+		exit(cli__misuse(&err));
+	return 0;
+}
+
+/* This and the other checks return 0, or the exit status. */
 static int check_format(const struct summary_options *options)
 {
 	if (!options->has_profile && (options->output.format & FORMATS_OF_STACKS))
@@ -58,26 +67,100 @@ static int check_format(const struct summary_options *options)
 	if (options->no_syscalls && options->has_profile && options->profile == WAIT_SYSCALL)
 		return cli__usage(
 			"--profile syscall needs the events that --no-syscalls leaves out");
+	if (options->sampling.frequency && !(options->has_profile && options->profile == WAIT_WALL))
+		return cli__usage(
+			"-F sets the rate of CPU samples, which only --profile wall takes");
 	return 0;
 }
 
-static int summarise_file(struct summary_options *options, const char *path)
+/* The first option given that only a live run can obey, or NULL. */
+static const char *live_option(const struct summary_options *options)
 {
+	const struct target_options *target = &options->target;
+	const struct sampling_options *sampling = &options->sampling;
+	const struct {
+		bool given;
+		const char *name;
+	} all[] = {
+		{ target->all, "-a" },
+		{ target->name, "--name" },
+		{ target->user, "-u" },
+		{ target->cgroup, "-G" },
+		{ target->duration, "--duration" },
+		{ options->iterations, "--iterations" },
+		{ options->delay_ns, "-d" },
+		{ options->no_syscalls, "--no-syscalls" },
+		{ sampling->call_graph, "--call-graph" },
+		{ sampling->frequency, "-F" },
+		{ sampling->ring_size, "-m" },
+		{ sampling->realtime, "-r" },
+		{ sampling->no_inherit, "--no-inherit" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		if (all[i].given)
+			return all[i].name;
+	return NULL;
+}
+
+/* On a recording, the options that would name a target pick from it. */
+static int pick_from_target(struct sample_filter *filter, const struct target_options *target)
+{
+	struct error err;
+
+	if ((target->cpus && cpus__parse_option(&filter->cpus, target->cpus, &err)) ||
+	    (target->pids &&
+	     pid_list__parse(&filter->pids, target->pids, "process", "--pid", 0, &err)) ||
+	    (target->tids &&
+	     pid_list__parse(&filter->tids, target->tids, "thread", "--tid", 0, &err)))
+		return cli__misuse(&err);
+	return 0;
+}
+
+static int check_go_trace(const struct summary_options *options)
+{
+	const struct target_options *target = &options->target;
+
+	if (target->cpus || target->pids || target->tids || options->filter.comms)
+		return cli__usage(
+			"a Go trace has goroutines, not threads; leave out --comms, --pid, --tid and -C");
+	if (options->filter.times.all.nr)
+		return cli__usage("--time does not apply to a Go trace");
+	return 0;
+}
+
+static int summarise_file(struct summary_options *options, const char *path, int argc)
+{
+	const char *live = argc ? "command" : live_option(options);
 	struct input *in;
 	struct error err;
 	int kind, status;
 
-	if (target_options__given(&options->target) || options->iterations)
-		return cli__usage(
-			"-i reads a recording, so it takes no target, --duration or --iterations");
+	if (live)
+		return cli__usage("-i reads a recording, so it takes no %s", live);
+	status = pick_from_target(&options->filter, &options->target);
+	if (status)
+		return status;
 	in = cli__open_input(path, SOURCE_GO_TRACE | SOURCE_PERF_DATA | SOURCE_TRACE_DAT, &kind,
 			     &err);
 	if (!in)
 		return cli__fail(&err);
-	status = kind == SOURCE_GO_TRACE ? summary__go_trace(options, in) :
-					   summary__recording(options, in, kind);
+	if (kind == SOURCE_GO_TRACE)
+		status = check_go_trace(options) ?: summary__go_trace(options, in);
+	else
+		status = summary__recording(options, in, kind);
 	input__close(in);
 	return status;
+}
+
+static int summarise_target(struct summary_options *options, int argc, const char **argv)
+{
+	if (options->filter.times.all.nr)
+		return cli__usage("--time picks from a recording; for a live run use --duration");
+	if (options->filter.comms)
+		return cli__usage("--comms picks from a recording; for a live run use --name");
+	options->delay_ns = options->delay_ns ?: DEFAULT_DELAY_NS;
+	return cli__check_target(&options->target, argc, argv) ?: summary__target(options);
 }
 
 int cmd_xtop_summary(int argc, const char **argv)
@@ -86,7 +169,6 @@ int cmd_xtop_summary(int argc, const char **argv)
 					     "perf xtop summary [<options>] -i <file>", NULL };
 	struct summary_options options = {
 		.output.offered = FORMAT_TEXT | FORMAT_JSON | FORMAT_CHROME | FORMATS_OF_STACKS,
-		.delay_ns = DEFAULT_DELAY_NS,
 	};
 	const char *input = NULL;
 	struct option table[] = {
@@ -99,7 +181,15 @@ int cmd_xtop_summary(int argc, const char **argv)
 			     cli__parse_call_graph),
 		OPT_BOOLEAN(0, "no-syscalls", &options.no_syscalls,
 			    "do not time syscalls, and slow the target less"),
+		OPT_CALLBACK('F', "freq", &options.sampling, "hz",
+			     "CPU samples a second for --profile wall (default: 1000)",
+			     cli__parse_frequency),
 		OPT_RINGS(&options.sampling),
+		OPT_GROUP("What to pick from a recording, beside -C, --pid and --tid"),
+		OPT_STRING('c', "comms", &options.filter.comms, "names",
+			   "only the threads with these names"),
+		OPT_CALLBACK(0, "time", &options.filter.times, "ranges",
+			     "only this time, as in 12.5,13 or 10%/2 or 0%-10%", parse_times),
 		OPT_GROUP("What to show"),
 		OPT_CALLBACK(
 			0, "profile", &options, "kind",
@@ -117,10 +207,13 @@ int cmd_xtop_summary(int argc, const char **argv)
 		OPT_SYMBOLS(&options.symbols),
 		OPT_END(),
 	};
+	int status;
 
 	argc = parse_options(argc, argv, table, (const char **)usage, PARSE_OPT_STOP_AT_NON_OPTION);
-	return check_format(&options)				      ?:
-		       cli__check_target(&options.target, argc, argv) ?:
-		       input ? summarise_file(&options, input) :
-			       summary__target(&options);
+	status = check_format(&options);
+	if (!status)
+		status = input ? summarise_file(&options, input, argc) :
+				 summarise_target(&options, argc, argv);
+	sample_filter__exit(&options.filter);
+	return status;
 }

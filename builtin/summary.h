@@ -6,6 +6,7 @@
 #include "util/base/source-kind.h"
 #include "util/profile/wait-kind.h"
 #include "util/perf/live/sampling.h"
+#include "util/session/sample-filter.h"
 #include "util/target/target.h"
 #include "util/symbol/options.h"
 
@@ -24,6 +25,7 @@ struct summary_options {
 	enum wait_kind profile;
 	enum summary_grouping grouping;
 	struct symbol_options symbols;
+	struct sample_filter filter; /* of a recording */
 
 	struct target_options target;
 	struct sampling_options sampling;

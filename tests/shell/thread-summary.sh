@@ -303,7 +303,33 @@ test_recording_without_the_events_gets_the_line_that_has_them() {
 	printf '0 0 1 switch 1 2\n' | record
 	run 1 "$XTOP" summary -i perf.data --profile syscall
 	assert_match err 'has no syscall'
-	run 129 "$XTOP" summary -i perf.data -p 1
+}
+
+test_threads_cpus_and_times_are_picked() {
+	one_wait 202 | record
+	summary --tid 2
+	assert_json out '[.threads[].tid] == [2]'
+	summary --comms t1,t7 --pid 100 -C 0
+	assert_json out '[.threads[].tid] == [1]'
+	summary --time 1.000100,1.000155
+	assert_times 1 'running=5 runnable=30 lock=20 syscall=55'
+	assert_json out '.start_ns == 1000100000 and .end_ns == 1000155000'
+}
+
+test_options_that_cannot_apply_are_refused() {
+	local options
+
+	one_wait 202 | record
+	for options in -a '--duration 1' --no-syscalls '-m 8' '--profile wall -F 99' '-- true'; do
+		# shellcheck disable=SC2086
+		run 129 "$XTOP" summary -i perf.data $options
+		assert_match err 'reads a recording, so it takes no'
+	done
+	for options in '--time 1,2' '--comms a' '-F 99'; do
+		# shellcheck disable=SC2086
+		run 129 "$XTOP" summary $options -- true
+		assert_match err "${options% *} "
+	done
 }
 
 test_cut_recording_gives_its_good_part() {
