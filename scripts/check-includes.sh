@@ -46,9 +46,9 @@ while IFS=: read -r file line included; do
 		echo "$file:$line: against the arrows: $included"
 		status=1
 	fi
-done < <(grep -rnE '^#include "(util/|builtin/|plugins/|tests/|\.\./)' util)
+done < <(grep -rnE '^#include ["<](util/|builtin/|plugins/|tests/|\.\./)' util)
 
-if grep -srnE '^#include "(builtin|tests)/' plugins || grep -rnE '^#include "(plugins|tests)/' builtin; then
+if grep -srnE '^#include ["<](builtin|tests)/' plugins || grep -rnE '^#include ["<](plugins|tests)/' builtin; then
 	echo "builtin/ and plugins/ may include util/, but neither each other nor tests/"
 	status=1
 fi

@@ -1,0 +1,50 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# scripts/check-includes.sh, on small trees of its own.
+
+# shellcheck source=tests/lib/shell.sh
+. "$(dirname "$0")/../lib/shell.sh"
+
+# check STATUS FILE LINE: checks a tree that has just this line in this file.
+check() {
+	rm -rf tree
+	mkdir -p tree/{util,builtin,plugins} "tree/${2%/*}"
+	echo "$3" >"tree/$2"
+	run "$1" "$ROOT/scripts/check-includes.sh" tree
+}
+
+test_includes_along_the_arrows_pass() {
+	check 0 util/base/a.c '#include "util/base/b.h"'
+	check 0 util/session/history/a.c '#include "util/symbol/b.h"'
+	check 0 builtin/a.c '#include "util/ui/b.h"'
+	assert_no_match out .
+}
+
+test_a_wrong_include_fails_and_is_named() {
+	local file included
+
+	while read -r file included; do
+		check 1 "$file" "#include $included"
+		assert_match out "^$file:1:"
+	done <<-'EOF'
+		util/base/a.h "util/event/b.h"
+		util/go/reader/a.c "util/chrome/b.h"
+		util/ui/a.c "util/http/b.h"
+		util/unlisted/a.c "util/base/b.h"
+		util/base/a.c "../ui/b.h"
+		util/base/a.c <util/ui/b.h>
+		util/ui/a.c "builtin/b.h"
+		plugins/one/a.c "builtin/b.h"
+		builtin/a.c "tests/lib/b.h"
+	EOF
+}
+
+test_only_builtin_prints_errors_and_exits() {
+	check 1 util/base/a.c 'fprintf(stderr, "no");'
+	check 1 util/base/a.c $'\texit(1);'
+	check 0 builtin/a.c $'\texit(1);'
+	assert_no_match out .
+}
+
+run_tests "$@"
