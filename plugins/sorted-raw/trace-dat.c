@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Not libtracecmd, because a recording is often cut short. Of a file cut to 90%, its release
+ * 1.3 (trace-cmd 3.1.6) refuses version 7 whole and crashes on version 6, while this reads
+ * the events that are there.
+ */
 #include "plugins/sorted-raw/trace-dat.h"
 
 #include <inttypes.h>

@@ -54,6 +54,11 @@ static ssize_t input__read_file(struct input *in, void *buf, size_t size, struct
 	return got;
 }
 
+/*
+ * zlib's inflate(), and not its gzread(), which in 1.2.13 loses data: it reports a clean end at
+ * a later member whose first byte is damaged or that follows padding, and at a bad checksum it
+ * withholds all that the call had unpacked.
+ */
 static ssize_t input__read_gzip(struct input *in, void *buf, size_t size, struct error *err)
 {
 	struct gunzip *gz = in->gunzip;

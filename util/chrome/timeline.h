@@ -89,7 +89,7 @@ struct timeline {
 	const struct timeline_process *browser;	    /* may be NULL, as may the GPU process */
 	const struct timeline_process *gpu;
 
-	/* The rest is private to util/analysis/timeline. */
+	/* The rest is private to util/chrome. */
 	struct intern labels;
 	struct intern names;
 	struct intern counters;

@@ -43,6 +43,10 @@ static int mount_detached(void)
 	return fd;
 }
 
+/*
+ * libtracefs finds a mount. It is not asked to make one, nor is libapi's tracing_path_mount():
+ * theirs are seen by every process, and stay when xtop has gone.
+ */
 int tracefs__open(struct tracefs *tracefs, struct error *err)
 {
 	const char *path = USUAL_PLACE;

@@ -17,7 +17,7 @@ struct tree_node {
 	u64 size;	    /* at least that of its children together, and of any owner */
 	u64 effective_size; /* its share, with each byte of the dump charged once */
 
-	/* The rest is private to util/analysis/memory. */
+	/* The rest is private to util/memory. */
 	u32 id;
 	bool is_dumped; /* it is not just the parent of something that is */
 	bool is_strong;

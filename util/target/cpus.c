@@ -8,6 +8,10 @@
 
 #include "util/base/sysfile.h"
 
+/*
+ * The kernel's sysfs-rules.rst says that sysfs is always at /sys. libapi's search for it has
+ * nothing to add, and in Linux 6.1 keeps a cache that is not safe among threads.
+ */
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
 #define SYSFS_FILE_MAX 4096
 
@@ -23,6 +27,10 @@ static long take_cpu(const char **text)
 	return cpu < CPUS_MAX ? cpu : -1;
 }
 
+/*
+ * Not libperf's perf_cpu_map__new(), which in Linux 6.1 reads "010" as CPU 8 and "" as any CPU,
+ * refuses "0-3,2", prints to standard error, and takes quadratic time over a range of any size.
+ */
 bool cpus__parse(struct cpus *cpus, const char *text)
 {
 	*cpus = (struct cpus){};
