@@ -37,11 +37,21 @@ test_every_way_of_saving_reads_alike() {
 		printf '\xef\xbb\xbf'; cat
 		printf '\n\n  '; cat
 		iconv -f UTF-8 -t UTF-16
-		iconv -f UTF-8 -t UTF-16LE
+		printf '\xff\xfe'; iconv -f UTF-8 -t UTF-16LE
 		printf '\xfe\xff'; iconv -f UTF-8 -t UTF-16BE
 		iconv -f UTF-8 -t UTF-16 | dd bs=1 status=none
 		dd bs=1 status=none
 	EOF
+}
+
+test_utf16_without_a_mark_is_refused_with_the_fix() {
+	local order
+
+	for order in LE BE; do
+		echo "[$GOOD]" | iconv -t UTF-16$order | run 1 "$XTOP" timeline -i -
+		assert_match err 'without a byte order mark'
+		assert_match err 'Save it as UTF-8'
+	done
 }
 
 test_empty_traces_are_traces() {

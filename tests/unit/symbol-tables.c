@@ -3,8 +3,10 @@
 #include <elf.h>
 #include <linux/kernel.h>
 #include <stdint.h>
+#include <uchar.h>
 
 #include "tests/lib/harness.h"
+#include "util/base/fd.h"
 #include "util/base/macro.h"
 #include "util/symbol/demangle.h"
 #include "util/symbol/expression.h"
@@ -179,6 +181,25 @@ TEST(a_growing_jit_map_waits_for_the_rest_of_a_line)
 	EXPECT_STREQ("", jit_name_at(&map, 0x100));
 	EXPECT_STREQ("anew", jit_name_at(&map, 0x300));
 	EXPECT_STREQ("first", first);
+	jit_map__exit(&map);
+}
+
+TEST(a_jit_map_in_utf16_may_grow_and_outlast_the_buffer)
+{
+	static const char16_t head[] = u"\ufeff100 10 caf\u00e9\U0001f600\r\n";
+	static const char16_t filler[] = u"300 10 filler\r\n";
+	static const char16_t tail[] = u"200 10 last";
+	int fd = file__from_memory(head, sizeof(head) - 2);
+	struct jit_map map = {};
+
+	for (size_t size = 0; size < 2 * FILE_LINE_MAX; size += sizeof(filler) - 2)
+		ASSERT_TRUE(fd__write_all(fd, filler, sizeof(filler) - 2));
+	ASSERT_TRUE(fd__write_all(fd, tail, 5));
+	EXPECT_EQ(1, jit_map__update(&map, fd, true));
+	EXPECT_STREQ("caf\u00e9\U0001f600", jit_name_at(&map, 0x100));
+	ASSERT_TRUE(fd__write_all(fd, (const char *)tail + 5, sizeof(tail) - 7));
+	EXPECT_EQ(1, jit_map__update(&map, fd, false));
+	EXPECT_STREQ("last", jit_name_at(&map, 0x200));
 	jit_map__exit(&map);
 }
 

@@ -4,9 +4,11 @@
 #include <ctype.h>
 #include <linux/kernel.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/base/cursor.h"
+#include "util/base/decoder.h"
 #include "util/base/macro.h"
 #include "util/base/perf-magic.h"
 
@@ -22,6 +24,8 @@ struct signature {
 
 #define MAGIC(text) LIST_OF(text, sizeof(text) - 1)
 #define PERF_DATA SOURCE_PERF_DATA, "a perf.data file", "Read it with: perf xtop report -i FILE"
+#define HAS_NULS \
+	0, "text with NUL bytes, as in UTF-16 without a byte order mark", "Save it as UTF-8."
 
 static const struct signature signatures[] = {
 	{ MAGIC("PERFFILE"), PERF_DATA },
@@ -37,6 +41,10 @@ static const struct signature signatures[] = {
 	{ MAGIC("BZh"), 0, "compressed with bzip2",
 	  "Unpack it first, or pipe it in with bzcat and -i -" },
 	{ MAGIC("PK\3\4"), 0, "a zip archive", "Unpack it, and name the recording inside." },
+	{ MAGIC("[\0"), HAS_NULS },
+	{ MAGIC("{\0"), HAS_NULS },
+	{ MAGIC("\0["), HAS_NULS },
+	{ MAGIC("\0{"), HAS_NULS },
 };
 
 static const struct signature perf_data = { NULL, 0, PERF_DATA };
@@ -52,16 +60,14 @@ static const struct signature perfetto_trace = {
 	.fix = "Convert it to JSON with Perfetto's `traceconv json`, then run: perf xtop timeline -i FILE",
 };
 
-/* After any byte order mark and white space. NULs pass, for the sake of UTF-16. */
 static bool looks_like_json(const u8 *bytes, size_t size)
 {
-	size_t i = 0;
+	char *text = decode_text(bytes, size, &size);
+	const char *first = text ? text + strspn(text, " \t\r\n") : "";
+	bool is_json = *first == '{' || *first == '[';
 
-	while (i < size && i < 3 && bytes[i] && strchr("\xef\xbb\xbf\xff\xfe", bytes[i]))
-		i++;
-	while (i < size && ((i && !bytes[i]) || (bytes[i] && strchr(" \t\r\n", bytes[i]))))
-		i++;
-	return i < size && (bytes[i] == '{' || bytes[i] == '[');
+	free(text);
+	return is_json;
 }
 
 /* A run of length-delimited field 1, whose tag is a newline, that is not plain text. */

@@ -12,9 +12,6 @@
  * direction-changing characters: each byte of any such becomes \xNN.
  */
 
-/* What some editors put at the start of a file of UTF-8. */
-#define TEXT_BOM "\xef\xbb\xbf"
-
 /*
  * Decodes the UTF-8 character that starts @text, of @len > 0 bytes, into @ch.
  * Returns its length, or 0 if it is not valid.

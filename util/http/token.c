@@ -2,9 +2,10 @@
 #include "util/http/token.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "util/base/text.h"
+#include "util/base/decoder.h"
 #include "util/base/trust.h"
 
 #define WHITE_SPACE " \t\r\n"
@@ -17,15 +18,32 @@ static int refuse(const char *path, const char *fault, struct error *err)
 		"Make a new one, of mode 0600: rm -f FILE; (umask 077; head -c 24 /dev/urandom | base64 >FILE)");
 }
 
+static int token__parse(struct token *token, const char *text, size_t size, const char *path,
+			struct error *err)
+{
+	const char *word = text + strspn(text, WHITE_SPACE);
+	size_t len = 0;
+
+	while (word[len] > ' ' && word[len] <= '~')
+		len++;
+	if (word + len + strspn(word + len, WHITE_SPACE) != text + size)
+		return refuse(path, "holds more than one word of printable ASCII", err);
+	if (!len)
+		return refuse(path, "is empty", err);
+	*token = (struct token){};
+	memcpy(token->text, word, len);
+	return 0;
+}
+
 int token__read(struct token *token, const char *path, struct error *err)
 {
 	char content[TOKEN_BYTES_MAX + 1];
 	FILE *file = fopen(path, "re");
-	size_t size = file ? fread(content, 1, sizeof(content), file) : 0, len = 0;
+	size_t size = file ? fread(content, 1, sizeof(content), file) : 0;
 	int ret = !file || ferror(file) ? error__errno(err, "cannot read the token file %s", path) :
 					  0;
 	enum distrust distrust = file ? trust__secret(fileno(file)) : TRUSTED;
-	const char *word = content;
+	char *text;
 
 	if (file)
 		fclose(file);
@@ -36,19 +54,12 @@ int token__read(struct token *token, const char *path, struct error *err)
 		return refuse(path, distrust__text(distrust), err);
 	if (size > TOKEN_BYTES_MAX)
 		return refuse(path, "is too large", err);
-	content[size] = '\0';
-	if (!strncmp(word, TEXT_BOM, strlen(TEXT_BOM)))
-		word += strlen(TEXT_BOM);
-	word += strspn(word, WHITE_SPACE);
-	while (word[len] > ' ' && word[len] <= '~')
-		len++;
-	if (word + len + strspn(word + len, WHITE_SPACE) != content + size)
-		return refuse(path, "holds more than one word of printable ASCII", err);
-	if (!len)
-		return refuse(path, "is empty", err);
-	*token = (struct token){};
-	memcpy(token->text, word, len);
-	return 0;
+	text = decode_text(content, size, &size);
+	if (!text)
+		return error__errno(err, "cannot decode the token file %s", path);
+	ret = token__parse(token, text, size, path, err);
+	free(text);
+	return ret;
 }
 
 bool token__matches(const struct token *token, const char *shown)

@@ -5,11 +5,13 @@
 #include <elf.h>
 #include <linux/kernel.h>
 #include <linux/magic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
 #include "util/base/cursor.h"
+#include "util/base/decoder.h"
 #include "util/base/fd.h"
 #include "util/base/input.h"
 #include "util/base/perf-magic.h"
@@ -18,7 +20,6 @@
 #define GZIP_MAGIC "\x1f\x8b"
 /* How chrome_writer__begin() starts a document. */
 #define OWN_CHROME_TRACE "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-#define UTF8_BOM "\xef\xbb\xbf"
 #define BINARY_DATA "a recording or other binary data"
 #define PPROF_FIELDS 15
 #define WIRE_VARINT 0
@@ -72,7 +73,7 @@ static bool head__is_pprof(struct head head)
 /* A Chrome trace of another tool. No JSON of ours but a Chrome trace has these keys. */
 static bool head__is_foreign_trace(struct head head)
 {
-	size_t i = head__starts_with(head, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+	size_t i = 0;
 
 	while (i + 1 < head.size && isspace((u8)head.bytes[i]))
 		i++;
@@ -82,6 +83,16 @@ static bool head__is_foreign_trace(struct head head)
 		return head__has(head, "\"ph\"");
 	return head.bytes[i] == '{' &&
 	       (head__has(head, "\"traceEvents\":") || head__has(head, "\"traceEvents\" :"));
+}
+
+/* What cannot be decoded may be one, too. */
+static bool head__decodes_to_foreign_trace(struct head head)
+{
+	char *text = decode_text(head.bytes, head.size, &head.size);
+	bool is_trace = !text || head__is_foreign_trace((struct head){ text, head.size });
+
+	free(text);
+	return is_trace;
 }
 
 static const char *describe(struct input *in, bool is_gzip, bool is_executable)
@@ -96,7 +107,7 @@ static const char *describe(struct input *in, bool is_gzip, bool is_executable)
 		return BINARY_DATA;
 	head = (struct head){ bytes, min_t(size_t, size, HEAD_BYTES) };
 	start = cursor__of(head.bytes, head.size);
-	if (is_perf_magic(cursor__u64(&start)) || head__is_foreign_trace(head))
+	if (is_perf_magic(cursor__u64(&start)) || head__decodes_to_foreign_trace(head))
 		return "a recording";
 	if (head__starts_with(head, ELFMAG) || head__starts_with(head, "!<arch>\n"))
 		return "a program or a library";

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/base/text.h"
+#include "util/base/decoder.h"
 #include "util/base/trust.h"
 
 struct source_file {
@@ -35,7 +35,9 @@ void sources__exit(struct sources *sources)
 static char *read_regular_file(const char *path, uid_t author)
 {
 	struct stat st;
-	char *text;
+	char *bytes, *text;
+	ssize_t size;
+	size_t len;
 	int fd;
 
 	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size || st.st_size > SOURCE_SIZE_MAX)
@@ -43,9 +45,10 @@ static char *read_regular_file(const char *path, uid_t author)
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return NULL;
-	text = trust__may_show(fd, author) ? calloc(1, st.st_size + 1) : NULL;
-	if (text && read(fd, text, st.st_size) < 0)
-		text[0] = '\0';
+	bytes = trust__may_show(fd, author) ? malloc(st.st_size) : NULL;
+	size = bytes ? read(fd, bytes, st.st_size) : -1;
+	text = size < 0 ? NULL : decode_text(bytes, size, &len);
+	free(bytes);
 	close(fd);
 	return text;
 }
@@ -56,8 +59,6 @@ static void source_file__load(struct source_file *file, const char *path, uid_t 
 
 	file->text = read_regular_file(path, author);
 	rest = file->text;
-	if (rest && !strncmp(rest, TEXT_BOM, strlen(TEXT_BOM)))
-		rest += strlen(TEXT_BOM);
 	while ((line = strsep(&rest, "\n"))) {
 		line[strcspn(line, "\r")] = '\0';
 		for (char *tab = line; (tab = strchr(tab, '\t'));)

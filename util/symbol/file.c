@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/base/decoder.h"
 #include "util/base/fd.h"
-#include "util/base/text.h"
 
 /* The same on every architecture. The headers of the kernel's tools hide the C library's. */
 #define NR_OPENAT2 437
@@ -145,6 +145,7 @@ int file__unpack(int fd)
 struct line_reader {
 	file_line_fn *fn;
 	void *context;
+	struct decoder decoder;
 	u64 offset;    /* of the start of the buffer */
 	size_t filled; /* bytes in the buffer */
 	bool overlong; /* the buffer starts inside a line that is being skipped */
@@ -153,65 +154,78 @@ struct line_reader {
 
 static int line_reader__emit(struct line_reader *reader, const char *line, const char *end)
 {
-	const size_t mark = sizeof(TEXT_BOM) - 1;
-
 	if (reader->overlong) {
 		reader->overlong = false;
 		return 0;
 	}
-	if (!reader->offset && line == reader->buf && (size_t)(end - line) >= mark &&
-	    !memcmp(line, TEXT_BOM, mark))
-		line += mark;
 	if (end > line && end[-1] == '\r')
 		end--;
 	return reader->fn(reader->context, line, end);
 }
 
-/* Passes on the whole lines in the buffer, and keeps the rest. */
-static int line_reader__drain(struct line_reader *reader)
+/* Passes on the whole lines in the buffer, and keeps the rest unless it is the @last. */
+static int line_reader__drain(struct line_reader *reader, bool last)
 {
-	const char *line = reader->buf, *end = line + reader->filled, *newline;
+	const char *text, *line, *end, *newline;
+	ssize_t len = decoder__run(&reader->decoder, reader->buf, reader->filled, &text);
+	size_t taken;
 	int ret = 0;
 
-	for (; !ret && (newline = memchr(line, '\n', end - line)); line = newline + 1)
+	if (len < 0)
+		return len;
+	end = text + len;
+	for (line = text; !ret && (newline = memchr(line, '\n', end - line)); line = newline + 1)
 		ret = line_reader__emit(reader, line, newline);
-	if (end - line == sizeof(reader->buf)) {
+	if (line == text && reader->filled == sizeof(reader->buf)) {
+		if (!len)
+			return -EILSEQ;
 		reader->overlong = true;
 		line = end;
+	} else if (!ret && last && reader->filled) {
+		if (decoder__size_in_file(&reader->decoder, text, len) < reader->filled)
+			return -EILSEQ;
+		ret = line_reader__emit(reader, line, end);
+		line = end;
 	}
-	reader->offset += line - reader->buf;
-	reader->filled = end - line;
-	memmove(reader->buf, line, reader->filled);
+	taken = decoder__size_in_file(&reader->decoder, text, line - text);
+	reader->offset += taken;
+	reader->filled -= taken;
+	memmove(reader->buf, reader->buf + taken, reader->filled);
+	return ret;
+}
+
+static int line_reader__run(struct line_reader *reader, int fd, bool growing)
+{
+	ssize_t got = pread(fd, reader->buf, DECODER_MARK_MAX, 0);
+	int ret = got < 0 ? -errno : decoder__init(&reader->decoder, reader->buf, got);
+
+	if (ret < 0)
+		return ret;
+	reader->offset = reader->offset ?: (u64)ret;
+	do {
+		got = pread(fd, reader->buf + reader->filled, sizeof(reader->buf) - reader->filled,
+			    reader->offset + reader->filled);
+		if (got < 0)
+			return -errno;
+		reader->filled += got;
+		ret = line_reader__drain(reader, !got && !growing);
+	} while (got && !ret);
 	return ret;
 }
 
 int file__read_lines(int fd, u64 *offset, bool growing, file_line_fn *fn, void *context)
 {
 	struct line_reader *reader = calloc(1, sizeof(*reader));
-	ssize_t got;
-	int ret = 0;
+	int ret;
 
 	if (!reader)
 		return -ENOMEM;
 	reader->fn = fn;
 	reader->context = context;
 	reader->offset = *offset;
-	do {
-		got = pread(fd, reader->buf + reader->filled, sizeof(reader->buf) - reader->filled,
-			    reader->offset + reader->filled);
-		if (got < 0) {
-			ret = -errno;
-			break;
-		}
-		reader->filled += got;
-		ret = line_reader__drain(reader);
-	} while (got && !ret);
-
-	if (!ret && !growing && reader->filled) {
-		ret = line_reader__emit(reader, reader->buf, reader->buf + reader->filled);
-		reader->offset += reader->filled;
-	}
+	ret = line_reader__run(reader, fd, growing);
 	*offset = reader->offset;
+	decoder__exit(&reader->decoder);
 	free(reader);
 	return ret;
 }

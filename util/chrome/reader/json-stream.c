@@ -2,25 +2,21 @@
 #include "util/chrome/reader/json-stream.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <yajl/yajl_parse.h>
 
-#include "util/base/array.h"
-#include "util/base/text.h"
+#include "util/base/decoder.h"
 
 #define LONGEST_WORD (sizeof("-Infinity") - 1)
-/* Enough for a byte order mark, and for that word and any one character in UTF-16. */
+/* Enough for that word and any one character in UTF-16. */
 #define CHUNK_MIN (2 * LONGEST_WORD + 4)
-#define NO_ICONV ((iconv_t)-1)
 
 struct json_stream {
 	struct json_handler *handler;
 	struct json_damage *damage;
 	yajl_handle parser;
-	iconv_t utf16;
-	ARRAY(char) utf8;
+	struct decoder decoder;
 	int ret;
 	int depth;
 	int skip_depth; /* of the container that is being passed over, or 0 */
@@ -295,61 +291,33 @@ static size_t json_stream__parse(struct json_stream *stream, const char *text, s
 	return len;
 }
 
-static size_t size_as_utf16(const char *text, size_t len)
-{
-	size_t size = 0;
-
-	for (const u8 *byte = (const u8 *)text; len--; byte++)
-		if ((*byte & 0xc0) != 0x80)
-			size += *byte >= 0xf0 ? 4 : 2;
-	return size;
-}
-
 /* Returns how much of @data was taken, or -ENOMEM. */
-static ssize_t json_stream__parse_utf16(struct json_stream *stream, const void *data, size_t size)
+static ssize_t json_stream__decode(struct json_stream *stream, const void *data, size_t size)
 {
-	size_t left = size, room = size * 2, len, good;
-	char *from = (char *)data, *to;
+	const char *text;
+	ssize_t len = decoder__run(&stream->decoder, data, size, &text);
 
-	if (array__reserve(&stream->utf8, room))
-		return -ENOMEM;
-	to = stream->utf8.items;
-	iconv(stream->utf16, &from, &left, &to, &room);
-	if (left == size) {
+	if (!len)
 		json_stream__break(stream, "the text is not valid UTF-16");
-		return 0;
-	}
-	len = to - stream->utf8.items;
-	good = json_stream__parse(stream, stream->utf8.items, len);
-	return good == len ? size - left : size_as_utf16(stream->utf8.items, good);
+	if (len <= 0)
+		return len;
+	return decoder__size_in_file(&stream->decoder, text, json_stream__parse(stream, text, len));
 }
 
-static int json_stream__detect_encoding(struct json_stream *stream, struct input *in,
-					struct error *err)
+static int json_stream__read_mark(struct json_stream *stream, struct input *in, struct error *err)
 {
-	const char *encoding = NULL;
 	const void *data;
-	ssize_t size = input__peek(in, CHUNK_MIN, &data, err);
-	const u8 *bytes = data;
+	ssize_t size = input__peek(in, DECODER_MARK_MAX, &data, err);
 
-	if (size < 3)
-		return size < 0 ? size : 0;
-	if (!memcmp(bytes, TEXT_BOM, 3)) {
-		input__consume(in, 3);
-	} else if (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)) {
-		encoding = bytes[0] == 0xff ? "UTF-16LE" : "UTF-16BE";
-		input__consume(in, 2);
-	} else if (!bytes[0] != !bytes[1]) {
-		encoding = bytes[0] ? "UTF-16LE" : "UTF-16BE";
+	if (size < 0)
+		return size;
+	size = decoder__init(&stream->decoder, data, size);
+	if (size < 0) {
+		error__set(err, size, "cannot decode %s: %s", input__name(in), strerror(-size));
+		return error__fix(err, "Save it as UTF-8.");
 	}
-	if (!encoding)
-		return 0;
-
-	stream->utf16 = iconv_open("UTF-8", encoding);
-	if (stream->utf16 != NO_ICONV)
-		return 0;
-	error__errno(err, "cannot read %s, which is %s text", input__name(in), encoding);
-	return error__fix(err, "Save it as UTF-8.");
+	input__consume(in, size);
+	return 0;
 }
 
 /* Supplies what an open array lacks, unseen by the handler, and checks that nothing else does. */
@@ -380,8 +348,7 @@ static int json_stream__pump(struct json_stream *stream, struct input *in, struc
 			json_stream__finish(stream);
 			break;
 		}
-		size = stream->utf16 == NO_ICONV ? (ssize_t)json_stream__parse(stream, data, size) :
-						   json_stream__parse_utf16(stream, data, size);
+		size = json_stream__decode(stream, data, size);
 		if (size < 0 || stream->ret < 0)
 			return error__nomem(err);
 		input__consume(in, size);
@@ -395,17 +362,15 @@ static int json_stream__pump(struct json_stream *stream, struct input *in, struc
 int json_stream__read(struct input *in, struct json_handler *handler, struct json_damage *damage,
 		      struct error *err)
 {
-	struct json_stream stream = { .handler = handler, .damage = damage, .utf16 = NO_ICONV };
+	struct json_stream stream = { .handler = handler, .damage = damage };
 	int ret;
 
 	*damage = (struct json_damage){};
 	if (json_stream__start(&stream, ""))
 		return error__nomem(err);
-	ret = json_stream__detect_encoding(&stream, in, err) ?: json_stream__pump(&stream, in, err);
+	ret = json_stream__read_mark(&stream, in, err) ?: json_stream__pump(&stream, in, err);
 
-	if (stream.utf16 != NO_ICONV)
-		iconv_close(stream.utf16);
-	array__exit(&stream.utf8);
+	decoder__exit(&stream.decoder);
 	if (stream.parser)
 		yajl_free(stream.parser);
 	return ret;

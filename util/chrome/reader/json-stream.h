@@ -9,7 +9,7 @@
 
 /*
  * The tokens of one JSON document, from yajl, within limits of size and depth.
- * The text is UTF-8 or UTF-16, with or without a byte order mark. A document
+ * The text is in any encoding that `struct decoder` reads. A document
  * that is an array may lack its closing bracket. That array, or one that is a
  * member of the document, may end in a comma. NaN and the infinities, as Python,
  * printf() and Go spell them, come as null, down to JSON_REOPEN_DEPTH_MAX.
