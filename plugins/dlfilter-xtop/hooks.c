@@ -206,7 +206,7 @@ const char *filter_description(const char **long_description)
 {
 	*long_description =
 		"--dlarg summary prints where the wall time of each thread went, and "
-		"--dlarg profile=cpu|io|block|syscall|sched a profile, in place of the samples.\n"
+		"--dlarg profile=cpu|wall|io|block|syscall|sched a profile, in place of the samples.\n"
 		"Both take --dlarg format=FORMAT and --dlarg output=FILE.\n"
 		"--dlarg min-wait=5ms prints only the scheduler events that end a wait that long.\n"
 		"See perf-xtop-script(1).";

@@ -25,7 +25,8 @@ static int request__set_profile(struct request *request, const char *name, struc
 	}
 	kind = wait_kind__parse(name, err);
 	if (kind < 0)
-		return error__fix(err, "Give --dlarg profile=cpu, io, block, syscall or sched.");
+		return error__fix(err,
+				  "Give --dlarg profile=cpu, wall, io, block, syscall or sched.");
 	request->job = JOB_WAIT_PROFILE;
 	request->wait_kind = kind;
 	return 0;

@@ -229,7 +229,7 @@ test_bad_arguments_and_outputs_fail_with_cause_and_fix() {
 	done <<-'END'
 		|Give one of --dlarg summary
 		sumary|unknown --dlarg 'sumary'
-		profile=disk|profile=cpu, io, block
+		profile=disk|profile=cpu, wall, io, block
 		min-wait=soon|as in --dlarg min-wait=5ms
 		summary format=folded|text, json.*chrome
 		profile=io profile=cpu|a second result

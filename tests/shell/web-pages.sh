@@ -92,6 +92,22 @@ test_served_tables_sort_and_link() {
 	stop_server
 }
 
+test_a_wall_graph_shows_states_and_its_links_keep_the_range() {
+	serve_live --keep-serving -- "$WORKLOADS/waits" 1 truth
+	start_browser
+	wait_until metric_is xtop_sampling = 0
+	visit "$URL/threads?last=100"
+	click "//a[text()='$(jq 'select(.name == "waiter").tid' truth)']"
+	assert_match <(evaluate location.href) '/wall\?last=100&tid=[0-9]+$'
+	assert_match <(texts '#legend > *') 'running .*\|lock [1-9].*\|sleep '
+	assert_no_match <(texts '#legend > *') net
+	assert_match <(evaluate "document.querySelector('.frame').style.background") '^linear-gradient'
+	hover "$(frame wait_for_lock)"
+	assert_match <(texts '#tip > *') '\|lock [1-9]'
+	assert_console_empty
+	stop_server
+}
+
 total_is_not() {
 	[ "$(texts '#total')" != "$1" ]
 }

@@ -2,7 +2,9 @@
 #include "util/http/pages.h"
 
 #include <inttypes.h>
+#include <linux/kernel.h>
 
+#include "util/base/clock.h"
 #include "util/base/text.h"
 #include "util/profile/writer/flame-graph.h"
 #include "util/output/json.h"
@@ -18,6 +20,77 @@ static bool site__expects(const struct site *site, const struct view *view)
 	return site->expected & 1U << view->part;
 }
 
+/* Calls @write for each parameter of @query that chooses a time or a thread. */
+static void query__write_choices(const struct query *query,
+				 void (*write)(const char *key, const char *value, bool first,
+					       FILE *out),
+				 FILE *out)
+{
+	const struct {
+		const char *key;
+		bool given;
+		u64 value;
+	} numbers[] = {
+		{ "from", query->from, query->from },
+		{ "to", query->to, query->to },
+		{ "tid", query->has_tid, query->tid },
+	};
+	bool first = true;
+	char value[32];
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		if (!numbers[i].given)
+			continue;
+		snprintf(value, sizeof(value), "%" PRIu64, numbers[i].value);
+		write(numbers[i].key, value, first, out);
+		first = false;
+	}
+	if (query->last_ns) {
+		double seconds = (double)query->last_ns / NSEC_PER_SEC;
+
+		snprintf(value, sizeof(value), "%.*f", query->last_ns % NSEC_PER_SEC ? 9 : 0,
+			 seconds);
+		write("last", value, first, out);
+	}
+}
+
+static void write_parameter(const char *key, const char *value, bool first, FILE *out)
+{
+	fprintf(out, "%s%s=%s", first ? "?" : "&amp;", key, value);
+}
+
+static void write_field(const char *key, const char *value, bool first __maybe_unused, FILE *out)
+{
+	fprintf(out, "<label>%s <input name=\"%s\" value=\"%s\" size=\"%zu\"></label>\n", key, key,
+		value, max_t(size_t, strlen(value), 4));
+}
+
+static void scene__write_link(const struct scene *scene, const struct view *view, FILE *out)
+{
+	fprintf(out, "<a href=\"/%s", view->name);
+	if (view->keys & QUERY_RANGE)
+		query__write_choices(&scene->query, write_parameter, out);
+	fprintf(out, "\"%s>%s</a>", view == scene->view ? " aria-current=\"page\"" : "",
+		view->title);
+}
+
+static void scene__write_times(const struct scene *scene, FILE *out)
+{
+	const struct extent *extent = &scene->extent;
+
+	fprintf(out, ", %s", text__duration(extent__duration(extent)).text);
+	if (scene->query.has_range || scene->query.seconds)
+		fprintf(out, " from %s to %s s", text__seconds(extent->start_ns).text,
+			text__seconds(extent->end_ns).text);
+	if (scene->status.live && scene->status.ended)
+		fputs(", ended", out);
+	if (extent->widened)
+		fprintf(out,
+			"<span class=\"badge bad\" title=\"" EXTENT_WIDENED_FORMAT
+			"\">widened to whole slices</span>",
+			extent->start_ns, extent->end_ns);
+}
+
 static void scene__write_header(const struct scene *scene, FILE *out)
 {
 	const struct site *site = scene->site;
@@ -27,15 +100,14 @@ static void scene__write_header(const struct scene *scene, FILE *out)
 		scene->view ? "" : " aria-current=\"page\"");
 	views__for_each(view)
 		if (!site->missing[view->part].code)
-			fprintf(out, "<a href=\"/%s\"%s>%s</a>", view->name,
-				view == scene->view ? " aria-current=\"page\"" : "", view->title);
+			scene__write_link(scene, view, out);
 	fputs("</nav>\n<span id=\"status\" data-live>", out);
 	web_page__text(out, scene->status.source);
-	fprintf(out, ", %s%s", text__duration(extent__duration(&status->extent)).text,
-		status->live && status->ended ? ", ended" : "");
-	web_page__health(out, &status->health);
+	scene__write_times(scene, out);
+	web_page__health(out, &scene->health);
 	fputs("</span>", out);
-	if (!status->ended && !scene->query.seconds)
+	if (!status->ended && !scene->query.seconds &&
+	    (!scene->query.to || scene->query.to > status->extent.end_ns))
 		fputs("<label><input id=\"refresh\" type=\"checkbox\" checked> Refresh</label>",
 		      out);
 	fputs("</header>\n", out);
@@ -168,13 +240,17 @@ static void scene__write_form(const struct scene *scene, FILE *out)
 		view->title, view->about);
 	fputs("<span class=\"right\"></span>", out);
 	scene__write_names(scene, out);
-	if (!scene->status.ended)
+	query__write_choices(&scene->query, write_field, out);
+	if (scene->excerpt.past && !scene->query.has_range && !scene->query.seconds)
+		write_field("last", "", false, out);
+	if (!scene->status.ended && !scene->query.has_range)
 		fprintf(out,
 			"<input name=\"seconds\" type=\"number\" min=\"1\" max=\"%d\" value=\"%.0u\""
 			" placeholder=\"seconds\" aria-label=\"Seconds\""
-			" title=\"Record the next so many seconds; leave it empty for the whole run\">"
-			"<button>Show</button>\n",
+			" title=\"Record the next so many seconds; leave it empty for the whole run\">",
 			QUERY_SECONDS_MAX, scene->query.seconds);
+	if (scene->excerpt.past)
+		fputs("<button>Show</button>\n", out);
 	fprintf(out, "<button name=\"raw\" value=\"1\">%s</button></form></section>\n",
 		view__is_profile(view) ? "Download pprof" : "JSON");
 }

@@ -111,6 +111,8 @@ static int routes__write_view(struct routes *routes, struct scene *scene, u64 wi
 	ret = window ? 0 : routes__check_room(routes, err);
 	ret = ret ?: scene__gather(scene, window, err);
 	ret = ret ?: scene__write(scene, out, err);
+	reply->has_extent = !ret;
+	reply->extent = scene->extent;
 	scene__exit(scene);
 	if (!ret && !fflush(out)) {
 		reply->unsent = reply->size;
@@ -130,6 +132,8 @@ static int routes__write(struct routes *routes, const struct route *route, struc
 	if (session__sync(site->session, NULL, err))
 		return error__code(err);
 	scene->status = session__status(site->session);
+	scene->extent = scene->status.extent;
+	scene->health = scene->status.health;
 	scene->stack_memory = site->stack_memory / (window ? WINDOW_MEMORY_DIVISOR : 1);
 	return route->view ? routes__write_view(routes, scene, window, out, reply, err) :
 			     scene__write(scene, out, err);

@@ -38,6 +38,8 @@ struct reply {
 	const char *download; /* the name of the file, without its extension, or NULL */
 	char *body;	      /* to free(), even after a failure */
 	size_t size;
+	bool has_extent;
+	struct extent extent; /* the time that a view covers */
 	size_t unsent; /* to take off that of the routes, once the body is sent or given up */
 };
 

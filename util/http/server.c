@@ -65,7 +65,7 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 				unsigned int status, const struct reply *reply)
 {
 	typeof(server->mhd.add_response_header) add = server->mhd.add_response_header;
-	char disposition[64];
+	char disposition[64], range[64];
 
 	add(response, "Content-Type", reply->content_type);
 	add(response, "Cache-Control", "no-store");
@@ -76,6 +76,13 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 		snprintf(disposition, sizeof(disposition), "attachment; filename=\"%s.pb.gz\"",
 			 reply->download);
 		add(response, "Content-Disposition", disposition);
+	}
+	if (reply->has_extent) {
+		snprintf(range, sizeof(range), "from=%" PRIu64 "&to=%" PRIu64,
+			 reply->extent.start_ns, reply->extent.end_ns);
+		add(response, "Xtop-Range", range);
+		if (reply->extent.widened)
+			add(response, "Xtop-Widened", "true");
 	}
 	/* With this, pprof shows the user the text of an error. */
 	if (status != MHD_HTTP_OK)

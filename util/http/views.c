@@ -34,6 +34,9 @@ static int scene__gather_history(struct scene *scene, u64 from, struct error *er
 
 	if (session__query(scene->site->session, &query, &scene->excerpt, err))
 		return err->code == -ERANGE ? (err->code = -EINVAL) : error__code(err);
+	scene->extent = part == PART_CPU ? scene->excerpt.extent :
+					   excerpt__waits_extent(&scene->excerpt);
+	scene->health = scene->excerpt.health;
 	if (part == PART_THREADS)
 		return 0;
 	scene->profile = scene->own =

@@ -40,6 +40,8 @@ struct scene {
 	struct query query;
 	struct session_status status;
 	size_t stack_memory;
+	struct extent extent; /* of what the view shows, as is the next */
+	struct health health;
 	struct excerpt excerpt;	       /* without a past, unless the view is of a history */
 	const struct profile *whole;   /* of a Go or Chrome trace: the profile of all names */
 	const struct profile *profile; /* what a view that is a profile shows */

@@ -19,6 +19,8 @@
 struct profile;
 
 #define PROFILE_MERGED_CALLERS "[other callers]"
+/* The only frame of the stacks that a history has folded whole. */
+#define FRAME_NAME_OTHER "[other]"
 /* The deepest stack that profile__add() takes; frames nearer the root are left out. */
 #define PROFILE_DEPTH_MAX 2048
 

@@ -13,10 +13,25 @@ const idColumn = (title, value) => column(title, row => value(row) ?? -1, id => 
 const countColumn = (title, value) => column(title, value, number);
 const textColumn = (title, value) => ({ ...column(title, row => String(value(row) ?? ''), safe), text: true });
 
+// The address of a page with this page's range, and with the given parameters.
+function inRange(path, parameters) {
+	const range = [...new URLSearchParams(location.search)].filter(([key]) => ['from', 'to', 'last', 'tid'].includes(key));
+
+	return `${path}?${new URLSearchParams({ ...Object.fromEntries(range), ...parameters })}`;
+}
+
+// Its ids lead to the wall profile of that thread, if the server has one.
+function tidColumn() {
+	const plain = idColumn('TID', row => row.tid);
+	const show = tid => tid < 0 ? '' : element('a', { href: inRange('/wall', { tid }) }, String(tid));
+
+	return document.querySelector('nav a[href^="/wall"]') ? { ...plain, show } : plain;
+}
+
 // Its names lead to the page of that name alone, except those whose bad bytes JSON has replaced.
 function nameColumn(title, path) {
 	const link = name => name.includes('\ufffd') ? safe(name) :
-		element('a', { href: `${path}?name=${encodeURIComponent(name)}` }, safe(name));
+		element('a', { href: inRange(path, { name }) }, safe(name));
 
 	return { ...textColumn(title, row => row.name), show: name => name ? link(name) : '[unknown]' };
 }
@@ -121,7 +136,7 @@ function addTables(name, describe) {
 addTables('threads', ({ threads }) => [{
 	title: 'Threads', rows: threads, by: 'Running',
 	columns: [
-		nameColumn('Name', '/threads'), idColumn('PID', row => row.pid), idColumn('TID', row => row.tid),
+		nameColumn('Name', '/threads'), idColumn('PID', row => row.pid), tidColumn(),
 		...stateColumns(threads),
 		timeColumn('Unknown', row => row.unknown_ns), timeColumn('In syscalls', row => row.syscall_ns),
 	],

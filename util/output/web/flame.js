@@ -9,6 +9,13 @@ const TIP_OFFSET = 14;
 const ROOT_FRAME = { name: 'all', object: '', kind: 'unnamed', hue: 0 };
 // The first hue and the number of hues.
 const HUES = { kernel: [190, 30], inlined: [60, 40], user: [8, 38], unnamed: [0, 1] };
+// In the order of the legend, and of the bands in a frame of a wall profile.
+const STATE_HUES = { running: 125, runnable: 48, lock: 0, disk: 26, net: 212, sleep: 180, other: 262, unknown: null };
+
+const stateColour = state =>
+	STATE_HUES[state] === null ? 'var(--line)' : `hsl(${STATE_HUES[state]} var(--saturation) var(--lightness))`;
+const statesOf = node => Object.keys(STATE_HUES).filter(state => node.states?.[state]);
+const frameKey = frame => `${frame.name}\n${frame.object}`;
 
 function parseFrame([name, object, kind]) {
 	const [first, range] = HUES[kind];
@@ -34,6 +41,34 @@ function parseTree(numbers, frames) {
 	})(null);
 }
 
+// Tells each node how much of it is in this state, whose own tree is `part`.
+function addState(node, state, part) {
+	const children = new Map(node.children.map(child => [frameKey(child.frame), child]));
+
+	(node.states ??= {})[state] = part.value;
+	for (const partChild of part.children) {
+		const child = children.get(frameKey(partChild.frame));
+
+		if (child)
+			addState(child, state, partChild);
+	}
+}
+
+// A band for each state, as wide as its share. What was left out as too small has no colour.
+function stateBands(node) {
+	let end = 0;
+	const bands = statesOf(node).map(state =>
+		`${stateColour(state)} 0 ${percent(end += node.states[state], node.value)}`);
+
+	return `linear-gradient(to right, ${[...bands, 'var(--line) 0 100%'].join(', ')})`;
+}
+
+function stateShares(node, tag) {
+	return statesOf(node).map(state => element(tag, {},
+		element('i', { className: 'swatch', style: `background:${stateColour(state)}` }),
+		`${state} ${percent(node.states[state], node.value)}: ${duration(node.states[state])}`));
+}
+
 // The nodes from the root down to this one.
 function pathTo(node) {
 	const path = [];
@@ -46,7 +81,7 @@ function pathTo(node) {
 // Follows a path of another tree as far as this one has it.
 function follow(node, path) {
 	for (const { frame } of path.slice(1)) {
-		const child = node.children.find(c => c.frame.name === frame.name && c.frame.object === frame.object);
+		const child = node.children.find(c => frameKey(c.frame) === frameKey(frame));
 
 		if (!child)
 			break;
@@ -83,6 +118,7 @@ class FlameGraph {
 		this.matched = element('span', { id: 'matched' });
 		this.total = element('span', { id: 'total', className: 'right faint' });
 		this.note = element('p', { id: 'note', className: 'faint' });
+		this.legend = element('div', { id: 'legend', className: 'bar' });
 		this.tip = element('div', { id: 'tip', hidden: true });
 		this.graph = element('div', {
 			id: 'flame',
@@ -91,7 +127,7 @@ class FlameGraph {
 			onmouseleave: () => { this.tip.hidden = true; },
 		});
 		container.append(element('div', { className: 'bar' }, this.search, this.reset, this.matched, this.total),
-			this.graph, this.note, this.tip);
+			this.legend, this.graph, this.note, this.tip);
 		addEventListener('resize', () => this.draw());
 		addEventListener('keydown', event => this.press(event));
 	}
@@ -100,6 +136,9 @@ class FlameGraph {
 		this.data = data;
 		this.frames = data.frames.map(parseFrame);
 		this.root = parseTree(data.nodes, this.frames);
+		for (const [state, nodes] of Object.entries(data.states ?? {}))
+			addState(this.root, state, parseTree(nodes, this.frames));
+		this.legend.hidden = !data.states;
 		this.total.textContent = this.weight(this.root);
 		this.note.textContent = 'Click a frame to zoom. Press / to search, and Esc to go back.';
 		if (data.pruned_one_in)
@@ -113,6 +152,7 @@ class FlameGraph {
 
 	zoom(node) {
 		this.focus = node;
+		this.legend.replaceChildren(...stateShares(node, 'span'));
 		this.reset.disabled = node === this.root;
 		this.draw();
 	}
@@ -145,7 +185,8 @@ class FlameGraph {
 			element('b', {}, node.frame.name, node.frame.kind === 'inlined' ? ' (inlined)' : ''),
 			element('div', { className: 'faint' }, node.frame.object),
 			element('div', {}, `Total ${percent(node.value, root.value)}: ${this.weight(node)}`),
-			element('div', {}, `Self ${percent(node.self, root.value)}: ${this.amount(node.self)}`));
+			element('div', {}, `Self ${percent(node.self, root.value)}: ${this.amount(node.self)}`),
+			...stateShares(node, 'div'));
 		tip.style.left = 0;
 		const right = document.documentElement.clientWidth - tip.offsetWidth - TIP_OFFSET;
 		const fitsBelow = clientY + TIP_OFFSET + tip.offsetHeight < innerHeight;
@@ -175,6 +216,8 @@ class FlameGraph {
 			box.classList.toggle('match', Boolean(matches));
 			box.classList.toggle('caller', row < callers.length);
 			box.style.cssText = `top:${row * ROW_PIXELS}px;left:${left}px;width:${width}px;--hue:${hue}`;
+			if (this.data.states && !matches)
+				box.style.background = stateBands(node);
 			boxes.append(box);
 			rows = Math.max(rows, row + 1);
 		};

@@ -3,6 +3,7 @@
  * web/flame.js draws the call tree from two flat arrays. "nodes" has five numbers
  * for each node, parents first: frame, count, value, self and number of children.
  * "frames" has each function once, as [name, object, kind]. The root's frame is -1.
+ * For a wall profile, "states" has the nodes of each state's own tree, by its name.
  */
 #include "util/profile/writer/flame-graph.h"
 
@@ -13,6 +14,7 @@
 #include "util/base/text.h"
 #include "util/output/json.h"
 #include "util/profile/writer/stack-list.h"
+#include "util/profile/writer/state-totals.h"
 #include "util/output/web-page.h"
 
 /* A profile whose stacks have more frames than this loses the nodes below 1 / PRUNED_ONE_IN. */
@@ -24,6 +26,7 @@ extern const char asset_flame_js[];
 static const char *const counted[] = {
 	[PROFILE_CPU] = "samples",
 	[PROFILE_WAIT] = "waits",
+	[PROFILE_WALL] = "samples and waits",
 	[PROFILE_SPAN] = "slices",
 };
 
@@ -79,6 +82,37 @@ static void write_frames(struct json *json, const struct intern *frames)
 	json__end_array(json);
 }
 
+static bool is_of_state(const struct profile *profile, const struct profile_sample *sample,
+			void *total)
+{
+	return profile__origin(profile, sample->origin)->state ==
+	       ((struct state_total *)total)->state;
+}
+
+/* Nodes worth less than @min_value are left out. */
+static int write_states(struct json *json, struct intern *frames, const struct profile *profile,
+			u64 min_value)
+{
+	struct state_totals states;
+	int ret = state_totals__init(&states, profile);
+
+	json__begin_object(json, "states");
+	array__for_each(total, &states.all) {
+		struct calltree *tree = calltree__of_profile(profile,
+							     (double)min_value / total->value,
+							     is_of_state, total);
+
+		json__begin_array(json, total->state);
+		if (!tree || write_node(json, frames, calltree__root(tree)))
+			ret = -ENOMEM;
+		json__end_array(json);
+		calltree__delete(tree);
+	}
+	json__end_object(json);
+	state_totals__exit(&states);
+	return ret;
+}
+
 int flame_graph__write_view(const struct profile *profile, FILE *out)
 {
 	const struct profile_info *info = profile__info(profile);
@@ -100,6 +134,9 @@ int flame_graph__write_view(const struct profile *profile, FILE *out)
 	json__begin_array(&json, "nodes");
 	ret = write_node(&json, &frames, calltree__root(tree));
 	json__end_array(&json);
+	if (!ret && info->kind == PROFILE_WALL)
+		ret = write_states(&json, &frames, profile,
+				   pruned ? calltree__root(tree)->value / PRUNED_ONE_IN : 0);
 	write_frames(&json, &frames);
 	json__end_object(&json);
 	web_page__end_view(out);

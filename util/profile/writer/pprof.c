@@ -25,6 +25,7 @@ enum {
 	PROFILE_DURATION_NANOS,
 	PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD,
+	PROFILE_COMMENT,
 };
 enum {
 	VALUE_TYPE_TYPE = 1,
@@ -65,7 +66,7 @@ enum {
 
 /* Room for any message that holds only numbers. */
 #define SMALL_MESSAGE_MAX (8 * PROTOBUF_FIELD_MAX)
-#define LABELS_MAX (5 * SMALL_MESSAGE_MAX)
+#define LABELS_MAX (6 * SMALL_MESSAGE_MAX)
 /* The most frames in one location; a longer chain of inlined calls is split. */
 #define INLINE_DEPTH_MAX 64
 #define CHUNK_SIZE 65536
@@ -269,6 +270,7 @@ static void pprof__label_origin(struct pprof *pprof, u32 id)
 	u8 *pos = pprof->labels;
 
 	pos = pprof__label(pprof, pos, "name", origin->name, -1);
+	pos = pprof__label(pprof, pos, "state", origin->state, -1);
 	pos = pprof__label(pprof, pos, "cgroup", origin->cgroup, -1);
 	pos = pprof__label(pprof, pos, "pid", NULL, origin->pid);
 	pos = pprof__label(pprof, pos, "tid", NULL, origin->tid);
@@ -305,6 +307,9 @@ static void pprof__value_type(struct pprof *pprof, int field, const char *type, 
 static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 {
 	const struct profile_info *info = profile__info(pprof->profile);
+	static const char *const counted[] = { [PROFILE_WAIT] = "contentions",
+					       [PROFILE_WALL] = "samples",
+					       [PROFILE_SPAN] = "slices" };
 	bool waits = info->kind == PROFILE_WAIT;
 
 	if (info->kind == PROFILE_CPU) {
@@ -316,8 +321,7 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 		pprof__value_type(pprof, PROFILE_PERIOD_TYPE, type, unit);
 		pprof__put_number(pprof, PROFILE_PERIOD, count ? value / count : 0);
 	} else {
-		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, waits ? "contentions" : "slices",
-				  "count");
+		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, counted[info->kind], "count");
 		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, waits ? "delay" : "wall",
 				  "nanoseconds");
 		pprof__value_type(pprof, PROFILE_PERIOD_TYPE, "trace", "count");
@@ -325,6 +329,13 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 	}
 	pprof__put_number(pprof, PROFILE_TIME_NANOS, info->wall_clock_ns);
 	pprof__put_number(pprof, PROFILE_DURATION_NANOS, info->duration_ns);
+	if (info->extent.widened) {
+		char comment[128];
+
+		snprintf(comment, sizeof(comment), EXTENT_WIDENED_FORMAT, info->extent.start_ns,
+			 info->extent.end_ns);
+		pprof__put_number(pprof, PROFILE_COMMENT, pprof__string(pprof, comment));
+	}
 }
 
 /* pprof takes the first mapping for the program, so this finds one that is no library. */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/profile/writer/profile-writer.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
+#include <string.h>
 
 #include "util/base/percent.h"
 #include "util/base/text.h"
@@ -10,8 +12,11 @@
 #include "util/output/json.h"
 #include "util/profile/writer/pprof.h"
 #include "util/profile/writer/stack-list.h"
+#include "util/profile/writer/state-totals.h"
 
 #define TEXT_STACKS_MAX 50
+/* Each state has its own list, so that idle threads cannot hide the busy ones. */
+#define TEXT_STACKS_PER_STATE 10
 
 static const struct {
 	const char *counted;
@@ -34,6 +39,13 @@ static void write_folded(const struct stack_list *list, const struct profile_inf
 	}
 }
 
+static void write_owner(struct json *json, const struct stack_owner *owner)
+{
+	json__string(json, "name", owner->name);
+	json__s64(json, "tid", owner->tid);
+	json__string(json, "state", owner->state);
+}
+
 static void write_json(struct stack_list *list, const struct profile_info *info, FILE *out)
 {
 	struct json json = { .out = out };
@@ -43,6 +55,8 @@ static void write_json(struct stack_list *list, const struct profile_info *info,
 	json__begin_array(&json, "samples");
 	array__for_each(row, &list->rows) {
 		json__begin_object(&json, NULL);
+		if (row->owner->state)
+			write_owner(&json, row->owner);
 		json__begin_array(&json, "stack");
 		for (u32 i = 0; i < row->depth; i++)
 			json__string(&json, NULL, row->labels[i]);
@@ -67,34 +81,102 @@ static struct quantity value_text(const struct profile_info *info, u64 value)
 	return plain;
 }
 
-static void write_text(struct stack_list *list, const struct profile_info *info, FILE *out)
+static bool is_merged(const struct stack_row *row)
 {
-	const char *counted = vocabulary[info->kind].counted;
-	size_t shown = min_t(size_t, list->rows.nr, TEXT_STACKS_MAX);
-	u64 rest = list->value;
+	const char *root = row->depth ? row->labels[row->depth - 1] : "";
 
-	stack_list__sort_by_value(list);
+	return !strcmp(root, PROFILE_MERGED_CALLERS) || !strcmp(root, FRAME_NAME_OTHER);
+}
+
+static void write_heading(const struct stack_list *list, const struct profile_info *info, FILE *out)
+{
+	u64 merged = 0;
+
 	fputs("# Profile ", out);
 	text__print(out, info->name, 0);
-	fprintf(out, ": %s in %" PRIu64 " %s, %zu stacks\n#\n#%7s %11s %9s  Stack, leaf first\n",
-		value_text(info, list->value).text, list->count, counted, list->rows.nr, "Share",
-		"Total", "Count");
-	for (const struct stack_row *row = list->rows.items; shown--; row++) {
-		int indent = fprintf(out, "\n%7.2f%% %11s %9" PRIu64 "  ",
-				     percent__of(row->value, list->value),
-				     value_text(info, row->value).text, row->count);
+	fprintf(out, ": %s in %" PRIu64 " %s, %zu stacks\n", value_text(info, list->value).text,
+		list->count, vocabulary[info->kind].counted, list->rows.nr);
+	if (info->extent.widened)
+		fprintf(out, "# " EXTENT_WIDENED_FORMAT "\n", info->extent.start_ns,
+			info->extent.end_ns);
+	array__for_each(row, &list->rows)
+		merged += is_merged(row) ? row->value : 0;
+	if (merged)
+		fprintf(out,
+			"# To bound memory, stacks that hold %s are folded into " FRAME_NAME_OTHER
+			" or " PROFILE_MERGED_CALLERS ".\n",
+			value_text(info, merged).text);
+}
 
-		text__print(out, row->depth ? row->labels[0] : LABEL_UNKNOWN, 0);
-		for (u32 i = 1; i < row->depth; i++) {
-			fprintf(out, "\n%*s", indent - 1, "");
-			text__print(out, row->labels[i], 0);
-		}
-		putc('\n', out);
-		rest -= row->value;
+static void write_row(const struct stack_row *row, u64 total, const struct profile_info *info,
+		      FILE *out)
+{
+	int indent = fprintf(out, "\n%7.2f%% %11s %9" PRIu64 "  ", percent__of(row->value, total),
+			     value_text(info, row->value).text, row->count) -
+		     1;
+
+	if (row->owner->state) {
+		text__print(out, row->owner->name, 0);
+		fprintf(out, " (%s)\n%*s", row->owner->state, indent += 2, "");
 	}
-	if (list->rows.nr > TEXT_STACKS_MAX)
+	text__print(out, row->depth ? row->labels[0] : LABEL_UNKNOWN, 0);
+	for (u32 i = 1; i < row->depth; i++) {
+		fprintf(out, "\n%*s", indent, "");
+		text__print(out, row->labels[i], 0);
+	}
+	putc('\n', out);
+}
+
+/* The heaviest rows of @state, which is NULL in a profile that has none. */
+static void write_rows(const struct stack_list *list, const char *state,
+		       const struct profile_info *info, FILE *out)
+{
+	size_t most = state ? TEXT_STACKS_PER_STATE : TEXT_STACKS_MAX, nr = 0;
+	u64 rest = 0;
+
+	array__for_each(row, &list->rows) {
+		if (row->owner->state != state)
+			continue;
+		if (nr++ < most)
+			write_row(row, list->value, info, out);
+		else
+			rest += row->value;
+	}
+	if (nr > most)
 		fprintf(out, "\n# %zu more stacks hold %s. The other formats list them all.\n",
-			list->rows.nr - TEXT_STACKS_MAX, value_text(info, rest).text);
+			nr - most, value_text(info, rest).text);
+}
+
+static int write_text(struct stack_list *list, const struct profile *profile, FILE *out)
+{
+	const struct profile_info *info = profile__info(profile);
+	struct state_totals states;
+
+	if (state_totals__init(&states, profile)) {
+		state_totals__exit(&states);
+		return -ENOMEM;
+	}
+	stack_list__sort_by_value(list);
+	write_heading(list, info, out);
+	array__for_each(total, &states.all)
+		fprintf(out, "#%6.2f%% %11s  %s\n", percent__of(total->value, list->value),
+			text__duration(total->value).text, total->state);
+	fprintf(out, "#\n#%7s %11s %9s  %s, leaf first\n", "Share", "Total", "Count",
+		states.all.nr ? "Thread (state) and stack" : "Stack");
+	write_rows(list, NULL, info, out);
+	array__for_each(total, &states.all) {
+		fprintf(out, "\n# %s: %s\n", total->state, text__duration(total->value).text);
+		write_rows(list, total->state, info, out);
+	}
+	state_totals__exit(&states);
+	return 0;
+}
+
+static enum stack_owners owners_for(const struct profile_info *info, enum format format)
+{
+	if (info->kind != PROFILE_WALL || format == FORMAT_FOLDED)
+		return OWNERS_NONE;
+	return format == FORMAT_JSON ? OWNERS_BY_THREAD : OWNERS_BY_NAME;
 }
 
 static int write_stack_list(const struct profile *profile, enum format format, FILE *out)
@@ -102,7 +184,8 @@ static int write_stack_list(const struct profile *profile, enum format format, F
 	const struct profile_info *info = profile__info(profile);
 	enum stack_labels style = info->show_lines ? LABELS_FUNCTION_LINE : LABELS_FUNCTION;
 	struct stack_list list;
-	int ret = stack_list__init(&list, profile, format == FORMAT_FOLDED ? LABELS_FOLDED : style);
+	int ret = stack_list__init(&list, profile, format == FORMAT_FOLDED ? LABELS_FOLDED : style,
+				   owners_for(info, format));
 
 	if (ret)
 		goto out_exit;
@@ -111,7 +194,7 @@ static int write_stack_list(const struct profile *profile, enum format format, F
 	else if (format == FORMAT_JSON)
 		write_json(&list, info, out);
 	else
-		write_text(&list, info, out);
+		ret = write_text(&list, profile, out);
 out_exit:
 	stack_list__exit(&list);
 	return ret;

@@ -33,18 +33,37 @@ static const char *stack_list__label(struct stack_list *list, const struct frame
 	return label;
 }
 
+struct row_key {
+	struct stack_owner owner;
+	const char *labels[PROFILE_DEPTH_MAX];
+};
+
+static int stack_list__find_owner(struct stack_list *list, const struct origin *origin,
+				  struct stack_owner *owner)
+{
+	*owner = (struct stack_owner){ .tid = list->owners == OWNERS_BY_THREAD ? origin->tid : -1 };
+	if (list->owners == OWNERS_NONE)
+		return 0;
+	owner->state = origin->state;
+	owner->name = intern__string(&list->labels, origin->name ?: "");
+	return owner->name ? 0 : -ENOMEM;
+}
+
 /* @known holds the label of each frame that has been met. */
 static int stack_list__add(struct stack_list *list, const struct profile *profile, u32 index,
 			   enum stack_labels style, const char **known)
 {
 	struct profile_sample sample = profile__at(profile, index);
-	const char *labels[PROFILE_DEPTH_MAX];
+	struct row_key key;
+	const char **labels = key.labels;
 	struct stack_row *row;
 	bool added;
 	s64 id;
 
 	if (!sample.count && !sample.value)
 		return 0;
+	if (stack_list__find_owner(list, profile__origin(profile, sample.origin), &key.owner))
+		return -ENOMEM;
 	for (u32 i = 0; i < sample.depth; i++) {
 		u32 frame = sample.frames[i];
 
@@ -63,12 +82,16 @@ static int stack_list__add(struct stack_list *list, const struct profile *profil
 		sample.depth = style == LABELS_FOLDED;
 	}
 
-	id = intern__add(&list->stacks, labels, sample.depth * sizeof(*labels), &added);
+	id = intern__add(&list->stacks, &key, sizeof(key.owner) + sample.depth * sizeof(*labels),
+			 &added);
 	if (id < 0 || array__reserve(&list->rows, id + 1))
 		return -ENOMEM;
 	row = &list->rows.items[id];
 	if (added) {
-		*row = (struct stack_row){ .labels = intern__key(&list->stacks, id),
+		const struct stack_owner *owner = intern__key(&list->stacks, id);
+
+		*row = (struct stack_row){ .owner = owner,
+					   .labels = (const void *)(owner + 1),
 					   .depth = sample.depth };
 		list->rows.nr++;
 	}
@@ -79,6 +102,13 @@ static int stack_list__add(struct stack_list *list, const struct profile *profil
 	return 0;
 }
 
+static int compare_owners(const struct stack_owner *a, const struct stack_owner *b)
+{
+	return compare_values(a->tid, b->tid) ?:
+		       strcmp(a->name ?: "", b->name ?: "") ?:
+		       strcmp(a->state ?: "", b->state ?: "");
+}
+
 static int compare_labels(const void *left, const void *right)
 {
 	const struct stack_row *a = left, *b = right;
@@ -87,7 +117,7 @@ static int compare_labels(const void *left, const void *right)
 	for (; i && j; i--, j--)
 		if (a->labels[i - 1] != b->labels[j - 1])
 			return strcmp(a->labels[i - 1], b->labels[j - 1]);
-	return compare_values(i, j);
+	return compare_values(i, j) ?: compare_owners(a->owner, b->owner);
 }
 
 static int compare_weights(const void *left, const void *right)
@@ -98,12 +128,13 @@ static int compare_weights(const void *left, const void *right)
 }
 
 int stack_list__init(struct stack_list *list, const struct profile *profile,
-		     enum stack_labels style)
+		     enum stack_labels style, enum stack_owners owners)
 {
 	const char **known = calloc(frames__nr(profile__frames(profile)) + 1, sizeof(*known));
 	int ret = known ? 0 : -ENOMEM;
 
 	memset(list, 0, sizeof(*list));
+	list->owners = owners;
 	for (u32 i = 0; !ret && i < profile__nr(profile); i++)
 		ret = stack_list__add(list, profile, i, style, known);
 	free(known);

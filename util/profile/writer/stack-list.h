@@ -5,19 +5,34 @@
 #include "util/profile/profile.h"
 #include "util/base/intern.h"
 
+enum stack_owners {
+	OWNERS_NONE,
+	OWNERS_BY_NAME, /* and by state, as is the next */
+	OWNERS_BY_THREAD,
+};
+
 /*
  * A profile as it reads: each frame is reduced to a label, and stacks with the
- * same labels are one row, whatever their origin. It borrows nothing.
+ * same labels and owner are one row. It borrows nothing.
  */
 struct stack_list {
 	ARRAY(struct stack_row) rows; /* by their labels, from the root down */
 	u64 count;
 	u64 value;
+	enum stack_owners owners;
 	struct intern labels;
 	struct intern stacks;
 };
 
+/* What a list tells apart of a stack's origin. The rest is NULL or -1. */
+struct stack_owner {
+	const char *name;
+	const char *state;
+	long tid;
+};
+
 struct stack_row {
+	const struct stack_owner *owner;
 	const char *const *labels; /* leaf first */
 	u32 depth;
 	u64 count;
@@ -35,7 +50,7 @@ enum stack_labels {
 
 /* Returns 0 or -ENOMEM. Call stack_list__exit() either way. */
 int stack_list__init(struct stack_list *list, const struct profile *profile,
-		     enum stack_labels style);
+		     enum stack_labels style, enum stack_owners owners);
 void stack_list__exit(struct stack_list *list);
 
 /* Puts the heaviest row first. Rows of equal weight keep their order. */

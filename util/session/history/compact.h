@@ -4,9 +4,6 @@
 
 #include "util/session/history/past.h"
 
-/* Stands for a whole stack that was folded. */
-#define FRAME_NAME_OTHER "[other]"
-
 /*
  * Gives @past, which is not published, a new lexicon with only what is still in use, and
  * folds until that and the coarse slices take about @bytes. The lightest stacks lose
