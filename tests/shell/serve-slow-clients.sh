@@ -50,7 +50,7 @@ test_metrics_stay_reachable_behind_unfinished_requests() {
 }
 
 test_behind_unread_replies_views_are_refused_without_being_made() {
-	local clients=() client status faults one size
+	local clients=() client status faults one size extra
 
 	serve_large
 	faults=$(server_faults)
@@ -64,7 +64,9 @@ test_behind_unread_replies_views_are_refused_without_being_made() {
 		read -r _ status _ <&"$client"
 		echo "$status"
 	done >statuses
-	assert_eq "$(grep -c 200 statuses)" $(((256 << 20) / size + 1)) "the number of replies made"
+	# Up to four are under way when the limit is passed.
+	extra=$(($(grep -c 200 statuses) - (256 << 20) / size))
+	((extra >= 1 && extra <= 4)) || fail "$extra replies were made past the limit"
 	assert_eq "$(grep -cE '200|503' statuses)" 30
 
 	faults=$(server_faults)

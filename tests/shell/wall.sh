@@ -110,7 +110,7 @@ test_it_adds_up_without_privileges() {
 	XTOP=./perf-xtop serve --keep-serving -- ./stacks 1 1
 	wait_until metric_is xtop_sampling = 0
 	ranges_add_up
-	assert_json out 'any(.samples[]; .state == "running" and (.stack | index("step")))'
+	assert_json out 'any(.samples[]; .state == "running" and (.stack | index("worker")))'
 	stop_server
 }
 
@@ -164,7 +164,8 @@ test_a_spike_is_found_again() {
 	assert_eq "$(touches_in "/cpu?from=$before&to=$after")" 600
 	assert_eq "$(touches_in "/cpu?to=$before") $(touches_in "/cpu?from=$after")" "0 0"
 	assert_eq "$(touches_in '/debug/pprof/profile?last=1') $(touches_in '/debug/pprof/profile?last=100')" "0 600"
-	assert_eq "$(touches_in "/cpu?tid=$pid")" 300
+	get 200 '/threads?format=json&name=late-thread'
+	assert_eq "$(touches_in "/cpu?tid=$(jq '.threads[0].tid' out)") $(touches_in "/cpu?tid=$pid")" "300 0"
 	get 200 "/cpu?from=$before&to=$after"
 	assert_match headers "^Xtop-Range: from=$before&to=$after"
 	assert_no_match out 'id="refresh"'
@@ -179,10 +180,10 @@ test_a_spike_is_found_again() {
 	stop_server
 }
 
-test_an_old_range_is_widened_and_folded_stacks_are_counted() {
-	local range total=1500000
+test_an_old_range_is_widened_and_says_so() {
+	local range
 
-	"$TOOLS/gen-perf-data" --samples $total --depth 8 >perf.data
+	"$TOOLS/gen-perf-data" --samples 1000000 --depth 8 >perf.data
 	serve -i perf.data --stack-memory 1M
 	find_times
 	range="from=$((START + 1001))&to=$((START + 2001))"
@@ -192,12 +193,20 @@ test_an_old_range_is_widened_and_folded_stacks_are_counted() {
 	assert_match headers '^Xtop-Widened: true'
 	shows "/cpu?$range&format=text" '^# The range was widened'
 	shows "/cpu?$range" '>widened to whole slices<'
-	shows '/cpu?format=folded' '^\[other'
-	assert_eq "$(folded_total out)" $total
-	shows '/cpu?format=text' '^# To bound memory, stacks that hold'
 	need_command go
 	HOME=$PWD run 0 go tool pprof -comments "$URL/debug/pprof/profile?$range"
 	assert_match out '^The range was widened'
+	stop_server
+}
+
+test_folded_stacks_are_shown_and_counted() {
+	serve_live --keep-serving --stack-memory 64K -F 5000 -- "$WORKLOADS/random-stacks" 2
+	wait_until metric_is xtop_sampling = 0
+	routes_add_up
+	assert_json out 'any(.samples[]; .stack[-1] == "[other callers]")'
+	shows '/wall?format=text' '^# To bound memory, stacks that hold'
+	get 200 '/cpu?format=folded'
+	assert_eq "$(folded_total out)" "$(metric xtop_samples_total)"
 	stop_server
 }
 
