@@ -80,7 +80,7 @@ test_scheduler_recordings_give_threads_and_waits() {
 	need_samples
 	gzip -1 <"$data" >perf.data.gz
 	serve -i - <perf.data.gz
-	has_views cpu io block syscall sched threads
+	has_views cpu wall io block syscall sched threads
 	same_as '/threads?format=json' summary -i "$data" --format json
 	for kind in io syscall sched; do
 		same_as "/$kind?format=folded" summary -i "$data" --profile $kind --format folded
