@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct trace_writer writers[2];
 	struct error err;
 
-	fuzz__assert(plugins__add(&plugins, &xtop_plugin_info, "linked", &err));
+	fuzz__assert(plugins__add(&plugins, &xtop_plugin_info, "linked", NULL, &err));
 	if (xtop_plugin_info.source->accepts(data, size))
 		reader = trace_reader__open_file(in, &options, &err);
 	if (reader) {

@@ -249,7 +249,7 @@ TEST(steady_rounds_take_no_more_memory)
 	ordered_events__free(&sink.oe);
 }
 
-TEST(refused_event_stays_queued_until_reinit)
+TEST(refused_event_stays_queued_until_freed)
 {
 	struct sink sink;
 
@@ -261,7 +261,7 @@ TEST(refused_event_stays_queued_until_reinit)
 	EXPECT_EQ(3, sink.oe.nr_events);
 	EXPECT_EQ(3, ordered_events__first_time(&sink.oe));
 
-	ordered_events__reinit(&sink.oe);
+	ordered_events__free(&sink.oe);
 	EXPECT_EQ(0, ordered_events__first_time(&sink.oe));
 	sink__queue(&sink, 9);
 	EXPECT_EQ(0, ordered_events__flush(&sink.oe, OE_FLUSH__FINAL));

@@ -78,7 +78,6 @@ TEST(reading_goes_on_after_a_stop_and_after_a_time)
 	until = seen.latest + 5000;
 	ASSERT_EQ(XTOP_READ_AGAIN, trace_reader__read(reader, until, see, &seen, &err));
 	EXPECT_EQ(20, seen.nr);
-	EXPECT_EQ(until, trace_reader__horizon(reader));
 
 	ASSERT_EQ(XTOP_READ_END, trace_reader__read(reader, UINT64_MAX, see, &seen, &err));
 	EXPECT_FALSE(seen.disordered);

@@ -237,13 +237,6 @@ size_t trace_reader__fds(struct trace_reader *reader, const int **fds)
 	return ops->poll_fds ? max(ops->poll_fds(reader->state, fds), 0) : 0;
 }
 
-u64 trace_reader__horizon(struct trace_reader *reader)
-{
-	const struct xtop_source_ops *ops = &reader->plugin->source;
-
-	return ops->horizon ? ops->horizon(reader->state) : 0;
-}
-
 void trace_reader__finish(struct trace_reader *reader)
 {
 	if (reader->plugin->source.finish)

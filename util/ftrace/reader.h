@@ -58,9 +58,6 @@ int trace_reader__read(struct trace_reader *reader, u64 until, trace_record_fn f
 /* Points @fds at descriptors that become readable when a ring is filling; returns their number. */
 size_t trace_reader__fds(struct trace_reader *reader, const int **fds);
 
-/* The time up to which all records have been delivered. */
-u64 trace_reader__horizon(struct trace_reader *reader);
-
 /* Stops following: reading now delivers the rest, and then ends. */
 void trace_reader__finish(struct trace_reader *reader);
 

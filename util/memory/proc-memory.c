@@ -140,7 +140,14 @@ static int proc_memory__fail(const struct proc_memory *proc, int code, struct er
 	return error__code(err);
 }
 
-static int read_lines_at(int dir, const char *name, line_fn take, struct memory_piece *piece)
+static int totals__parse(FILE *file, struct memory_piece *piece)
+{
+	return walk_lines(file, take_totals_line, piece);
+}
+
+typedef int (*parse_fn)(FILE *file, struct memory_piece *piece);
+
+static int parse_at(int dir, const char *name, parse_fn parse, struct memory_piece *piece)
 {
 	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), ret;
 	FILE *file;
@@ -152,7 +159,7 @@ static int read_lines_at(int dir, const char *name, line_fn take, struct memory_
 		close(fd);
 		return -ENOMEM;
 	}
-	ret = walk_lines(file, take, piece);
+	ret = parse(file, piece);
 	fclose(file);
 	return ret;
 }
@@ -176,11 +183,11 @@ static void proc_memory__begin_piece(const struct proc_memory *proc, struct memo
 static int thread__read_totals(int dir, struct memory_piece *piece)
 {
 	u64 *bytes = piece->content.totals.bytes;
-	int ret = read_lines_at(dir, "smaps_rollup", take_totals_line, piece);
+	int ret = parse_at(dir, "smaps_rollup", totals__parse, piece);
 
 	if (!ret && !piece->content.totals.known)
 		ret = -ESRCH;
-	ret = ret ?: read_lines_at(dir, "status", take_totals_line, piece);
+	ret = ret ?: parse_at(dir, "status", totals__parse, piece);
 	/* The peak comes from counters that lag behind the page tables. */
 	bytes[MEMORY_PEAK_RESIDENT] = max(bytes[MEMORY_PEAK_RESIDENT], bytes[MEMORY_RESIDENT]);
 	return ret;
@@ -188,7 +195,7 @@ static int thread__read_totals(int dir, struct memory_piece *piece)
 
 static int thread__read_regions(int dir, struct memory_piece *piece)
 {
-	int ret = read_lines_at(dir, "smaps", take_smaps_line, piece);
+	int ret = parse_at(dir, "smaps", smaps__parse, piece);
 
 	return !ret && !piece->content.regions.nr ? -ESRCH : ret;
 }

@@ -66,12 +66,6 @@ void ordered_events__free(struct ordered_events *oe)
 	oe->head = oe->sorted = oe->nr_events = 0;
 }
 
-void ordered_events__reinit(struct ordered_events *oe)
-{
-	ordered_events__free(oe);
-	ordered_events__init(oe, oe->deliver, oe->data);
-}
-
 static bool ordered_events__at_limit(const struct ordered_events *oe)
 {
 	u64 keys = (u64)oe->nr_events * 2 * sizeof(struct time_key);

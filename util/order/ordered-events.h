@@ -74,9 +74,6 @@ void ordered_events__init(struct ordered_events *oe, ordered_events__deliver_t d
 /* Discards whatever is still queued. */
 void ordered_events__free(struct ordered_events *oe);
 
-/* Frees and initialises again, with the same callback and data. */
-void ordered_events__reinit(struct ordered_events *oe);
-
 /*
  * Returns 0, -ENOMEM, or -ETIME for a @timestamp of 0 or ~0, in which case the
  * caller delivers the event itself. At the allocation limit it makes room with

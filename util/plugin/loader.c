@@ -78,9 +78,8 @@ int plugin__unknown_result(const struct plugin *plugin, int result, struct error
 	return error__fix(err, "Use the release of xtop that it was written for.");
 }
 
-/* Takes over @handle, which may be NULL. */
-static const struct plugin *plugins__adopt(struct plugins *plugins, const struct xtop_plugin *info,
-					   const char *path, void *handle, struct error *err)
+const struct plugin *plugins__add(struct plugins *plugins, const struct xtop_plugin *info,
+				  const char *path, void *handle, struct error *err)
 {
 	struct plugin *plugin = calloc(1, sizeof(*plugin));
 	const struct plugin *earlier = NULL;
@@ -100,12 +99,6 @@ static const struct plugin *plugins__adopt(struct plugins *plugins, const struct
 	return earlier;
 }
 
-const struct plugin *plugins__add(struct plugins *plugins, const struct xtop_plugin *info,
-				  const char *path, struct error *err)
-{
-	return plugins__adopt(plugins, info, path, NULL, err);
-}
-
 const struct plugin *plugins__load_file(struct plugins *plugins, const char *path,
 					struct error *err)
 {
@@ -117,7 +110,7 @@ const struct plugin *plugins__load_file(struct plugins *plugins, const char *pat
 		return NULL;
 	info = dlsym(handle, XTOP_PLUGIN_SYMBOL);
 	if (info)
-		return plugins__adopt(plugins, info, absolute, handle, err);
+		return plugins__add(plugins, info, absolute, handle, err);
 	error__set(err, -ENOEXEC, "%s is no xtop plugin: it lacks the symbol %s", absolute,
 		   XTOP_PLUGIN_SYMBOL);
 	if (dlsym(handle, "filter_event"))

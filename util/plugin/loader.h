@@ -37,9 +37,9 @@ const struct plugin *plugins__load_file(struct plugins *plugins, const char *pat
 					struct error *err);
 const struct plugin *plugins__get(struct plugins *plugins, const char *name, struct error *err);
 
-/* Adds one that is linked into the program. */
+/* Takes over @handle, which is NULL for a plugin that is linked into the program. */
 const struct plugin *plugins__add(struct plugins *plugins, const struct xtop_plugin *info,
-				  const char *path, struct error *err);
+				  const char *path, void *handle, struct error *err);
 
 /* Loads whatever the folders hold. Refusals become notes. */
 void plugins__load_all(struct plugins *plugins);
