@@ -3,7 +3,7 @@
 #   make              build/perf-xtop and its plugins
 #   make install      with prefix=DIR and DESTDIR=DIR; also uninstall, deb, dist and man
 #   make test         the tests, against this one build (T=PATTERN picks some)
-#   make lint         formatting, linters and include directions
+#   make lint         formatting, linters, include directions and unused functions
 #   make bench        speed and memory beside the peers (B=PATTERN picks some)
 #   make fuzz         the fuzz targets, under libFuzzer (F=NAME picks one, T=SECONDS for each)
 #

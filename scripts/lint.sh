@@ -19,6 +19,7 @@ check() {
 }
 
 scripts/check-includes.sh || status=1
+scripts/check-unused.sh || status=1
 check '\.[ch]$' clang-format --dry-run -Werror
 check '\.(sh|bash)$|^\.ci/run$|/xtop-(record|report)$' shellcheck -x
 check '\.py$' flake8 --max-line-length 120

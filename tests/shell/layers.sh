@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# scripts/check-includes.sh, on small trees of its own.
+# scripts/check-includes.sh and check-unused.sh, on small trees of their own.
 
 # shellcheck source=tests/lib/shell.sh
 . "$(dirname "$0")/../lib/shell.sh"
@@ -45,6 +45,17 @@ test_only_builtin_prints_errors_and_exits() {
 	check 1 util/base/a.c $'\texit(1);'
 	check 0 builtin/a.c $'\texit(1);'
 	assert_no_match out .
+}
+
+test_a_function_that_only_tests_or_comments_name_is_unused() {
+	mkdir -p tree/{util,builtin,plugins,tests}
+	printf 'int a__used(void);\n/* Unlike a__idle(). */\nint a__idle(void);\n' >tree/util/a.h
+	printf 'int a__idle(void)\n{\n\treturn a__used();\n}\n' >tree/util/a.c
+	printf '\ta__idle();\n' >tree/tests/a.c
+	run 1 "$ROOT/scripts/check-unused.sh" tree
+	assert_eq "$(cat out)" 'util/a.h: nothing in the product uses a__idle()'
+	cp tree/tests/a.c tree/builtin
+	run 0 "$ROOT/scripts/check-unused.sh" tree
 }
 
 run_tests "$@"
