@@ -62,7 +62,7 @@ void sched_decoder__init(struct sched_decoder *decoder, struct thread_times *tim
 struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 					      struct tep_event *event);
 
-/* Passes on what the sample says of its threads. Returns 0 or -ENOMEM. */
+/* Passes on what @hit says of its threads. Returns 0 or -ENOMEM. */
 int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format *format,
 			const struct sched_hit *hit);
 
