@@ -103,6 +103,20 @@ test_a_live_run_adds_up_in_every_format_and_range() {
 	stop_server
 }
 
+# Waits that are still open count too, whatever their reason turns out to be.
+test_a_range_of_a_run_that_goes_on_is_filled_by_each_thread() {
+	spawn "$WORKLOADS/waits" 100 truth
+	serve_live -p $!
+	wait_until shows '/block?format=folded' wait_for_lock
+	sleep 1
+	for _ in {1..5}; do
+		get 200 '/wall?format=json&last=0.5'
+		assert_json out '(.end_ns - .start_ns) as $ns | $ns == 5e8 and
+			(.samples | group_by(.tid) | map(map(.delay_ns) | add) == [range(8) | $ns])'
+	done
+	stop_server
+}
+
 test_it_adds_up_without_privileges() {
 	need_root "to become nobody"
 	cp "$XTOP" "$STACKS" .
