@@ -6,7 +6,7 @@
 #include "util/event/analysis.h"
 #include "util/profile/hists.h"
 #include "util/sched/span.h"
-#include "util/session/time-ranges.h"
+#include "util/base/time-ranges.h"
 #include "util/target/cpus.h"
 #include "util/target/pid-list.h"
 

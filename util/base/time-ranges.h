@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef XTOP_SESSION_TIME_RANGES_H
-#define XTOP_SESSION_TIME_RANGES_H
+#ifndef XTOP_BASE_TIME_RANGES_H
+#define XTOP_BASE_TIME_RANGES_H
 
 #include <linux/types.h>
 #include <stdbool.h>
@@ -41,4 +41,4 @@ static inline u64 time_range__end(const struct time_range *range)
 bool time_ranges__has(const struct time_ranges *ranges, u64 time);
 void time_ranges__exit(struct time_ranges *ranges);
 
-#endif /* XTOP_SESSION_TIME_RANGES_H */
+#endif /* XTOP_BASE_TIME_RANGES_H */

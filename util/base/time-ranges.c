@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "util/session/time-ranges.h"
+#include "util/base/time-ranges.h"
 
 #include <ctype.h>
 #include <linux/time64.h>
