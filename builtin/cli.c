@@ -140,6 +140,15 @@ int cli__parse_format(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
+int cli__parse_times(const struct option *opt, const char *arg, int unset)
+{
+	struct error err;
+
+	if (time_ranges__parse(opt->value, unset ? "" : arg, &err))
+		exit(cli__misuse(&err));
+	return 0;
+}
+
 int cli__parse_duration(const struct option *opt, const char *arg, int unset)
 {
 	u64 *ns = opt->value;

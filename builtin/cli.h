@@ -12,6 +12,7 @@
 #include "util/base/input.h"
 #include "util/base/macro.h"
 #include "util/base/notes.h"
+#include "util/base/time-ranges.h"
 #include "util/output/format.h"
 #include "util/output/messages.h"
 #include "util/output/outfile.h"
@@ -81,6 +82,14 @@ int cli_output__finish(struct cli_output *output, int ret, const struct health *
 int cli__parse_duration(const struct option *opt, const char *arg, int unset);
 
 #define OPT_DURATION(s, l, ns, help) OPT_CALLBACK(s, l, ns, "seconds", help, cli__parse_duration)
+
+/* --time, into a struct time_ranges. */
+int cli__parse_times(const struct option *opt, const char *arg, int unset);
+
+#define OPT_TIME(ranges)                                                                  \
+	OPT_CALLBACK(0, "time", ranges, "ranges",                                         \
+		     "only this time of a recording, as in 12.5,13 or +1s,+2s or 0%-10%", \
+		     cli__parse_times)
 
 /*
  * From now on SIGINT, SIGTERM and SIGHUP ask for an orderly end. Returns a

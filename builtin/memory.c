@@ -23,6 +23,7 @@ struct memory_command {
 	const char *input;
 	struct pid_list pids;
 	const char *name;
+	struct time_ranges times;
 	const char *dump;
 	const char *diff[2];
 	int depth;
@@ -60,11 +61,16 @@ static int show_file(struct memory_command *cmd)
 
 	if (!in)
 		return error__code(&cmd->err);
-	ret = chrome_trace__load(&trace, in, CHROME_TRACE_DUMPS, cli__notes(), &cmd->err);
+	ret = chrome_trace__load(&trace, in, CHROME_TRACE_DUMPS, &cmd->times, cli__notes(),
+				 &cmd->err);
 	cli__end_progress();
 	cmd->health = trace.health;
 	cmd->view.dumps = trace.dumps;
-	if (!ret && !trace.dumps->dumps.nr && !trace.health.truncated && !trace.health.dropped)
+	if (!ret && !trace.dumps->dumps.nr && time_ranges__given(&cmd->times))
+		notes__add(cli__notes(),
+			   "%s has no memory dump in that time; without --time all are listed",
+			   input__name(in));
+	else if (!ret && !trace.dumps->dumps.nr && !trace.health.truncated && !trace.health.dropped)
 		notes__add(
 			cli__notes(),
 			"%s has no memory dumps; Chromium records them with the category disabled-by-default-memory-infra",
@@ -203,6 +209,8 @@ static int check_options(const struct memory_command *cmd, int nr_operands)
 	    (cmd->iterations != UNSET || cmd->watch.interval_ns || cmd->watch.duration_ns))
 		return cli__usage(
 			"-d, --iterations and --duration are for running processes, not -i");
+	if (is_live && time_ranges__given(&cmd->times))
+		return cli__usage("--time picks from a recording; for a live run use --duration");
 	if (cmd->dump && (is_live || cmd->diff[0]))
 		return cli__usage("--dump goes with -i, and without --diff");
 	if (cmd->diff[0] && cmd->output.format == FORMAT_CHROME)
@@ -255,6 +263,7 @@ int cmd_xtop_memory(int argc, const char **argv)
 		OPT_INTEGER(0, "iterations", &cmd.iterations,
 			    "take this many dumps, each a result"),
 		OPT_DURATION(0, "duration", &cmd.watch.duration_ns, "take dumps for this long"),
+		OPT_TIME(&cmd.times),
 		OPT_STRING(0, "dump", &cmd.dump, "dump",
 			   "show only this dump: an id, or a position"),
 		OPT_STRING(0, "diff", &cmd.diff[0], "dump> <dump",
@@ -269,6 +278,7 @@ int cmd_xtop_memory(int argc, const char **argv)
 	argc = parse_options(argc, argv, options, usage, 0);
 	cmd.diff[1] = argv[0];
 	status = check_options(&cmd, argc) ?: run(&cmd);
+	time_ranges__exit(&cmd.times);
 	array__exit(&cmd.pids);
 	return status;
 }

@@ -12,6 +12,7 @@
 #include "util/perf/data/recording-info.h"
 #include "util/session/sample-filter.h"
 #include "util/base/source-kind.h"
+#include "util/base/text.h"
 #include "util/ui/results.h"
 
 /* Takes the words of perf report's -g that mean something here. The recording decides fp or dwarf. */
@@ -64,12 +65,16 @@ static int parse_cpus(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
-static int parse_times(const struct option *opt, const char *arg, int unset)
+/* As in perf report, a number without a unit is nanoseconds. */
+static int parse_quantum(const struct option *opt, const char *arg, int unset)
 {
-	struct error err;
+	char text[64];
+	const char *given = unset ? "" : arg;
 
-	if (time_ranges__parse(opt->value, unset ? "" : arg, &err))
-		exit(cli__misuse(&err));
+	snprintf(text, sizeof(text), "%s%s", given, strpbrk(given, "smh") ? "" : "ns");
+	if (!text__parse_duration(text, opt->value) || !*(u64 *)opt->value)
+		exit(cli__usage("--time-quantum takes a time above zero, such as 10ms, not '%s'",
+				given));
 	return 0;
 }
 
@@ -158,8 +163,9 @@ int cmd_xtop_report(int argc, const char **argv)
 				"count the targets of recorded branches (the default for tables)"),
 		OPT_CALLBACK('C', "cpu", &filter.cpus, "cpus",
 			     "count only the samples of these CPUs", parse_cpus),
-		OPT_CALLBACK(0, "time", &filter.times, "ranges",
-			     "count only this time, as in 12.5,13 or 10%/2 or 0%-10%", parse_times),
+		OPT_TIME(&filter.times),
+		OPT_CALLBACK(0, "time-quantum", &view.session.sampler.quantum_ns, "time",
+			     "the length of a row of --sort time (default: 100ms)", parse_quantum),
 		OPT_CALLBACK(0, "pid", &filter.pids, "pids", "show only these processes",
 			     cli__parse_recorded_ids),
 		OPT_CALLBACK(0, "tid", &filter.tids, "tids", "show only these threads",

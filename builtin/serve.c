@@ -9,6 +9,7 @@
 #include "builtin/target.h"
 #include "builtin/view.h"
 #include "util/http/server.h"
+#include "util/session/sample-filter.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:6066"
 #define LIVE_STACK_MEMORY ((size_t)64 << 20)
@@ -27,6 +28,7 @@ struct serve {
 	struct symbol_options symbols;
 	struct session_options options;
 	struct wait_options waits;
+	struct sample_filter filter; /* of a recording */
 	const char *input;
 	const char *listen;
 	const char *token_path;
@@ -71,7 +73,11 @@ static int serve__settle(struct serve *serve, int argc, const char **argv)
 				  serve->listen ?: "");
 	if (sampling->nr_events > 1)
 		return cli__usage("serve profiles one event; give -e once");
+	if (!serve->input && time_ranges__given(&serve->filter.times))
+		return cli__usage(
+			"--time picks from a recording; a live server takes from, to and last in its URLs");
 	if (serve->input) {
+		serve->options.filter = &serve->filter;
 		serve->site.stack_memory = serve->site.stack_memory ?: SESSION_REPLAY_STACK_MEMORY;
 		if (argc || target_options__given(&serve->target_options))
 			return cli__usage(
@@ -220,6 +226,7 @@ static int serve__finish(struct serve *serve, int ret, struct error *err)
 		health = session__status(serve->site.session).health;
 	site__exit(&serve->site);
 	session__delete(serve->site.session);
+	sample_filter__exit(&serve->filter);
 	return cli_output__finish(&none, ret, &health, err);
 }
 
@@ -236,6 +243,7 @@ int cmd_xtop_serve(int argc, const char **argv)
 		OPT_GROUP("What to serve"),
 		OPT_STRING('i', "input", &serve.input, "file",
 			   "serve this recording; - is standard input"),
+		OPT_TIME(&serve.filter.times),
 		OPT_TARGET(&serve.target_options),
 		OPT_GROUP("Where to serve it"),
 		OPT_STRING(0, "listen", &serve.listen, "host:port",

@@ -27,6 +27,7 @@ int summary__go_trace(struct summary_options *options, struct input *in)
 {
 	struct session_options wanted = {
 		.go = { .summary = !options->has_profile, .profiles = options->has_profile },
+		.filter = &options->filter,
 		.notes = cli__notes(),
 	};
 	const struct go_trace *trace;

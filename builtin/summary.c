@@ -44,15 +44,6 @@ static int parse_grouping(const struct option *opt, const char *arg, int unset)
 	exit(cli__usage("--group-by takes none, name or process, not '%s'", arg));
 }
 
-static int parse_times(const struct option *opt, const char *arg, int unset)
-{
-	struct error err;
-
-	if (time_ranges__parse(opt->value, unset ? "" : arg, &err))
-		exit(cli__misuse(&err));
-	return 0;
-}
-
 /* This and the other checks return 0, or the exit status. */
 static int check_format(const struct summary_options *options)
 {
@@ -124,8 +115,6 @@ static int check_go_trace(const struct summary_options *options)
 	if (target->cpus || target->pids || target->tids || options->filter.comms)
 		return cli__usage(
 			"a Go trace has goroutines, not threads; leave out --comms, --pid, --tid and -C");
-	if (options->filter.times.all.nr)
-		return cli__usage("--time does not apply to a Go trace");
 	return 0;
 }
 
@@ -188,8 +177,7 @@ int cmd_xtop_summary(int argc, const char **argv)
 		OPT_GROUP("What to pick from a recording, beside -C, --pid and --tid"),
 		OPT_STRING('c', "comms", &options.filter.comms, "names",
 			   "only the threads with these names"),
-		OPT_CALLBACK(0, "time", &options.filter.times, "ranges",
-			     "only this time, as in 12.5,13 or 10%/2 or 0%-10%", parse_times),
+		OPT_TIME(&options.filter.times),
 		OPT_GROUP("What to show"),
 		OPT_CALLBACK(
 			0, "profile", &options, "kind",

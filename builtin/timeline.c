@@ -8,14 +8,17 @@
 
 #define ROWS_UNSET (-1)
 
-static int show_timeline(const char *path, struct timeline_view view, struct cli_output *output)
+static int show_timeline(const char *path, struct timeline_view view, struct time_ranges *times,
+			 struct cli_output *output)
 {
 	struct chrome_trace trace = {};
 	struct error err;
 	struct input *in = cli__open_input(path, SOURCE_CHROME_TRACE, NULL, &err);
 	int ret = in ? cli_output__open(output, &err) : error__code(&err), status;
 
-	ret = ret ?: chrome_trace__load(&trace, in, CHROME_TRACE_TIMELINE, cli__notes(), &err);
+	ret = ret   ?:
+		      chrome_trace__load(&trace, in, CHROME_TRACE_TIMELINE, times, cli__notes(),
+					 &err);
 	cli__end_progress();
 	view.timeline = trace.timeline;
 	view.health = &trace.health;
@@ -34,9 +37,9 @@ int cmd_xtop_timeline(int argc, const char **argv)
 	static const char *const usage[] = { "perf xtop timeline -i <file> [<options>]", NULL };
 	struct cli_output output = { .offered = TIMELINE_FORMATS };
 	struct timeline_view view = {};
-	const char *path = NULL, *span = NULL;
-	int rows = ROWS_UNSET;
-	struct error err;
+	struct time_ranges times = {};
+	const char *path = NULL;
+	int rows = ROWS_UNSET, status;
 	const struct option options[] = {
 		OPT_STRING('i', "input", &path, "file", "the Chrome trace; - is standard input"),
 		OPT_STRING('p', "pid", &view.filter.processes, "processes",
@@ -45,8 +48,7 @@ int cmd_xtop_timeline(int argc, const char **argv)
 			   "only these tids or thread names"),
 		OPT_STRING('c', "category", &view.filter.categories, "categories",
 			   "only slices of these categories"),
-		OPT_STRING(0, "time", &span, "start,stop",
-			   "only this span, in seconds, or from the start as in +10ms,+2s"),
+		OPT_TIME(&times),
 		OPT_INTEGER('E', "entries", &rows, "rows in each table of slices; 0 is all"),
 		OPT_OUTPUT(&output, "text, json, folded, pprof or html"),
 		OPT_END(),
@@ -57,10 +59,10 @@ int cmd_xtop_timeline(int argc, const char **argv)
 		return cli__usage("timeline reads one Chrome trace, which is named with -i FILE");
 	if (rows < ROWS_UNSET)
 		return cli__usage("--entries takes a number of rows, or 0 for all");
-	if (span && timeline_filter__parse_time(&view.filter, span, &err))
-		return cli__misuse(&err);
 	if (rows == ROWS_UNSET)
 		rows = output.format == FORMAT_JSON ? 0 : TIMELINE_DEFAULT_ROWS;
 	view.max_rows = rows;
-	return show_timeline(path, view, &output);
+	status = show_timeline(path, view, &times, &output);
+	time_ranges__exit(&times);
+	return status;
 }

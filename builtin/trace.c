@@ -15,6 +15,7 @@
 #include "util/plugin/consumers.h"
 #include "util/ftrace/live.h"
 #include "util/event/tracefs.h"
+#include "util/session/survey.h"
 
 #define OUTPUT_BUFFER_BYTES (64 << 10)
 
@@ -23,6 +24,7 @@ struct trace {
 	struct target_options target;
 	struct trace_selection selection;
 	struct trace_reader_options reading;
+	struct time_ranges times;
 	unsigned int buffer_kb;
 	struct words plugin_files, consumer_names, plugin_args;
 	bool pager;
@@ -128,6 +130,25 @@ static int trace__end(struct trace *trace, struct trace_reader *reader, int ret,
 	return ret;
 }
 
+static int trace__pick_record(const struct trace_record *record, void *context, struct error *err)
+{
+	const struct trace *trace = context;
+
+	return time_ranges__has(&trace->times, record->time) ? trace__record(record, context, err) :
+							       0;
+}
+
+static int trace__anchor_times(struct trace *trace, struct input *in, struct error *err)
+{
+	struct extent whole;
+
+	if (!time_ranges__given(&trace->times))
+		return 0;
+	return survey__trace_dat(in, &trace->reading, &whole, err)    ?:
+		       time_ranges__anchor(&trace->times, whole, err) ?:
+		       time_ranges__check(&trace->times, input__name(in), whole, err);
+}
+
 static int trace__replay(struct trace *trace, struct error *err)
 {
 	struct trace_reader_options reading = trace->reading;
@@ -140,14 +161,16 @@ static int trace__replay(struct trace *trace, struct error *err)
 	destination__protect(trace->input);
 	if (trace->target.cpus && cpus__parse(&cpus, trace->target.cpus))
 		reading.cpus = &cpus;
-	if (in && !target_options__list_ids(&trace->target, &threads, err)) {
+	if (in && !target_options__list_ids(&trace->target, &threads, err) &&
+	    !trace__anchor_times(trace, in, err)) {
 		reading.threads = threads.nr ? &threads : NULL;
 		reader = trace_reader__open_file(in, &reading, err);
 	}
 	if (reader) {
 		ret = trace__open_output(trace, err) ?: trace__begin(trace, reader, err);
 		if (!ret)
-			ret = trace_reader__read(reader, UINT64_MAX, trace__record, trace, err);
+			ret = trace_reader__read(reader, UINT64_MAX, trace__pick_record, trace,
+						 err);
 		ret = trace__end(trace, reader, ret, err);
 	} else {
 		ret = error__code(err);
@@ -226,6 +249,8 @@ static int trace__check(struct trace *trace, int argc, const char **argv)
 	if (!trace->input && !trace->reading.instance && !trace->selection.choices.nr)
 		return cli__usage(
 			"name the events to trace with -e, a file with -i, or an --instance");
+	if (!trace->input && time_ranges__given(&trace->times))
+		return cli__usage("--time picks from a recording; for a live run use --duration");
 	if (trace->buffer_kb && (trace->input || trace->reading.instance))
 		return cli__usage(
 			"--buffer-size is for a private instance, not for -i or --instance");
@@ -266,6 +291,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 		OPT_CALLBACK(0, "filter", &trace.selection, "filter",
 			     "filter for the preceding -e, as in 'pid == 12'", parse_filter),
 		OPT_STRING('i', "input", &trace.input, "file", "read this trace.dat"),
+		OPT_TIME(&trace.times),
 		OPT_STRING(0, "instance", &trace.reading.instance, "name",
 			   "read this existing instance"),
 		OPT_BOOLEAN(0, "consume", &trace.reading.consume,
@@ -290,6 +316,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 	status = cli__end_target(trace.watched, status);
 	plugins__exit(&trace.plugins);
 	trace_selection__exit(&trace.selection);
+	time_ranges__exit(&trace.times);
 	array__exit(&trace.plugin_files);
 	array__exit(&trace.consumer_names);
 	array__exit(&trace.plugin_args);

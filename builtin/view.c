@@ -66,6 +66,11 @@ static bool view_options__wants_browser(const struct view_options *view)
 
 	if (view->stdio || cli_output__is_batch(&view->output))
 		return false;
+	if (sort_order__has(&view->session.hists.sort, SORT_TIME)) {
+		notes__add(cli__notes(),
+			   "the browser has no column of times; printing plain tables instead");
+		return false;
+	}
 	if (!browser__check_terminal(&err))
 		return true;
 	notes__add(cli__notes(), "%s; printing plain tables instead", err.cause);

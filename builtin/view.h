@@ -28,7 +28,7 @@ int cli__parse_percent(const struct option *opt, const char *arg, int unset);
 int cli__parse_count(const struct option *opt, const char *arg, int unset);
 int cli__parse_size(const struct option *opt, const char *arg, int unset);
 
-#define SORT_HELP "comm, pid, tid, cpu, cgroup, dso, sym, srcline (default: " SORT_DEFAULT ")"
+#define SORT_HELP "comm, pid, tid, cpu, cgroup, dso, sym, srcline, time (default: " SORT_DEFAULT ")"
 
 /* The short names of the filters differ between perf top and perf report; 0 is none. */
 #define OPT_VIEW(view, short_comms, short_dsos, short_symbols)                                \

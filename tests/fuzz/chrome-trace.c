@@ -10,21 +10,25 @@ static int load(struct chrome_trace *trace, const void *data, size_t size)
 	struct input *in = input__from_bytes(data, size);
 	struct error err;
 	int ret = chrome_trace__load(trace, in, CHROME_TRACE_TIMELINE | CHROME_TRACE_DUMPS, NULL,
-				     &err);
+				     NULL, &err);
 
 	input__close(in);
 	return ret;
 }
 
-static void write_timeline(const struct chrome_trace *trace)
+static void write_timeline(struct chrome_trace *trace)
 {
 	struct timeline_view view = { .timeline = trace->timeline, .health = &trace->health };
+	struct time_ranges times = {};
 	struct error err;
 
 	timeline_view__write(&view, FORMAT_TEXT, fuzz__sink(), NULL, &err);
 	timeline_view__write(&view, FORMAT_FOLDED, fuzz__sink(), NULL, &err);
-	fuzz__assert(!timeline_filter__parse_time(&view.filter, "+2us,+50us", &err));
+	fuzz__assert(!time_ranges__parse(&times, "+2us,+50us +1ms,", &err));
+	chrome_trace__pick(trace, &times, "the input", &err);
 	timeline_view__write(&view, FORMAT_JSON, fuzz__sink(), NULL, &err);
+	trace->timeline->times = NULL;
+	time_ranges__exit(&times);
 }
 
 static void write_dumps(const struct chrome_trace *trace)

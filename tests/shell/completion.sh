@@ -24,7 +24,7 @@ test_commands() {
 test_options_are_those_of_the_command() {
 	assert_eq "$(offers perf xtop stop --dr)" --dry-run
 	assert_eq "$(offers perf xtop report --dr)" ""
-	assert_eq "$(offers perf xtop report --ti)" "--tid --time"
+	assert_eq "$(offers perf xtop report --ti)" "--tid --time --time-quantum"
 	assert_eq "$(offers perf xtop -g --dur)" --duration
 	assert_eq "$(offers perf-xtop --dur)" --duration
 }

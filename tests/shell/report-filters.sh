@@ -78,8 +78,8 @@ test_a_task_is_picked_whatever_the_keys_and_the_format() {
 }
 
 test_an_empty_selection_says_what_there_is() {
-	report 0 --time 0.1,0.2
-	assert_match err "no sample is selected.* from $(field time 1) to $(field time '$')$"
+	report 1 --time 0.1,0.2
+	assert_match err "lies outside.* from $(field time 1) to $(field time '$')$"
 	report 0 --pid 1
 	assert_match err 'no sample is selected.*--sort pid'
 	report 0 -C 8000 --format json
@@ -94,15 +94,12 @@ test_a_recording_without_the_field_is_an_error() {
 	assert_no_match out .
 	run 1 "$XTOP" report --time 1,2 -q
 	assert_match err 'do not tell their time'
-	perf record -q -N -e page-faults:u -c 1 -o - true >piped
-	run 1 "$XTOP" report -i piped --time 10%/2
-	assert_match err 'Give --time in seconds'
 }
 
 test_malformed_values_are_wrong_usage() {
 	local range
 
-	for range in '' x 5 2,1 1,2,3 1.0123456789,2 -1,2 0,99999999999999999999 10%/0 10%/11 101% 20%-10% 0% 10%-20 1e1% 1,2% 5%x; do
+	for range in '' x 5 2,1 1,2,3 -1,2 0,99999999999999999999 10%/0 10%/11 101% 20%-10% 0% 10%-20 1e1% 1,2% 5%x; do
 		report 129 --time "$range"
 		assert_match err 'is not a range of time'
 	done

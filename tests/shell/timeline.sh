@@ -145,7 +145,7 @@ test_filters_pick_processes_threads_categories_and_times() {
 test_wrong_usage_is_refused() {
 	run 129 "$XTOP" timeline
 	run 129 "$XTOP" timeline -i x --time 5
-	assert_match err 'not a span of time'
+	assert_match err 'not a range of time'
 	run 129 "$XTOP" timeline -i x --time 5,4
 	run 129 "$XTOP" timeline -i x --format chrome
 }

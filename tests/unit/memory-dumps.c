@@ -151,7 +151,7 @@ static int load(struct chrome_trace *trace, u64 seed, int nr_pieces, u64 order)
 	fclose(out);
 
 	in = input__from_bytes(text, size);
-	ret = chrome_trace__load(trace, in, CHROME_TRACE_DUMPS, NULL, &err);
+	ret = chrome_trace__load(trace, in, CHROME_TRACE_DUMPS, NULL, NULL, &err);
 	input__close(in);
 	free(text);
 	return ret || trace->health.dropped || trace->health.truncated ||

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* When a result was. The clock is CLOCK_MONOTONIC in a live run, and else the recording's own. */
 struct extent {
@@ -21,5 +22,17 @@ static inline u64 extent__duration(const struct extent *extent)
 {
 	return extent->end_ns - extent->start_ns;
 }
+
+/* Makes @extent, which may be zeroed, reach to @time. A time of 0 is none. */
+static inline void extent__add_time(struct extent *extent, u64 time)
+{
+	if (time && (!extent->start_ns || time < extent->start_ns))
+		extent->start_ns = time;
+	if (time > extent->end_ns)
+		extent->end_ns = time;
+}
+
+/* Prints a line for the heading of a text result, in the form that --time takes, if it has times. */
+void extent__print(const struct extent *extent, FILE *out);
 
 #endif /* XTOP_BASE_EXTENT_H */

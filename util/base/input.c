@@ -30,7 +30,9 @@ struct gunzip {
 struct input {
 	int fd;
 	char *name;
-	bool regular; /* fd is a file that starts with the content */
+	bool regular;	  /* fd is a file that starts with the content */
+	bool was_regular; /* so it was when it was opened, and st is of then */
+	struct stat st;
 	bool ended;
 	const char *damage;
 	u64 file_size;
@@ -203,7 +205,6 @@ static void input__drop_gzip(struct input *in)
 struct input *input__from_fd(int fd, const char *name, struct error *err)
 {
 	struct input *in = calloc(1, sizeof(*in));
-	struct stat st;
 
 	if (!in) {
 		close(fd);
@@ -214,9 +215,9 @@ struct input *input__from_fd(int fd, const char *name, struct error *err)
 	in->name = strdup(name);
 	if (!in->name)
 		goto out_nomem;
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && lseek(fd, 0, SEEK_CUR) == 0) {
-		in->regular = true;
-		in->file_size = st.st_size;
+	if (!fstat(fd, &in->st) && S_ISREG(in->st.st_mode) && lseek(fd, 0, SEEK_CUR) == 0) {
+		in->regular = in->was_regular = true;
+		in->file_size = in->st.st_size;
 	}
 	if (input__detect_gzip(in, err)) {
 		if (err->code == -EISDIR)
@@ -311,6 +312,20 @@ int input__seekable(struct input *in, u64 *size, struct error *err)
 	return in->fd;
 }
 
+int input__rewind(struct input *in, struct error *err)
+{
+	u64 size;
+
+	if (input__seekable(in, &size, err) < 0)
+		return error__code(err);
+	if (lseek(in->fd, 0, SEEK_SET))
+		return error__errno(err, "cannot read %s again", in->name);
+	in->ended = false;
+	in->file_read = in->offset = 0;
+	in->pos = in->window.nr = 0;
+	return 0;
+}
+
 const char *input__name(const struct input *in)
 {
 	return in->name;
@@ -318,7 +333,8 @@ const char *input__name(const struct input *in)
 
 bool input__stat(const struct input *in, struct stat *st)
 {
-	return in->regular && !fstat(in->fd, st);
+	*st = in->st;
+	return in->was_regular;
 }
 
 u64 input__offset(const struct input *in)

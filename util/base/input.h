@@ -36,7 +36,7 @@ void input__close(struct input *in);
 /* What messages call the input. */
 const char *input__name(const struct input *in);
 
-/* Fills @st, and returns whether the input is a regular file. Call it before input__seekable(). */
+/* Fills @st, and returns whether the input is a regular file. */
 bool input__stat(const struct input *in, struct stat *st);
 
 /*
@@ -65,6 +65,9 @@ const char *input__damage(const struct input *in);
  * Reading from the front still works afterwards.
  */
 int input__seekable(struct input *in, u64 *size, struct error *err);
+
+/* Goes back to the start. Call it before the first reading too, so that a pipe is spooled. */
+int input__rewind(struct input *in, struct error *err);
 
 /* Calls @fn after each read with the bytes read so far and in all (0 for a pipe). */
 void input__on_progress(struct input *in, void (*fn)(u64 done, u64 total));

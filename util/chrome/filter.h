@@ -3,16 +3,6 @@
 #define XTOP_CHROME_FILTER_H
 
 #include "util/chrome/timeline.h"
-#include "util/base/error.h"
-
-struct time_bound {
-	enum {
-		TIME_OPEN,
-		TIME_ABSOLUTE,
-		TIME_RELATIVE
-	} kind;
-	s64 ns;
-};
 
 /*
  * Which slices of a timeline are wanted. The lists are separated by commas and
@@ -22,20 +12,7 @@ struct timeline_filter {
 	const char *processes; /* pids, names, "browser" or "gpu" */
 	const char *threads;   /* tids or names */
 	const char *categories;
-	struct time_bound from;
-	struct time_bound to;
 };
-
-/*
- * Takes "START,STOP", of which either may be empty. Each is seconds on the
- * trace's clock, or a + and a span from the trace's start, such as +20ms.
- */
-int timeline_filter__parse_time(struct timeline_filter *filter, const char *text,
-				struct error *err);
-
-/* The wanted span of @timeline. */
-void timeline_filter__window(const struct timeline_filter *filter, const struct timeline *timeline,
-			     s64 *from, s64 *to);
 
 bool timeline_filter__takes_process(const struct timeline_filter *filter,
 				    const struct timeline *timeline,

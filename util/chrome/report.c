@@ -52,12 +52,29 @@ static void add_time(u64 *sum, u64 ns)
 		*sum = ~0ULL;
 }
 
-/* Cuts @slice to the window. Returns false if none of it is inside. */
+/* Puts @time on a clock that stands still outside the picked times, so that nesting is kept. */
+static s64 picked_time(const struct timeline *timeline, s64 time)
+{
+	const struct time_ranges *times = timeline->times;
+
+	time = clamp(time, timeline->start, timeline->end);
+	if (!times)
+		return time;
+	return timeline->start +
+	       time_ranges__overlap(times, timeline->start + times->bias, time + times->bias);
+}
+
+/* Cuts @slice to the picked times. Returns false if none of it is inside. */
 static bool walk__cut(const struct walk *walk, const struct slice *slice, s64 *start, s64 *end)
 {
-	*start = max(slice->start, walk->report->from);
-	*end = min(slice->end, walk->report->to);
-	return *start < *end || (*start == *end && slice->start == slice->end);
+	const struct timeline *timeline = walk->report->timeline;
+
+	*start = picked_time(timeline, slice->start);
+	*end = picked_time(timeline, slice->end);
+	if (slice->start != slice->end)
+		return *start < *end;
+	return !timeline->times ||
+	       time_ranges__has(timeline->times, slice->start + timeline->times->bias);
 }
 
 /* Counts a slice of @ns in its row among @rows, which it returns, or NULL. */
@@ -261,9 +278,9 @@ int timeline_report__init(struct timeline_report *report, const struct timeline 
 	int ret = 0;
 
 	*report = (struct timeline_report){ .timeline = timeline, .filter = filter };
-	timeline_filter__window(filter, timeline, &report->from, &report->to);
-	if (stacks && report->from < report->to)
-		profile__info(stacks)->duration_ns = (u64)report->to - report->from;
+	if (stacks)
+		profile__info(stacks)->duration_ns = (u64)picked_time(timeline, timeline->end) -
+						     timeline->start;
 
 	walk.labels = calloc(timeline__nr_labels(timeline) + 1, sizeof(*walk.labels));
 	if (!walk.labels)

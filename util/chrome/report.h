@@ -35,8 +35,6 @@ struct timeline_row {
 struct timeline_report {
 	const struct timeline *timeline;
 	const struct timeline_filter *filter;
-	s64 from;
-	s64 to;
 	u64 nr_slices;
 	ARRAY(struct timeline_row) threads; /* in the timeline's order */
 	struct slice_rows by_total;

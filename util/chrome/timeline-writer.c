@@ -61,6 +61,12 @@ static void print_counts(FILE *out, const struct timeline *timeline)
 	print_seconds(out, timeline->start);
 	fputs(" to ", out);
 	print_seconds(out, timeline->end);
+	if (timeline->times) {
+		fputs("; the tables are cut to ", out);
+		print_seconds(out, timeline__extent(timeline).start_ns);
+		putc(',', out);
+		print_seconds(out, timeline__extent(timeline).end_ns);
+	}
 	fprintf(out, "\n# Events: %" PRIu64 ", processes: %zu, threads: %zu\n", counts->events,
 		timeline->processes.nr, timeline->threads.nr);
 	fprintf(out,

@@ -220,3 +220,15 @@ const char *timeline__label_category(const struct timeline *timeline, u32 label)
 
 	return name + strlen(name) + 1;
 }
+
+struct extent timeline__extent(const struct timeline *timeline)
+{
+	u64 bias = timeline->times ? timeline->times->bias : 0;
+	struct extent extent = { .start_ns = timeline->start + bias,
+				 .end_ns = timeline->end + bias };
+
+	extent = time_ranges__narrow(timeline->times, extent);
+	extent.start_ns -= bias;
+	extent.end_ns -= bias;
+	return extent;
+}

@@ -5,6 +5,7 @@
 #include "util/base/array.h"
 #include "util/base/intern.h"
 #include "util/base/notes.h"
+#include "util/base/time-ranges.h"
 #include "util/chrome/event.h"
 
 /* A span of time under a label, which is a name and a category. */
@@ -84,6 +85,7 @@ struct timeline {
 	struct timeline_counts counts;
 	s64 start; /* of the first event that has a time; both are 0 without one */
 	s64 end;
+	const struct time_ranges *times; /* what reports cut the slices to; borrowed, or NULL */
 	ARRAY(struct timeline_process *) processes; /* once finished: by pid */
 	ARRAY(struct timeline_thread *) threads;    /* once finished: by pid and tid */
 	const struct timeline_process *browser;	    /* may be NULL, as may the GPU process */
@@ -107,6 +109,9 @@ void timeline__delete(struct timeline *timeline);
 /* Both return 0 or -ENOMEM. Finishing leaves a note for each kind of event that was left out. */
 int timeline__event(struct timeline *timeline, const struct chrome_event *event);
 int timeline__finish(struct timeline *timeline, struct notes *notes);
+
+/* From the first time that is picked to the last. Times below zero wrap around. */
+struct extent timeline__extent(const struct timeline *timeline);
 
 bool timeline__knows_phase(char phase);
 u64 timeline__nr_errors(const struct timeline *timeline);

@@ -35,13 +35,31 @@ static int loader__event(struct chrome_sink *sink, const struct chrome_event *ev
 	return trace->dumps && !event->malformed ? feed_dumps(trace->dumps, event) : 0;
 }
 
+int chrome_trace__pick(struct chrome_trace *trace, struct time_ranges *times, const char *name,
+		       struct error *err)
+{
+	struct timeline *timeline = trace->timeline;
+	struct extent whole;
+
+	times->bias = timeline->start < 0 ? -timeline->start : 0;
+	whole = (struct extent){ .start_ns = timeline->start + times->bias,
+				 .end_ns = timeline->end + times->bias };
+	if (time_ranges__anchor(times, whole, err) || time_ranges__check(times, name, whole, err))
+		return error__code(err);
+	timeline->times = times;
+	if (trace->dumps)
+		memory_dumps__pick(trace->dumps, times);
+	return 0;
+}
+
 int chrome_trace__load(struct chrome_trace *trace, struct input *in, unsigned int parts,
-		       struct notes *notes, struct error *err)
+		       struct time_ranges *times, struct notes *notes, struct error *err)
 {
 	struct loader loader = { .sink.event = loader__event, .trace = trace };
 
 	*trace = (struct chrome_trace){};
-	if (parts & CHROME_TRACE_TIMELINE) {
+	/* Only the timeline knows when the trace begins and ends. */
+	if ((parts & CHROME_TRACE_TIMELINE) || time_ranges__given(times)) {
 		trace->timeline = timeline__new();
 		if (!trace->timeline)
 			return error__nomem(err);
@@ -54,10 +72,12 @@ int chrome_trace__load(struct chrome_trace *trace, struct input *in, unsigned in
 	}
 	if (chrome_importer__read(in, &loader.sink, &trace->health, notes, err))
 		return error__code(err);
-	if ((trace->timeline && timeline__finish(trace->timeline, notes)) ||
+	if ((trace->timeline &&
+	     timeline__finish(trace->timeline, parts & CHROME_TRACE_TIMELINE ? notes : NULL)) ||
 	    (trace->dumps && memory_dumps__compose(trace->dumps)))
 		return error__nomem(err);
-	return 0;
+	return time_ranges__given(times) ? chrome_trace__pick(trace, times, input__name(in), err) :
+					   0;
 }
 
 void chrome_trace__exit(struct chrome_trace *trace)

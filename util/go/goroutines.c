@@ -10,6 +10,7 @@
 
 struct go_goroutines {
 	const struct go_observer *observer;
+	const struct time_ranges *times;
 	u64 sync; /* the time of the latest */
 	struct idmap lives;
 	struct idmap syscalls;	/* proc -> the goroutine that entered a syscall on it */
@@ -22,12 +23,15 @@ struct go_goroutines {
 
 static const char no_name[] = "";
 
-struct go_goroutines *go_goroutines__new(const struct go_observer *observer)
+struct go_goroutines *go_goroutines__new(const struct go_observer *observer,
+					 const struct time_ranges *times)
 {
 	struct go_goroutines *goroutines = calloc(1, sizeof(*goroutines));
 
-	if (goroutines)
-		goroutines->observer = observer;
+	if (!goroutines)
+		return NULL;
+	goroutines->observer = observer;
+	goroutines->times = times;
 	return goroutines;
 }
 
@@ -130,6 +134,7 @@ static int go_goroutines__begin_life(struct go_goroutines *goroutines, const str
 		return -ENOMEM;
 	}
 	life->observer = goroutines->observer;
+	life->times = goroutines->times;
 	life->created = event->time;
 	life->goroutine = go_goroutines__new_record(goroutines, event->goroutine);
 	if (!life->goroutine || go_goroutines__enter_state(goroutines, life, event))
@@ -235,9 +240,11 @@ static int compare_total(const void *left, const void *right)
 static int go_goroutines__fill(struct go_goroutines *goroutines, struct go_summary *summary)
 {
 	array__for_each(goroutine, &goroutines->all) {
-		struct go_group *group = go_goroutines__group(goroutines, &goroutines->groups,
-							      (*goroutine)->name);
+		struct go_group *group;
 
+		if (!(*goroutine)->is_picked)
+			continue;
+		group = go_goroutines__group(goroutines, &goroutines->groups, (*goroutine)->name);
 		if (!group || go_times__add(&group->times, &(*goroutine)->times, 1) ||
 		    array__push(&summary->goroutines, *goroutine))
 			return -ENOMEM;
@@ -247,7 +254,8 @@ static int go_goroutines__fill(struct go_goroutines *goroutines, struct go_summa
 		if (array__push(&summary->groups, slot->value))
 			return -ENOMEM;
 	idmap__for_each(slot, &goroutines->regions)
-		if (array__push(&summary->regions, slot->value))
+		if (((struct go_group *)slot->value)->latency.count &&
+		    array__push(&summary->regions, slot->value))
 			return -ENOMEM;
 	return 0;
 }

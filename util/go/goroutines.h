@@ -2,6 +2,7 @@
 #ifndef XTOP_GO_GOROUTINES_H
 #define XTOP_GO_GOROUTINES_H
 
+#include "util/base/time-ranges.h"
 #include "util/go/summary.h"
 #include "util/go/event.h"
 
@@ -38,8 +39,9 @@ struct go_observer {
 	void *context;
 };
 
-/* @observer is borrowed, and may be NULL. */
-struct go_goroutines *go_goroutines__new(const struct go_observer *observer);
+/* Only what lies in @times counts. Both are borrowed, and may be NULL. */
+struct go_goroutines *go_goroutines__new(const struct go_observer *observer,
+					 const struct time_ranges *times);
 void go_goroutines__delete(struct go_goroutines *goroutines);
 
 /* Both return 0 or -ENOMEM. */

@@ -6,6 +6,7 @@
 #include "util/go/life.h"
 
 #include <errno.h>
+#include <linux/kernel.h>
 #include <string.h>
 
 /* How far below the innermost region to look for one that ends out of turn. */
@@ -34,25 +35,45 @@ static int go_times__spend(struct go_times *times, enum go_activity activity, co
 	}
 }
 
+static u64 go_life__picked(const struct go_life *life, u64 start, u64 end)
+{
+	return time_ranges__overlap(life->times, start, end);
+}
+
+static void go_life__report_part(const struct go_life *life, enum go_activity activity, u64 start,
+				 u64 end)
+{
+	const struct go_span span = {
+		.goroutine = life->goroutine->id,
+		.activity = activity,
+		.reason = life->reason,
+		.start = start,
+		.end = end,
+	};
+
+	if (end > start)
+		life->observer->span(life->observer->context, &span);
+}
+
 static void go_life__report(const struct go_life *life, enum go_activity activity, u64 start,
 			    u64 end)
 {
-	const struct go_observer *observer = life->observer;
-
-	if (observer && end > start)
-		observer->span(observer->context, &(struct go_span){
-							  .goroutine = life->goroutine->id,
-							  .activity = activity,
-							  .reason = life->reason,
-							  .start = start,
-							  .end = end,
-						  });
+	if (!life->observer)
+		return;
+	if (!time_ranges__given(life->times)) {
+		go_life__report_part(life, activity, start, end);
+		return;
+	}
+	array__for_each(range, &life->times->all)
+		go_life__report_part(life, activity, max(start, range->first),
+				     min(end, time_range__end(range)));
 }
 
 int go_life__spend(struct go_life *life, enum go_activity activity, u64 start, u64 end)
 {
 	go_life__report(life, activity, start, end);
-	return go_times__spend(&life->goroutine->times, activity, life->reason, end - start);
+	return go_times__spend(&life->goroutine->times, activity, life->reason,
+			       go_life__picked(life, start, end));
 }
 
 int go_life__leave_state(struct go_life *life, u64 now)
@@ -73,7 +94,8 @@ int go_life__range(struct go_life *life, const struct go_event *event, u64 sync)
 	if (!began)
 		return -ENOMEM;
 	if (*began && event->kind != GO_EVENT_RANGE_BEGIN &&
-	    go_tally__add(&life->goroutine->times.ranges, event->text, now - *began))
+	    go_tally__add(&life->goroutine->times.ranges, event->text,
+			  go_life__picked(life, *began, now)))
 		return -ENOMEM;
 	*began = event->kind == GO_EVENT_RANGE_END ? 0 : now;
 	return 0;
@@ -83,16 +105,16 @@ int go_life__range(struct go_life *life, const struct go_event *event, u64 sync)
 static int go_life__add_open(const struct go_life *life, struct go_times *times, u64 now,
 			     int factor)
 {
-	times->total += (now - life->created) * factor;
+	times->total += go_life__picked(life, life->created, now) * factor;
 	/* So Go counts an unfinished syscall: wholly as one, and its blocked part again here. */
 	if (life->blocked_since)
-		times->sched_wait += (now - life->blocked_since) * factor;
+		times->sched_wait += go_life__picked(life, life->blocked_since, now) * factor;
 	array__for_each(range, &life->ranges)
-		if (range->ns &&
-		    go_tally__add(&times->ranges, range->name, (now - range->ns) * factor))
+		if (range->ns && go_tally__add(&times->ranges, range->name,
+					       go_life__picked(life, range->ns, now) * factor))
 			return -ENOMEM;
 	return go_times__spend(times, (enum go_activity)life->state, life->reason,
-			       (now - life->since) * factor);
+			       go_life__picked(life, life->since, now) * factor);
 }
 
 static int go_life__add_so_far(const struct go_life *life, struct go_group *group, u64 now,
@@ -105,7 +127,6 @@ static int go_life__add_so_far(const struct go_life *life, struct go_group *grou
 int go_life__begin_region(struct go_life *life, struct go_group *group,
 			  const struct go_event *event)
 {
-	group->latency.count++;
 	if (array__push(&life->regions, (struct go_open_region){ group, event->task, event->time }))
 		return -ENOMEM;
 	return go_life__add_so_far(life, group, event->time, -1);
@@ -127,17 +148,19 @@ static struct go_open_region *go_life__find_region(struct go_life *life,
 int go_life__end_region(struct go_life *life, struct go_group *group, const struct go_event *event)
 {
 	struct go_open_region *region = go_life__find_region(life, group, event->task);
+	bool has_begun = region && region->group;
+	u64 began = has_begun ? region->began : life->created;
+	bool is_picked = time_ranges__touch(life->times, began, event->time);
 
-	if (region && region->group)
-		go_latency__add_complete(&group->latency, event->time - region->began);
-	else
-		group->latency.count++;
+	if (has_begun && time_ranges__cover(life->times, began, event->time))
+		go_latency__add_complete(&group->latency, event->time - began);
+	group->latency.count += is_picked;
 	if (region) {
 		const struct go_open_region *end = life->regions.items + life->regions.nr--;
 
 		memmove(region, region + 1, (end - (region + 1)) * sizeof(*region));
 	}
-	life->goroutine->regions++;
+	life->goroutine->regions += is_picked;
 	return go_life__add_so_far(life, group, event->time, 1);
 }
 
@@ -155,13 +178,20 @@ int go_life__end(struct go_life *life, u64 now)
 	go_life__report(life, (enum go_activity)life->state, life->since, now);
 	if (go_life__add_open(life, &goroutine->times, now, 1))
 		return -ENOMEM;
-	array__for_each(region, &life->regions)
-		if (region->group && go_times__add(&region->group->times, &goroutine->times, 1))
+	array__for_each(region, &life->regions) {
+		bool is_picked = time_ranges__touch(life->times, max(region->began, life->created),
+						    now);
+
+		goroutine->regions += is_picked && !is_system_goroutine(goroutine->name);
+		if (!region->group)
+			continue;
+		region->group->latency.count += is_picked;
+		if (go_times__add(&region->group->times, &goroutine->times, 1))
 			return -ENOMEM;
-	if (life->regions.nr && !is_system_goroutine(goroutine->name))
-		goroutine->regions += life->regions.nr;
+	}
+	goroutine->is_picked = time_ranges__touch(life->times, life->created, now);
 	go_times__tidy(&goroutine->times);
-	if (life->observer)
+	if (life->observer && goroutine->is_picked)
 		life->observer->end(life->observer->context, goroutine);
 	return 0;
 }

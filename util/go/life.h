@@ -8,6 +8,7 @@
 struct go_life {
 	struct goroutine *goroutine; /* its times lack the state and ranges that are open */
 	const struct go_observer *observer;
+	const struct time_ranges *times; /* that count */
 	u64 created;
 	enum go_state state;
 	u64 since;

@@ -93,6 +93,7 @@ void go_summary__write_json(const struct go_summary *summary, const char *name, 
 		write_group(&json, *group, true);
 	json__end_array(&json);
 
+	json__extent(&json, &summary->extent);
 	json__u64(&json, "duration_ns", summary->duration_ns);
 	json__health(&json, &summary->health);
 	json__end_object(&json);

@@ -86,6 +86,7 @@ void go_summary__write_text(const struct go_summary *summary, bool grouped, FILE
 	fprintf(out, "# Go trace of %s: %zu goroutines in %zu groups\n",
 		text__duration(summary->duration_ns).text, summary->goroutines.nr,
 		summary->groups.nr);
+	extent__print(&summary->extent, out);
 	if (grouped) {
 		print_times_header(out, "Goroutines by start function (--group-by none lists each)",
 				   "Count", "Start function");

@@ -3,6 +3,7 @@
 #define XTOP_GO_SUMMARY_H
 
 #include "util/go/times.h"
+#include "util/base/extent.h"
 #include "util/base/health.h"
 
 /* What the summarizers make of a Go trace. It is a view: they own all that it points at. */
@@ -11,6 +12,7 @@ struct goroutine {
 	u64 id;
 	const char *name; /* the function that it started in, or "" */
 	u64 regions;
+	bool is_picked; /* some of its life lies in the times that were asked for */
 	struct go_times times;
 };
 
@@ -30,7 +32,8 @@ struct go_task_group {
 };
 
 struct go_summary {
-	u64 duration_ns;
+	struct extent extent;
+	u64 duration_ns; /* less than the extent where several ranges were picked */
 	struct health health;
 	ARRAY(struct goroutine *) goroutines; /* by id */
 	ARRAY(struct go_group *) groups;      /* the one that ran longest first */

@@ -8,6 +8,7 @@
 #include "util/base/intern.h"
 
 struct go_tasks {
+	const struct time_ranges *times;
 	struct idmap open;    /* id -> struct open_task */
 	struct intern groups; /* name -> struct go_task_group */
 };
@@ -17,12 +18,14 @@ struct open_task {
 	u64 began;
 };
 
-struct go_tasks *go_tasks__new(void)
+struct go_tasks *go_tasks__new(const struct time_ranges *times)
 {
 	struct go_tasks *tasks = calloc(1, sizeof(*tasks));
 
-	if (tasks)
-		tasks->groups = INTERN_INIT(struct go_task_group);
+	if (!tasks)
+		return NULL;
+	tasks->times = times;
+	tasks->groups = INTERN_INIT(struct go_task_group);
 	return tasks;
 }
 
@@ -37,23 +40,28 @@ void go_tasks__delete(struct go_tasks *tasks)
 	free(tasks);
 }
 
-/* Counts one more task called @name. */
-static struct go_task_group *go_tasks__count(struct go_tasks *tasks, const char *name)
+static struct go_task_group *go_tasks__group(struct go_tasks *tasks, const char *name)
 {
 	struct go_task_group *group = intern__get(&tasks->groups, name, strlen(name));
 
-	if (group) {
+	if (group)
 		group->name = name;
-		group->latency.count++;
-	}
 	return group;
+}
+
+/* Counts a task, now that it is known to have lasted until @end. */
+static void go_tasks__count(struct go_tasks *tasks, const struct open_task *task, u64 end)
+{
+	task->group->latency.count += time_ranges__touch(tasks->times, task->began, end);
 }
 
 static int go_tasks__begin(struct go_tasks *tasks, const struct go_event *event)
 {
 	struct open_task *task = idmap__get(&tasks->open, event->task);
 
-	if (!task) {
+	if (task) {
+		go_tasks__count(tasks, task, event->time);
+	} else {
 		task = malloc(sizeof(*task));
 		if (!task || idmap__set(&tasks->open, event->task, task)) {
 			free(task);
@@ -61,7 +69,7 @@ static int go_tasks__begin(struct go_tasks *tasks, const struct go_event *event)
 		}
 	}
 	task->began = event->time;
-	task->group = go_tasks__count(tasks, event->text);
+	task->group = go_tasks__group(tasks, event->text);
 	return task->group ? 0 : -ENOMEM;
 }
 
@@ -69,9 +77,17 @@ static int go_tasks__end(struct go_tasks *tasks, const struct go_event *event)
 {
 	struct open_task *task = idmap__remove(&tasks->open, event->task);
 
-	if (!task)
-		return go_tasks__count(tasks, "") ? 0 : -ENOMEM;
-	go_latency__add_complete(&task->group->latency, event->time - task->began);
+	if (!task) {
+		const struct open_task older = { .group = go_tasks__group(tasks, "") };
+
+		if (!older.group)
+			return -ENOMEM;
+		go_tasks__count(tasks, &older, event->time);
+		return 0;
+	}
+	go_tasks__count(tasks, task, event->time);
+	if (time_ranges__cover(tasks->times, task->began, event->time))
+		go_latency__add_complete(&task->group->latency, event->time - task->began);
 	free(task);
 	return 0;
 }
@@ -87,6 +103,8 @@ int go_tasks__event(struct go_tasks *tasks, const struct go_event *event)
 		return go_tasks__end(tasks, event);
 	case GO_EVENT_REGION_BEGIN:
 	case GO_EVENT_LOG:
+		if (!time_ranges__has(tasks->times, event->time))
+			return 0;
 		task = idmap__get(&tasks->open, event->task);
 		if (task && event->kind == GO_EVENT_LOG)
 			task->group->logs++;
@@ -107,9 +125,14 @@ static int compare_groups(const void *left, const void *right)
 
 int go_tasks__finish(struct go_tasks *tasks, struct go_summary *summary)
 {
-	for (u32 i = 0; i < intern__nr(&tasks->groups); i++)
-		if (array__push(&summary->tasks, intern__value(&tasks->groups, i)))
+	idmap__for_each(slot, &tasks->open)
+		go_tasks__count(tasks, slot->value, UINT64_MAX);
+	for (u32 i = 0; i < intern__nr(&tasks->groups); i++) {
+		struct go_task_group *group = intern__value(&tasks->groups, i);
+
+		if (group->latency.count && array__push(&summary->tasks, group))
 			return -ENOMEM;
+	}
 	array__sort(&summary->tasks, compare_groups);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #define XTOP_GO_TASKS_H
 
 #include "util/go/summary.h"
+#include "util/base/time-ranges.h"
 #include "util/go/event.h"
 
 /*
@@ -11,7 +12,8 @@
  */
 struct go_tasks;
 
-struct go_tasks *go_tasks__new(void);
+/* Only what lies in @times counts. They are borrowed, and may be NULL. */
+struct go_tasks *go_tasks__new(const struct time_ranges *times);
 void go_tasks__delete(struct go_tasks *tasks);
 
 /* Both return 0 or -ENOMEM. */

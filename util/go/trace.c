@@ -13,7 +13,7 @@ struct go_trace {
 	struct go_tasks *tasks;
 	struct go_waits *waits;
 	FILE *stream;
-	u64 start_time;
+	struct extent whole;
 	u64 wall_time; /* at the start */
 	u64 callbacks;
 	struct go_summary summary;
@@ -27,11 +27,9 @@ static int go_trace__event(void *context, const struct go_event *event)
 	if (trace->stream && ferror_unlocked(trace->stream))
 		return -EIO;
 	if (event->kind == GO_EVENT_SYNC) {
-		if (!trace->start_time) {
-			trace->start_time = event->time;
+		if (!trace->whole.start_ns)
 			trace->wall_time = event->wall_time;
-		}
-		trace->summary.duration_ns = event->time - trace->start_time;
+		extent__add_time(&trace->whole, event->time);
 	}
 	trace->callbacks += event->from == GO_ABSENT && event->to == GO_SYSCALL;
 	if (trace->waits && go_waits__event(trace->waits, event))
@@ -46,18 +44,22 @@ static int go_trace__event(void *context, const struct go_event *event)
 static int go_trace__start(struct go_trace *trace, const struct go_trace_options *options)
 {
 	if (options->summary) {
-		trace->goroutines = go_goroutines__new(options->observer);
-		trace->tasks = go_tasks__new();
+		trace->goroutines = go_goroutines__new(options->observer, options->times);
+		trace->tasks = go_tasks__new(options->times);
 		if (!trace->goroutines || !trace->tasks)
 			return -ENOMEM;
 	}
 	if (options->profiles)
-		trace->waits = go_waits__new();
+		trace->waits = go_waits__new(options->times);
 	return options->profiles && !trace->waits ? -ENOMEM : 0;
 }
 
-static int go_trace__finish(struct go_trace *trace)
+static int go_trace__finish(struct go_trace *trace, const struct time_ranges *times)
 {
+	const struct extent extent = time_ranges__narrow(times, trace->whole);
+
+	trace->summary.extent = extent;
+	trace->summary.duration_ns = time_ranges__overlap(times, extent.start_ns, extent.end_ns);
 	if (trace->goroutines && (go_goroutines__finish(trace->goroutines, &trace->summary) ||
 				  go_tasks__finish(trace->tasks, &trace->summary)))
 		return -ENOMEM;
@@ -68,7 +70,10 @@ static int go_trace__finish(struct go_trace *trace)
 	for (int kind = 0; kind < WAIT_KINDS; kind++) {
 		struct profile_info *info = profile__info(trace->profiles[kind]);
 
-		info->wall_clock_ns = trace->wall_time;
+		info->extent = extent;
+		if (trace->wall_time)
+			info->wall_clock_ns = trace->wall_time + extent.start_ns -
+					      trace->whole.start_ns;
 		info->duration_ns = trace->summary.duration_ns;
 		info->health = trace->summary.health;
 	}
@@ -89,7 +94,8 @@ static int go_trace__read(struct go_trace *trace, struct input *in,
 		return error__nomem(err);
 	if (options->observer)
 		options->observer->begin(options->observer->context);
-	if (go_reader__run(trace->reader, &sink, &trace->summary.health, notes, err))
+	if (go_reader__run(trace->reader, &sink, &trace->summary.health, notes, err) ||
+	    time_ranges__check(options->times, input__name(in), trace->whole, err))
 		return error__code(err);
 	if (trace->callbacks > 1)
 		notes__add(
@@ -97,7 +103,7 @@ static int go_trace__read(struct go_trace *trace, struct input *in,
 			"threads of C code entered Go %" PRIu64
 			" times and may share goroutine ids; as in go tool trace, only the last life of an id counts",
 			trace->callbacks);
-	return go_trace__finish(trace) ? error__nomem(err) : 0;
+	return go_trace__finish(trace, options->times) ? error__nomem(err) : 0;
 }
 
 struct go_trace *go_trace__load(struct input *in, const struct go_trace_options *options,

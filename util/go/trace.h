@@ -20,6 +20,7 @@ struct go_trace_options {
 	bool summary;			    /* of goroutines, groups, tasks and regions */
 	bool profiles;			    /* all four */
 	const struct go_observer *observer; /* for the summary; may be NULL */
+	const struct time_ranges *times;    /* anchored; all results are cut to them. May be NULL */
 	FILE *stream; /* that the observer writes to, or NULL; its failure ends the load */
 };
 
@@ -28,7 +29,7 @@ struct go_trace *go_trace__load(struct input *in, const struct go_trace_options 
 				struct notes *notes, struct error *err);
 void go_trace__delete(struct go_trace *trace);
 
-/* Its duration and health are there even if the summary was not asked for. */
+/* Its extent, duration and health are there even if the summary was not asked for. */
 const struct go_summary *go_trace__summary(const struct go_trace *trace);
 
 /* Origins are named after the goroutines' groups. NULL if profiles were not asked for. */

@@ -44,6 +44,7 @@ struct wait_sum {
 };
 
 struct go_waits {
+	const struct time_ranges *times;
 	struct idmap waiters;
 	struct intern sums;
 	/* A few stacks do most of the waiting, and this finds their sums at a third of the cost. */
@@ -53,12 +54,14 @@ struct go_waits {
 	} recent[RECENT_SUMS];
 };
 
-struct go_waits *go_waits__new(void)
+struct go_waits *go_waits__new(const struct time_ranges *times)
 {
 	struct go_waits *waits = calloc(1, sizeof(*waits));
 
-	if (waits)
-		waits->sums = INTERN_INIT(struct wait_sum);
+	if (!waits)
+		return NULL;
+	waits->times = times;
+	waits->sums = INTERN_INIT(struct wait_sum);
 	return waits;
 }
 
@@ -130,14 +133,17 @@ static int go_waits__count(struct go_waits *waits, const struct waiter *waiter, 
 		.kind = waiter->kind,
 		.settled = waiter->settled,
 	};
-	struct wait_sum *sum = go_waits__sum(waits, &key);
+	struct wait_sum *sum;
 
+	if (!time_ranges__touch(waits->times, waiter->since, now))
+		return 0;
+	sum = go_waits__sum(waits, &key);
 	if (!sum)
 		return -ENOMEM;
 	if (!waiter->settled && sum->epoch != waiter->epoch)
 		*sum = (struct wait_sum){ .epoch = waiter->epoch };
 	sum->count++;
-	sum->ns += now - waiter->since;
+	sum->ns += time_ranges__overlap(waits->times, waiter->since, now);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "util/profile/profile.h"
 #include "util/profile/wait-kind.h"
+#include "util/base/time-ranges.h"
 #include "util/go/event.h"
 
 /*
@@ -14,7 +15,8 @@
  */
 struct go_waits;
 
-struct go_waits *go_waits__new(void);
+/* Only what lies in @times counts. They are borrowed, and may be NULL. */
+struct go_waits *go_waits__new(const struct time_ranges *times);
 void go_waits__delete(struct go_waits *waits);
 
 /* Both return 0 or -ENOMEM. */

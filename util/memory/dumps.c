@@ -53,9 +53,11 @@ void memory_dumps__delete(struct memory_dumps *dumps)
 		memory_usage__exit(&process->usage);
 		free(process->maps);
 	}
-	array__for_each(global, &dumps->dumps) {
-		array__exit(&(*global)->processes);
-		memory_usage__exit(&(*global)->usage);
+	for (u32 i = 0; i < intern__nr(&dumps->global_table); i++) {
+		struct global_dump *global = intern__value(&dumps->global_table, i);
+
+		array__exit(&global->processes);
+		memory_usage__exit(&global->usage);
 	}
 	array__exit(&dumps->dumps);
 	intern__exit(&dumps->strings);
@@ -311,16 +313,29 @@ int memory_dumps__compose(struct memory_dumps *dumps)
 	return 0;
 }
 
+void memory_dumps__pick(struct memory_dumps *dumps, const struct time_ranges *times)
+{
+	size_t kept = 0;
+
+	array__for_each(dump, &dumps->dumps) {
+		(*dump)->is_left_out = !time_ranges__has(times, (*dump)->start + times->bias);
+		if (!(*dump)->is_left_out)
+			dumps->dumps.items[kept++] = *dump;
+	}
+	dumps->dumps.nr = kept;
+}
+
 const struct global_dump *memory_dumps__find(const struct memory_dumps *dumps, const char *which,
 					     struct error *err)
 {
 	s64 id = intern__find(&dumps->global_table, which, strlen(which));
+	const struct global_dump *named = id < 0 ? NULL : intern__value(&dumps->global_table, id);
 	char *end;
 	unsigned long position = strtoul(which, &end, 10);
 
-	if (id >= 0)
-		return intern__value(&dumps->global_table, id);
-	if (*which && !*end && position < dumps->dumps.nr)
+	if (named && !named->is_left_out)
+		return named;
+	if (!named && *which && !*end && position < dumps->dumps.nr)
 		return dumps->dumps.items[position];
 	error__set(err, -ENOENT, "there is no dump '%s' among the %zu", which, dumps->dumps.nr);
 	error__fix(

@@ -6,6 +6,7 @@
 #include "util/memory/usage.h"
 #include "util/base/error.h"
 #include "util/base/notes.h"
+#include "util/base/time-ranges.h"
 #include "util/memory/piece.h"
 
 /* All the pieces of one dump id and pid. */
@@ -25,7 +26,8 @@ struct global_dump {
 	const char *id;
 	bool id_is_number;
 	bool is_composed;
-	bool has_maps; /* for any process */
+	bool is_left_out; /* by memory_dumps__pick() */
+	bool has_maps;	  /* for any process */
 	s64 start;
 	s64 end;
 	ARRAY(struct process_dump *) processes; /* once composed: by pid */
@@ -56,6 +58,9 @@ void memory_dumps__delete(struct memory_dumps *dumps);
 int memory_dumps__add(struct memory_dumps *dumps, const struct memory_piece *piece);
 int memory_dumps__name_process(struct memory_dumps *dumps, s64 pid, const char *name);
 int memory_dumps__compose(struct memory_dumps *dumps);
+
+/* Leaves out the composed dumps that were not begun within @times. */
+void memory_dumps__pick(struct memory_dumps *dumps, const struct time_ranges *times);
 
 /* NULL where it has none. */
 const char *memory_dumps__process_name(const struct memory_dumps *dumps, s64 pid);

@@ -202,8 +202,9 @@ static int compare_names(const char *a, const char *b)
 
 static int compare_keys(const struct hists_row *x, const struct hists_row *y)
 {
-	int order = compare_names(x->origin.name, y->origin.name);
+	int order = compare_values(x->origin.time, y->origin.time);
 
+	order = order ?: compare_names(x->origin.name, y->origin.name);
 	order = order ?: compare_names(x->dso, y->dso);
 	order = order ?: compare_names(x->sym, y->sym);
 	order = order ?: compare_names(x->srcline, y->srcline);

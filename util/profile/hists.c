@@ -132,6 +132,7 @@ static int hists__find_source_of_key(struct hists *hists, const struct tally *ta
 		.pid = key->pid,
 		.tid = key->tid,
 		.cpu = key->cpu,
+		.time = key->time,
 	};
 
 	return hists__find_source(hists, key->event, &origin, source);

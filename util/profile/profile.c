@@ -70,6 +70,7 @@ s64 profile__add_origin(struct profile *profile, const struct origin *origin)
 	key.pid = origin->pid;
 	key.tid = origin->tid;
 	key.cpu = origin->cpu;
+	key.time = origin->time;
 	if ((origin->name && !key.name) || (origin->cgroup && !key.cgroup))
 		return -ENOMEM;
 	return intern__add(&profile->origins, &key, sizeof(key), NULL);

@@ -51,6 +51,7 @@ struct origin {
 	s32 pid;
 	s32 tid;
 	s32 cpu;
+	u64 time; /* where its quantum begins, for --sort time; else 0 */
 };
 
 #define ORIGIN_NAMED(text) ((struct origin){ .name = (text), .pid = -1, .tid = -1, .cpu = -1 })

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/profile/row-keys.h"
 
+#include <linux/time64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/base/idmap.h"
 #include "util/base/name-list.h"
+#include "util/base/text.h"
 
 void row_keys__init(struct row_keys *keys, const struct hists_options *options,
 		    struct frames *frames)
@@ -59,6 +61,7 @@ s64 row_keys__owner(struct row_keys *keys, const struct origin *origin)
 	owner.pid = sort_order__has(sort, SORT_PID) ? origin->pid : -1;
 	owner.tid = sort_order__has(sort, SORT_TID) ? origin->tid : -1;
 	owner.cpu = sort_order__has(sort, SORT_CPU) ? origin->cpu : -1;
+	owner.time = origin->time;
 	return intern__add(&keys->owners, &owner, sizeof(owner), NULL);
 }
 
@@ -140,6 +143,12 @@ const char *hists_row__cell(const struct hists_row *row, enum sort_key key, stru
 		return cell->buf;
 	case SORT_CGROUP:
 		return row->origin.cgroup ?: "N/A";
+	case SORT_TIME:
+		snprintf(cell->buf, sizeof(cell->buf), "%s", text__seconds(row->origin.time).text);
+		/* perf prints microseconds. */
+		if (!(row->origin.time % NSEC_PER_USEC))
+			cell->buf[strlen(cell->buf) - strlen("000")] = '\0';
+		return cell->buf;
 	case SORT_DSO:
 		return row->dso;
 	case SORT_SRCLINE:

@@ -22,6 +22,7 @@ struct sampler {
 	bool by_tid;
 	bool by_cpu;
 	bool by_cgroup;
+	u64 quantum; /* 0 unless times are told apart */
 	u64 first_time;
 	u64 tally_time; /* where the current tally begins */
 	u64 last_time;
@@ -78,8 +79,6 @@ static bool sampler__hides(const struct sampler *sampler, const union perf_event
 {
 	const struct sampler_options *options = &sampler->options;
 
-	if (sample->evsel->use == EVSEL_WAITS)
-		return true;
 	if (likely(!sampler->is_picky))
 		return false;
 	return (options->only_cpu_time && !event_attr__samples_cpu_time(&sample->evsel->attr)) ||
@@ -107,6 +106,8 @@ static int sampler__count(struct sampler *sampler, const struct perf_sample *sam
 	key.tid = sampler->by_tid || !thread->comm[0] ? thread->tid : -1;
 	key.cpu = sampler->by_cpu ? sample->cpu : -1;
 	key.cgroup_bits = 0;
+	if (unlikely(sampler->quantum))
+		key.time = sample->time - sample->time % sampler->quantum;
 	if (sampler->by_cgroup)
 		key.cgroup = machine__cgroup(sampler->machine, sample->cgroup);
 	memcpy(key.comm, thread->comm, sizeof(key.comm));
@@ -149,16 +150,18 @@ static int sampler__event(struct analysis *analysis, const union perf_event *rec
 		if (thread)
 			tally__name_thread(sampler->sink->tally, thread->tid, thread->comm);
 	}
-	if (record->header.type != PERF_RECORD_SAMPLE || sampler__hides(sampler, record, sample))
+	if (record->header.type != PERF_RECORD_SAMPLE || sample->evsel->use == EVSEL_WAITS)
+		return 0;
+	if (!sampler->first_time)
+		sampler->first_time = sample->time;
+	sampler->last_time = max(sampler->last_time, sample->time);
+	if (sampler__hides(sampler, record, sample))
 		return 0;
 	if (sampler__counts_branches(sampler, &sample->evsel->attr) ?
 		    sampler__count_branches(sampler, sample) :
 		    sampler__count(sampler, sample))
 		return error__nomem(err);
 
-	if (!sampler->first_time)
-		sampler->first_time = sample->time;
-	sampler->last_time = max(sampler->last_time, sample->time);
 	/* There is one writer, so this needs no locked instruction. */
 	samples = sampler__samples(sampler) + 1;
 	atomic_store_explicit(&sampler->samples, samples, memory_order_relaxed);
@@ -187,6 +190,9 @@ struct sampler *sampler__new(struct machine *machine, const struct evlist *evlis
 		.by_tid = options->by_thread || sort_order__has(sort, SORT_TID),
 		.by_cpu = sort_order__has(sort, SORT_CPU),
 		.by_cgroup = sort_order__has(sort, SORT_CGROUP),
+		.quantum = sort_order__has(sort, SORT_TIME) ?
+				   options->quantum_ns ?: SORT_QUANTUM_NS :
+				   0,
 	};
 	return sampler;
 }

@@ -23,6 +23,7 @@ struct sampler_options {
 	bool branches;		 /* where a sample has a branch stack, count its branches instead */
 	bool only_cpu_time;	 /* ignore the events that do not say where running time went */
 	bool by_thread;		 /* tell threads apart, whatever the sort keys */
+	u64 quantum_ns;		 /* the length of a row of SORT_TIME; 0 is SORT_QUANTUM_NS */
 	const struct gate *gate; /* picks the samples; or NULL */
 	struct notes *notes;
 };
@@ -37,7 +38,7 @@ struct sample_sink {
 	int (*check)(struct sample_sink *sink, struct error *err);
 };
 
-/* It tells threads, CPUs and cgroups apart only as far as @sort does. */
+/* It tells threads, CPUs, cgroups and times apart only as far as @sort does. */
 struct sampler *sampler__new(struct machine *machine, const struct evlist *evlist,
 			     const struct sampler_options *options, const struct sort_order *sort,
 			     struct sample_sink *sink);
@@ -47,7 +48,7 @@ struct analysis *sampler__analysis(struct sampler *sampler);
 /* Tells the tally of its events, before it is handed on. Returns 0 or -ENOMEM. */
 int sampler__close_tally(struct sampler *sampler);
 
-/* From the first sample to the latest. */
+/* From the first sample to the latest, whether they were counted or hidden. */
 struct extent sampler__extent(const struct sampler *sampler);
 
 /* The samples counted since the start. Any thread may call. */

@@ -17,6 +17,7 @@ static const struct {
 	[SORT_DSO] = { "dso", "dso", "Shared Object" },
 	[SORT_SYM] = { "sym", "symbol", "Symbol" },
 	[SORT_SRCLINE] = { "srcline", "srcline", "Source:Line" },
+	[SORT_TIME] = { "time", "time", "Time" },
 };
 
 static bool is_word(const char *word, const char *text, size_t len)
@@ -37,20 +38,23 @@ int sort_order__parse(struct sort_order *order, const char *list, struct error *
 {
 	static const char separators[] = ", ";
 
-	order->nr = 0;
+	*order = (struct sort_order){};
 	list += strspn(list, separators);
 	do {
 		size_t len = strcspn(list, separators);
 		int key = sort_key__find(list, len);
 
-		if (key < 0) {
+		if (order->nr == 1 && order->keys[0] == SORT_TIME &&
+		    is_word("overhead", list, len)) {
+			order->oldest_first = true;
+		} else if (key < 0) {
 			error__set(err, -EINVAL, "there is no sort key '%.*s'", (int)len, list);
 			return error__fix(
 				err,
-				"Choose among: comm, pid, tid, cpu, cgroup, dso, sym, srcline.");
-		}
-		if (!sort_order__has(order, key))
+				"Choose among: comm, pid, tid, cpu, cgroup, dso, sym, srcline, time.");
+		} else if (!sort_order__has(order, key)) {
 			order->keys[order->nr++] = key;
+		}
 		list += len + strspn(list + len, separators);
 	} while (*list);
 	return 0;

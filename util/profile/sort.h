@@ -2,6 +2,7 @@
 #ifndef XTOP_PROFILE_SORT_H
 #define XTOP_PROFILE_SORT_H
 
+#include <linux/time64.h>
 #include <linux/types.h>
 #include <stdbool.h>
 
@@ -17,15 +18,18 @@ enum sort_key {
 	SORT_DSO,
 	SORT_SYM,
 	SORT_SRCLINE,
+	SORT_TIME,
 	NR_SORT_KEYS,
 };
 
 #define SORT_DEFAULT "comm,dso,sym"
+#define SORT_QUANTUM_NS (100 * NSEC_PER_MSEC)
 
 /* The keys in the order of their columns. A plain value. */
 struct sort_order {
 	enum sort_key keys[NR_SORT_KEYS];
 	u32 nr;
+	bool oldest_first; /* "time,overhead": a text table is in order of time */
 };
 
 /* Parses a list such as "comm,dso,sym". */

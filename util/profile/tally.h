@@ -56,6 +56,7 @@ struct tally_key {
 		const char *cgroup; /* must outlive the tally */
 		u64 cgroup_bits;
 	};
+	u64 time; /* where its quantum begins, or 0 */
 };
 
 struct tally *tally__new(void);

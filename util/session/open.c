@@ -4,6 +4,7 @@
 #include "util/session/internal.h"
 #include "util/session/replay.h"
 #include "util/session/sample-filter.h"
+#include "util/session/survey.h"
 
 #define PERF_RECORD_LINE \
 	"perf record -a -g -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- COMMAND"
@@ -43,6 +44,39 @@ static int session__check_waits(struct session *session, const char *name, const
 	return 0;
 }
 
+static struct time_ranges *session__times(const struct session *session)
+{
+	struct sample_filter *filter = session->options.filter;
+
+	return filter && time_ranges__given(&filter->times) ? &filter->times : NULL;
+}
+
+static int session__survey(const struct session *session, struct input *in, struct extent *whole,
+			   struct error *err)
+{
+	switch (session->kind) {
+	case SOURCE_GO_TRACE:
+		return survey__go_trace(in, whole, err);
+	case SOURCE_TRACE_DAT:
+		return survey__trace_dat(in, &(struct trace_reader_options){}, whole, err);
+	default:
+		return survey__perf_data(in, whole, err);
+	}
+}
+
+/* For the kinds that are filtered as they stream. */
+static int session__anchor_times(struct session *session, struct input *in, struct error *err)
+{
+	struct time_ranges *times = session__times(session);
+	struct extent whole = {};
+
+	if (!times)
+		return 0;
+	if (times->relative && session__survey(session, in, &whole, err))
+		return error__code(err);
+	return time_ranges__anchor(times, whole, err);
+}
+
 /* After the last event of a perf.data or a trace.dat. @line is the command that records waits. */
 static int session__conclude(struct session *session, const char *line, struct error *err)
 {
@@ -59,7 +93,21 @@ static int session__conclude(struct session *session, const char *line, struct e
 		if (!options->waits->optional)
 			return error__code(err);
 	}
-	if (!options->filter || !options->samples)
+	if (options->samples && !scribe->facts.run.end_ns && sampler__samples(scribe->sampler) &&
+	    sort_order__has(&options->hists.sort, SORT_TIME)) {
+		error__set(err, -ENODATA, "the samples of %s do not tell their time",
+			   session->source);
+		return error__fix(
+			err,
+			"Leave out --sort time, or record again with perf record --timestamp.");
+	}
+	if (!options->filter)
+		return 0;
+	if (time_ranges__check(session__times(session), session->source, scribe->facts.run, err))
+		return error__code(err);
+	session->status.left_out_ns = sample_filter__narrow(options->filter,
+							    &session->status.extent);
+	if (!options->samples)
 		return 0;
 	return sample_filter__conclude(options->filter, session->source, options->notes, err);
 }
@@ -84,11 +132,12 @@ static int session__read_go_trace(struct session *session, struct input *in, str
 {
 	const struct go_summary *summary;
 
+	session->options.go.times = session__times(session);
 	session->go = go_trace__load(in, &session->options.go, session->options.notes, err);
 	if (!session->go)
 		return error__code(err);
 	summary = go_trace__summary(session->go);
-	session->status.extent.end_ns = summary->duration_ns;
+	session->status.extent = summary->extent;
 	session->status.health = summary->health;
 	return 0;
 }
@@ -98,21 +147,22 @@ static int session__read_chrome_trace(struct session *session, struct input *in,
 	struct chrome_trace *trace = &session->chrome;
 
 	if (chrome_trace__load(trace, in, CHROME_TRACE_TIMELINE | CHROME_TRACE_DUMPS,
-			       session->options.notes, err))
+			       session__times(session), session->options.notes, err))
 		return error__code(err);
-	session->status.extent = (struct extent){ .start_ns = trace->timeline->start,
-						  .end_ns = trace->timeline->end };
+	session->status.extent = timeline__extent(trace->timeline);
 	session->status.health = trace->health;
 	return 0;
 }
 
 static int session__read(struct session *session, struct input *in, struct error *err)
 {
+	if (session->kind == SOURCE_CHROME_TRACE)
+		return session__read_chrome_trace(session, in, err);
+	if (session__anchor_times(session, in, err))
+		return error__code(err);
 	switch (session->kind) {
 	case SOURCE_GO_TRACE:
 		return session__read_go_trace(session, in, err);
-	case SOURCE_CHROME_TRACE:
-		return session__read_chrome_trace(session, in, err);
 	case SOURCE_TRACE_DAT:
 		return session__read_trace_dat(session, in, err) ?:
 			       session__conclude(session, TRACE_CMD_LINE, err);

@@ -4,7 +4,6 @@
 #include <linux/kernel.h>
 
 #include "util/base/name-list.h"
-#include "util/base/text.h"
 
 static const struct {
 	u64 bit;
@@ -31,10 +30,8 @@ static bool sample_filter__admits(void *context, const union perf_event *record,
 		filter->lacking = sample->evsel;
 		return false;
 	}
-	filter->first_time = min(filter->first_time, sample->time);
-	filter->last_time = max(filter->last_time, sample->time);
 	if ((filter->cpus.end && (sample->cpu < 0 || !cpus__has(&filter->cpus, sample->cpu))) ||
-	    (filter->times.all.nr && !time_ranges__has(&filter->times, sample->time)))
+	    !time_ranges__has(&filter->times, sample->time))
 		return false;
 	filter->matched |= is_among(&filter->pid_set, sample->pid) &&
 			   is_among(&filter->tid_set, sample->tid);
@@ -49,30 +46,14 @@ static int fill_set(struct idmap *set, const struct pid_list *ids)
 	return 0;
 }
 
-static int sample_filter__anchor(struct sample_filter *filter, const char *name,
-				 const struct perf_env *env, struct error *err)
-{
-	if (env->first_sample_time && env->first_sample_time <= env->last_sample_time) {
-		time_ranges__anchor(&filter->times, env->first_sample_time, env->last_sample_time);
-		return 0;
-	}
-	error__set(
-		err, -ENODATA,
-		"%s does not state the times of its first and last sample, which percentages in --time need",
-		name);
-	return error__fix(
-		err,
-		"Give --time in seconds, or record to a file with perf record --timestamp-boundary.");
-}
-
 bool sample_filter__is_empty(const struct sample_filter *filter)
 {
 	return !filter->cpus.end && !filter->times.all.nr && !filter->pids.nr && !filter->tids.nr &&
 	       !filter->comms;
 }
 
-int sample_filter__begin(struct sample_filter *filter, const char *name, const struct perf_env *env,
-			 struct hists_options *hists, struct error *err)
+int sample_filter__begin(struct sample_filter *filter, struct hists_options *hists,
+			 struct error *err)
 {
 	filter->needed = (filter->cpus.end ? PERF_SAMPLE_CPU : 0) |
 			 (filter->times.all.nr ? PERF_SAMPLE_TIME : 0) |
@@ -83,11 +64,7 @@ int sample_filter__begin(struct sample_filter *filter, const char *name, const s
 		return error__nomem(err);
 	hists->pids = filter->pids.nr ? &filter->pid_set : NULL;
 	hists->tids = filter->tids.nr ? &filter->tid_set : NULL;
-	filter->first_time = UINT64_MAX;
 	filter->gate = (struct gate){ .admits = sample_filter__admits, .context = filter };
-	if (filter->times.relative && sample_filter__anchor(filter, name, env, err))
-		return error__code(err);
-	time_ranges__normalise(&filter->times);
 	return 0;
 }
 
@@ -142,26 +119,14 @@ int sample_filter__clip(const struct sample_filter *filter, const struct thread_
 bool sample_filter__has_exit(const struct sample_filter *filter, const struct thread_facts *thread)
 {
 	return sample_filter__has_thread(filter, &thread->id) && !filter->cpus.end &&
-	       (!filter->times.all.nr || time_ranges__has(&filter->times, thread->died));
+	       time_ranges__has(&filter->times, thread->died);
 }
 
-void sample_filter__narrow(const struct sample_filter *filter, struct extent *extent,
-			   u64 *left_out_ns)
+u64 sample_filter__narrow(const struct sample_filter *filter, struct extent *extent)
 {
-	const struct extent whole = *extent;
-	u64 picked = 0;
-
-	array__for_each(range, &filter->times.all) {
-		u64 start = clamp(range->first, whole.start_ns, whole.end_ns);
-		u64 end = clamp(time_range__end(range), whole.start_ns, whole.end_ns);
-
-		if (!picked)
-			extent->start_ns = start;
-		if (!picked || end > start)
-			extent->end_ns = end;
-		picked += end - start;
-	}
-	*left_out_ns = filter->times.all.nr ? extent__duration(extent) - picked : 0;
+	*extent = time_ranges__narrow(&filter->times, *extent);
+	return extent__duration(extent) -
+	       time_ranges__overlap(&filter->times, extent->start_ns, extent->end_ns);
 }
 
 int sample_filter__conclude(const struct sample_filter *filter, const char *name,
@@ -177,10 +142,9 @@ int sample_filter__conclude(const struct sample_filter *filter, const char *name
 	}
 	if (!filter->needed || filter->matched)
 		return 0;
-	if (filter->times.all.nr && filter->last_time)
-		notes__add(notes, "no sample is selected; those of %s run from %s to %s", name,
-			   text__seconds(filter->first_time).text,
-			   text__seconds(filter->last_time).text);
+	if (!filter->cpus.end && !filter->pids.nr && !filter->tids.nr)
+		notes__add(notes, "no sample is selected; to see when %s has some, use --sort time",
+			   name);
 	else
 		notes__add(notes, "no sample is selected; to see what %s has, use --sort %s", name,
 			   filter->cpus.end ? "cpu,pid,tid" : "pid,tid");

@@ -28,15 +28,14 @@ struct sample_filter {
 	struct idmap pid_set, tid_set;
 	u64 needed;		     /* PERF_SAMPLE_* */
 	const struct evsel *lacking; /* an event whose samples lack some of that */
-	u64 first_time, last_time;   /* of all samples */
 	bool matched;
 };
 
 bool sample_filter__is_empty(const struct sample_filter *filter);
 
-/* Narrows @hists. @name and @env are the recording's. */
-int sample_filter__begin(struct sample_filter *filter, const char *name, const struct perf_env *env,
-			 struct hists_options *hists, struct error *err);
+/* Narrows @hists. The times must have been anchored. */
+int sample_filter__begin(struct sample_filter *filter, struct hists_options *hists,
+			 struct error *err);
 
 /* What picks the samples, or NULL if all are wanted. */
 const struct gate *sample_filter__gate(const struct sample_filter *filter);
@@ -48,9 +47,8 @@ int sample_filter__clip(const struct sample_filter *filter, const struct thread_
 /* Whether the exit of @thread is picked. */
 bool sample_filter__has_exit(const struct sample_filter *filter, const struct thread_facts *thread);
 
-/* Narrows @extent to the first and the last time that is picked, and gives the time left out between. */
-void sample_filter__narrow(const struct sample_filter *filter, struct extent *extent,
-			   u64 *left_out_ns);
+/* Narrows @extent to the first and the last time that is picked, and returns the time left out between. */
+u64 sample_filter__narrow(const struct sample_filter *filter, struct extent *extent);
 
 /* Fails if samples lacked what it picks by, and warns if it picked none. */
 int sample_filter__conclude(const struct sample_filter *filter, const char *name,

@@ -272,9 +272,13 @@ static int scribe__close_journal(struct scribe *scribe, u64 time)
 	journal->end = facts->run.end_ns = max(journal->end, facts->run.end_ns);
 	facts->truncated = scribe->pipeline->health.truncated;
 	journal->facts = *facts;
-	if (scribe->filter)
-		sample_filter__narrow(scribe->filter, &journal->facts.waits,
-				      &journal->facts.left_out_ns);
+	if (scribe->filter) {
+		journal->facts.left_out_ns = sample_filter__narrow(scribe->filter,
+								   &journal->facts.run);
+		if (scribe->times)
+			journal->facts.left_out_ns = sample_filter__narrow(scribe->filter,
+									   &journal->facts.waits);
+	}
 	return 0;
 }
 

@@ -75,8 +75,7 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 		return error__nomem(err);
 	pipeline__init(&session->pipeline, evlist, session->machine, options->notes);
 	session->pipeline.gate = options->gate;
-	if (options->filter && sample_filter__begin(options->filter, session->source, &evlist->env,
-						    &options->hists, err))
+	if (options->filter && sample_filter__begin(options->filter, &options->hists, err))
 		return error__code(err);
 
 	dsos = machine__dsos(session->machine);

@@ -107,6 +107,7 @@ struct session_status {
 	u64 samples;	  /* since the start */
 	u64 queued_bytes; /* read from the kernel, and not yet counted */
 	struct extent extent;
+	u64 left_out_ns; /* of that, between the ranges that a filter picked */
 	struct health health;
 };
 

@@ -15,7 +15,7 @@
 
 #define CLEAR_SCREEN "\033[H\033[2J"
 /* The lines of a text result that are not rows: once, and for each event. */
-#define LINES_OF_RUN 2
+#define LINES_OF_RUN 3
 #define LINES_OF_EVENT 8
 
 static struct hists *results__lock(struct results *results)
@@ -40,6 +40,7 @@ static struct hists_run results__next_run(struct results *results, const struct 
 	return (struct hists_run){
 		.source = results->shown.source,
 		.extent = extent,
+		.left_out_ns = now->left_out_ns,
 		.elapsed_ns = now->live ? extent__duration(&extent) : 0,
 		.samples = results->shown.samples - before.samples,
 		.health = health__since(&results->shown.health, &before.health),

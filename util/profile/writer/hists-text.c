@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/base/array.h"
 #include "util/base/percent.h"
 #include "util/base/text.h"
 #include "util/profile/writer/calltree-text.h"
@@ -38,6 +39,7 @@ void hists_text__print_run(const struct hists_run *run, FILE *out)
 	fprintf(out, ", lost %" PRIu64 ", dropped %" PRIu64 ", late %" PRIu64 "%s\n",
 		run->health.lost, run->health.dropped, run->health.late,
 		run->health.truncated ? ", input damaged" : "");
+	extent__print(&run->extent, out);
 }
 
 static void table__measure(struct table *table)
@@ -146,6 +148,26 @@ static int table__build_trees(const struct table *table, struct hists *hists, u3
 				trees);
 }
 
+static int compare_times(const void *left, const void *right)
+{
+	const struct hists_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare_values(a->origin.time, b->origin.time) ?:
+		       compare_values((uintptr_t)a, (uintptr_t)b);
+}
+
+/* The rows in the order that they are printed in, to free(). NULL without memory. */
+static const struct hists_row **table__order_rows(const struct table *table)
+{
+	const struct hists_row **rows = calloc(table->nr_rows + 1, sizeof(*rows));
+
+	for (size_t i = 0; rows && i < table->nr_rows; i++)
+		rows[i] = &table->view->rows[i];
+	if (rows && table->view->sort.oldest_first)
+		qsort(rows, table->nr_rows, sizeof(*rows), compare_times);
+	return rows;
+}
+
 int hists_text__print_event(struct hists *hists, u32 event, const struct hists_view *view,
 			    const struct hists_style *style, FILE *out)
 {
@@ -153,6 +175,7 @@ int hists_text__print_event(struct hists *hists, u32 event, const struct hists_v
 			       .style = style,
 			       .out = out,
 			       .nr_rows = hists_style__nr_rows(style, view) };
+	const struct hists_row **rows;
 	struct calltree **trees;
 
 	if (!style->rows_only) {
@@ -164,7 +187,9 @@ int hists_text__print_event(struct hists *hists, u32 event, const struct hists_v
 		return hierarchy_text__print(view, style, out);
 
 	trees = calloc(table.nr_rows + 1, sizeof(*trees));
-	if (!trees || table__build_trees(&table, hists, event, trees)) {
+	rows = table__order_rows(&table);
+	if (!trees || !rows || table__build_trees(&table, hists, event, trees)) {
+		free(rows);
 		free(trees);
 		return -ENOMEM;
 	}
@@ -172,12 +197,15 @@ int hists_text__print_event(struct hists *hists, u32 event, const struct hists_v
 	if (!style->rows_only)
 		table__print_headings(&table);
 	for (size_t i = 0; i < table.nr_rows; i++) {
-		table__print_row(&table, &view->rows[i]);
-		if (trees[i])
-			calltree__print(trees[i], view->period, out);
-		calltree__delete(trees[i]);
+		struct calltree *tree = trees[rows[i] - view->rows];
+
+		table__print_row(&table, rows[i]);
+		if (tree)
+			calltree__print(tree, view->period, out);
+		calltree__delete(tree);
 	}
 	fputc('\n', out);
+	free(rows);
 	free(trees);
 	return 0;
 }

@@ -154,10 +154,10 @@ static int write_stacks(struct hists *hists, const struct selection *selection,
 	info = profile__info(profile);
 	info->health = run->health;
 	info->extent = run->extent;
-	if (run->elapsed_ns) {
-		info->duration_ns = run->elapsed_ns;
-		info->wall_clock_ns = clock__read(CLOCK_REALTIME) - run->elapsed_ns;
-	}
+	info->duration_ns = extent__duration(&run->extent) - run->left_out_ns;
+	if (run->elapsed_ns)
+		info->wall_clock_ns = clock__read(CLOCK_REALTIME) -
+				      (clock__now() - run->extent.start_ns);
 	return profile__write(profile, style->format, out, err);
 }
 

@@ -38,8 +38,9 @@ void hists_style__settle(struct hists_style *style, struct hists_options *option
 struct hists_run {
 	const char *source;
 	struct extent extent;
-	u64 elapsed_ns; /* of a live run, else 0 */
-	u64 samples;	/* taken in that time */
+	u64 left_out_ns; /* of that, between the ranges of --time */
+	u64 elapsed_ns;	 /* of a live run, else 0 */
+	u64 samples;	 /* taken in that time */
 	struct health health;
 };
 
