@@ -214,6 +214,11 @@ void session__unmark(struct session *session, u64 time)
 	history__unmark(session->history, time);
 }
 
+struct past *session__past(struct session *session)
+{
+	return history__past(session->history);
+}
+
 int session__query(struct session *session, const struct history_query *query,
 		   struct excerpt *excerpt, struct error *err)
 {

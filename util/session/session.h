@@ -127,6 +127,9 @@ int session__sync(struct session *session, struct session_status *status, struct
 int session__mark(struct session *session, u64 *time, struct error *err);
 void session__unmark(struct session *session, u64 time);
 
+/* A reference to all that has been synced, for past__put(). */
+struct past *session__past(struct session *session);
+
 /* Answers @query from what has been synced. Call excerpt__exit() either way. */
 int session__query(struct session *session, const struct history_query *query,
 		   struct excerpt *excerpt, struct error *err);
