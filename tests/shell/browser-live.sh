@@ -94,6 +94,53 @@ test_the_final_result_stays_when_the_target_exits() {
 	quit
 }
 
+test_a_range_holds_the_past_while_sampling_goes_on() {
+	watch
+	see '^ +0\.0+s .* [1-9]\.[0-9]s$'
+	kill -USR1 "$target"
+	eventually eval "look && sed -n 4p screen | grep -q rebuild_index"
+	press T ,0.8 Enter
+	see '^Range: 0\.000s to 0\.800s'
+	see_selected checksum
+	grep -aE '^Samples|\[\.\]' screen >held
+	assert_no_match held rebuild_index
+	changes '\^\^'
+	changes paused
+	grep -aE '^Samples|\[\.\]' screen | diff held -
+	press '='
+	see_no Range:
+	see rebuild_index
+	assert_no_match screen checksum
+	press '['
+	see '^Range: '
+	kill "$target"
+	see 'target exited$'
+	assert_no_match screen checksum
+	press f
+	see 'final result'
+	see checksum
+	quit
+}
+
+# Decay has left little of the first second by the end. A range never decays.
+test_the_final_result_covers_the_whole_run() {
+	local samples
+
+	watch -n
+	see '^ +0\.0+s .* [1-9]\.[0-9]s$'
+	kill -USR1 "$target"
+	see '^ +[0-5]\.[0-9]+% .* checksum'
+	kill "$target"
+	see 'final result'
+	grep -aE '^Samples|checksum|rebuild_index' screen >final
+	samples=$(awk '/checksum/ { print $2 }' final)
+	[ "$samples" -gt 20 ] || fail "$(cat final)"
+	press T , Enter
+	see '^Range: 0\.0'
+	grep -aE '^Samples|checksum|rebuild_index' screen | diff final -
+	quit
+}
+
 test_a_command_gets_no_keys_and_keeps_its_status() {
 	term_start "perf-xtop -e cpu-clock:u -d 0.1 -- sh -c 'cat; $WORKLOADS/server 0; echo litter; exit 7'"
 	see 'target exited: final result'

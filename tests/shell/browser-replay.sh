@@ -72,6 +72,74 @@ test_rows_open_into_callers_and_callees() {
 	quit
 }
 
+test_rows_are_ordered_by_self_and_merged_over_threads() {
+	browse -n --sort tid,sym
+	press M
+	see 'Samples +Symbol'
+	"$XTOP" report -n --sort sym -e cpu-clock -g none 2>/dev/null | awk '/^ / { $1 = $1; print }' | sort >want
+	press P
+	see Saved
+	awk '/^\+/ { $1 = ""; $0 = $0; $1 = $1; print }' perf.hist.0 | sort | diff want -
+	press o
+	see 'by Self'
+	see_selected checksum
+	awk '/^\+/ { print $3 + 0 }' screen | sort -crn
+	press Enter
+	see "^ +\+ $(share 'compress_block;checksum[ ;]') compress_block"
+	press M
+	see ':server +\[\.\] checksum'
+	quit
+	browse --sort comm
+	press M
+	see 'No column would be left'
+	quit
+}
+
+test_a_range_has_the_rows_of_report_with_that_time() {
+	local start from to
+
+	browse -n --sort sym --no-children
+	# The run starts with its first sample or the exec before that.
+	start=$(perf script -G --ns -F time --show-task-events 2>/dev/null |
+		awk -F : '$1 + 0 && !n++ { print $1 }')
+	from=$(awk "BEGIN { printf \"%.9f\", $start + 0.25 }")
+	to=$(awk "BEGIN { printf \"%.9f\", $start + 0.5 }")
+	"$XTOP" report -n --sort sym --no-children -e cpu-clock -g none --time "$from,$to" 2>/dev/null |
+		awk '/^ / { $1 = $1; print }' >want
+	[ -s want ] || fail "the report has no rows"
+	press T 0.25,0.5 Enter
+	see '^Range: 0\.250s to 0\.500s \(250\.00 ms\)'
+	see "^Samples: $(awk '{ n += $2 } END { print n }' want) of"
+	see "^\+ +$(head -n 1 want | sed 's/ \[.*//; s/ / +/') "
+	press P
+	see Saved
+	awk '/^\+/ { $1 = ""; $0 = $0; $1 = $1; print }' perf.hist.0 | diff want -
+	press g
+	see "^100\.00% all, $(awk '{ n += $2 } END { print n }' want) samples"
+	press Z
+	see '^ +0\.25s \^+ 0\.50s'
+	press T 900,901 Enter
+	see 'A range is START,END in seconds, from 0 to'
+	assert_match screen '^Range: 0\.250s'
+	press '='
+	see_no Range:
+	quit
+}
+
+# A sample every microsecond: the moments of more than a second do not fit in 16 MiB.
+test_a_range_among_coarse_slices_is_widened_and_says_so() {
+	"$TOOLS/gen-perf-data" --samples 1200000 --depth 0 --stacks 10 >long.data
+	browse -i long.data --stack-memory 1M
+	see '^ +0\.0s ~~~'
+	press T 0.1,0.101 Enter
+	see '^Range: .*, widened to whole slices'
+	see '=\^+='
+	press T 1.19,1.191 Enter
+	see '^Range: 1\.19000s to 1\.19100s \(1\.00 ms\)  ='
+	see '^Samples: 1000 of'
+	quit
+}
+
 test_zooms_and_the_filter_narrow_the_rows() {
 	browse --no-children
 	see_selected checksum

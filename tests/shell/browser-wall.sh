@@ -94,7 +94,7 @@ test_the_bars_stay_when_the_target_exits() {
 	quit
 }
 
-test_a_recording_has_the_times_of_summary() {
+test_a_piped_recording_has_the_times_of_summary() {
 	local lock
 
 	need_root "for tracepoints"
@@ -103,7 +103,7 @@ test_a_recording_has_the_times_of_summary() {
 		-- "$WORKLOADS/waits" 1 truth
 	lock=$(perf-xtop summary -i perf.data --format json |
 		jq '.threads[] | select(.name == "waiter") | 100 * .block_ns.lock / .total_ns')
-	term_start "perf-xtop report"
+	term_start "cat perf.data | perf-xtop report -i -"
 	see Overhead\|Children
 	press w
 	see '^Wall time of 8 threads'
@@ -113,11 +113,37 @@ test_a_recording_has_the_times_of_summary() {
 	quit
 }
 
+# One thread runs for 2 s, sleeps for 3 s, and waits 1 s for the CPU.
+test_the_strip_and_the_bars_follow_a_range() {
+	"$TOOLS/gen-sched-data" perf.data <<-END
+		1000000 0 0 switch 0 7
+		3000000 0 7 switch 1 0
+		6000000 0 0 wake 7
+		7000000 0 0 switch 0 7
+	END
+	term_start "LC_ALL=C NO_COLOR=1 perf-xtop report"
+	see '^running  #{20} {40} max 1\.0$'
+	see '^runnable  {50}#{10} max 1\.0$'
+	see '^ +0\.0s -{60} 6\.0s$'
+	press w
+	see ' t7 +6\.00 s +33\.3% '
+	press T 1.5,2.5 Enter
+	see ' t7 +1\.00 s +50\.0% '
+	see '^ +0\.0s -{15}\^{10}-{35} '
+	press ']' ']'
+	see '^Range: 1\.70s to 2\.70s'
+	see ' t7 +1\.00 s +30\.0% '
+	press '{' '{'
+	see ' t7 +1\.20 s +41\.7% '
+	quit
+}
+
 test_a_recording_without_switches_says_what_to_record() {
 	need_command perf
 	perf record -qN -e cpu-clock:u -- "$WORKLOADS/server" 0
 	term_start "perf-xtop report"
-	see '^Samples'
+	see '^running +[^ ].* max'
+	assert_no_match screen '^(unknown|runnable) |[Ss]witch|wake-ups'
 	press w
 	see 'perf.data has no scheduler events'
 	see 'sched:sched_switch'
@@ -127,7 +153,7 @@ test_a_recording_without_switches_says_what_to_record() {
 	term_start "cat perf.data | perf-xtop report -i -"
 	see '^Samples'
 	press w
-	see 'came through a pipe'
+	see 'has no scheduler events'
 	quit
 }
 

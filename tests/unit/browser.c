@@ -10,9 +10,12 @@
 #include "util/profile/annotate-source.h"
 #include "util/profile/hierarchy.h"
 #include "util/base/macro.h"
+#include "util/session/history/compact.h"
+#include "util/ui/feed.h"
 #include "util/ui/flame.h"
 #include "util/ui/keys.h"
 #include "util/ui/outline.h"
+#include "util/ui/time-axis.h"
 
 #define CODE(bytes) LIST_OF((const u8 *)(bytes), sizeof(bytes) - 1)
 
@@ -233,6 +236,141 @@ TEST(flame_boxes_stay_within_their_callers_whatever_the_keys_and_trees)
 	}
 	flame__exit(&flame);
 	frames__put(frames);
+}
+
+#define MS(n) ((n)*1000000ULL)
+
+/* A run from 1 s to 3 s. Its first second is coarse, and waits are watched until 2.5 s. */
+static struct past past_of_two_threads(void)
+{
+	struct past past = {
+		.lexicon = lexicon__new(),
+		.facts = { .run = { MS(1000), MS(3000) }, .waits = { MS(1000), MS(2500) } },
+	};
+	const struct actor actors[] = {
+		{ .facts = { .key = 1, .id.tid = 7 } },
+		{ .facts = { .key = 2, .id.tid = 8 } },
+		{ .facts = { .key = 3, .id.tid = 9, .hearsay = 1 } },
+		{ .facts = { .key = 1, .id.tid = 7 }, .is_sampled = 1 },
+	};
+	const struct tally_event clock = { .info.value_is_ns = true };
+	const struct weight sum = { { .actor = 1, .kind = THREAD_RUNNING }, .value = MS(300) + 1 };
+	const struct moment moments[] = {
+		{ { .actor = 4, .kind = WEIGHT_SAMPLE }, MS(2100), MS(10) },
+		{ { .actor = 2, .kind = THREAD_LOCK }, MS(1400), MS(800) },
+		{ { .actor = 3, .kind = THREAD_LOCK }, MS(2000), MS(300) },
+		{ { .actor = 1, .kind = THREAD_SYSCALL }, MS(2000), MS(400) },
+		{ { .actor = 4, .kind = WEIGHT_SAMPLE }, MS(2900), MS(10) },
+	};
+	const struct slice_parts parts[] = {
+		{ .start = MS(1000), .end = MS(2000), .weights = &sum, .nr_weights = 1 },
+		{ true, MS(2000), MS(3000), .moments = moments, .nr_moments = ARRAY_SIZE(moments) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
+		lexicon__add_actor(past.lexicon, &actors[i]);
+	if (array__push(&past.slices, time_slice__new(&parts[0])) ||
+	    array__push(&past.slices, time_slice__new(&parts[1])) ||
+	    array__push(&past.events, clock))
+		abort();
+	return past;
+}
+
+TEST(load_cuts_spans_spreads_slices_and_falls_back_on_samples)
+{
+	struct load_request request = { .from = MS(1000), .step_ns = MS(500), .nr = 5 };
+	const u64 running[] = { MS(150), MS(150) + 1, 0, MS(10), 0 };
+	const u64 lock[] = { MS(100), MS(500), MS(200), 0, 0 };
+	struct past past = past_of_two_threads();
+	struct load *load = load__new(&past, &request);
+
+	for (u32 i = 0; i < request.nr; i++) {
+		EXPECT_EQ(running[i], load->buckets[i].ns[THREAD_RUNNING]);
+		EXPECT_EQ(lock[i], load->buckets[i].ns[THREAD_LOCK]);
+		EXPECT_EQ(i < 2, load->buckets[i].spread);
+		EXPECT_EQ(i < 3, load->buckets[i].has_waits);
+		EXPECT_EQ(i < 4 ? MS(500) : 0, load->buckets[i].covered_ns);
+	}
+	free(load);
+	request.threads = (struct thread_choice){ .by_tid = true, .tid = 8 };
+	load = load__new(&past, &request);
+	for (u32 i = 0; i < request.nr; i++) {
+		EXPECT_EQ(0, load->buckets[i].ns[THREAD_RUNNING]);
+		EXPECT_EQ(lock[i], load->buckets[i].ns[THREAD_LOCK]);
+	}
+	free(load);
+	past__exit(&past);
+}
+
+TEST(folded_stacks_get_a_row_and_a_note)
+{
+	const struct hists_options options = { .sort = { { SORT_DSO, SORT_SYM }, 2 } };
+	struct past own = past_of_two_threads(), *past;
+	u32 frame = frames__add(own.lexicon->frames,
+				&(struct frame){ .function = "f", .dso = "a" });
+	struct time_slice *fine = own.slices.items[1];
+	struct hists *hists = hists__new(&options);
+	struct notes *notes = notes__new();
+	struct hists_view *view;
+	struct excerpt excerpt;
+	struct error err;
+
+	for (size_t i = 0; i < fine->nr_moments; i++)
+		fine->moments[i].key.stack = lexicon__add_stack(own.lexicon, &frame, 1);
+	ASSERT_EQ(0, past__compact(&own, 0));
+	past = past__copy(&own);
+	ASSERT_EQ(0, excerpt__init(&excerpt, past, &(struct history_query){}, &err));
+	ASSERT_EQ(0, excerpt__add_to_hists(&excerpt, hists));
+	view = hists__view(hists, 0);
+	ASSERT_EQ(1, view->nr_rows);
+	EXPECT_STREQ("[other]", view->rows[0].sym);
+	EXPECT_STREQ("[other]", view->rows[0].dso);
+	EXPECT_EQ(2, view->rows[0].samples);
+	EXPECT_EQ(100, (int)excerpt__note_folding(&excerpt, notes));
+	EXPECT_NE(NULL, strstr(notes__get(notes, 0), "Children can be too low"));
+	free(view);
+	notes__delete(notes);
+	hists__delete(hists);
+	excerpt__exit(&excerpt);
+	past__put(past);
+	past__exit(&own);
+}
+
+TEST(steps_keep_the_range_in_the_run_and_never_empty)
+{
+	const struct load load = { .run = { MS(1000), MS(1950) },
+				   .from = MS(1000),
+				   .step_ns = MS(100) };
+	struct time_axis axis = {};
+	unsigned int seed = 1;
+
+	time_axis__step(&axis, &load, '[');
+	EXPECT_EQ(MS(1900), axis.range.start_ns);
+	time_axis__step(&axis, &load, '[');
+	EXPECT_EQ(MS(1800), axis.range.start_ns);
+	EXPECT_EQ(MS(1900), axis.range.end_ns);
+	axis.zoom = axis.range;
+	for (int i = 0; i < 10000; i++) {
+		time_axis__step(&axis, &load, "[]{}"[rand_r(&seed) % 4]);
+		ASSERT_LE(load.run.start_ns, axis.zoom.start_ns);
+		ASSERT_LE(axis.zoom.start_ns, axis.range.start_ns);
+		ASSERT_LT(axis.range.start_ns, axis.range.end_ns);
+		ASSERT_LE(axis.range.end_ns, min(axis.zoom.end_ns, load.run.end_ns));
+	}
+}
+
+TEST(a_typed_range_must_begin_in_the_run)
+{
+	static const char *const bad[] = { "1",	    "2,3",   "0.5,0.5", "-1,1",
+					   "nan,1", "0,nan", "0,1x",	"0,1e-12" };
+	const struct extent run = { MS(1000), MS(3000) };
+	struct time_axis axis = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_FALSE(time_axis__parse(&axis, &run, bad[i]));
+	EXPECT_TRUE(time_axis__parse(&axis, &run, "0.5, 1e99"));
+	EXPECT_EQ(MS(1500), axis.range.start_ns);
+	EXPECT_EQ(MS(3000), axis.range.end_ns);
 }
 
 TEST_HARNESS_MAIN

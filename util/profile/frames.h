@@ -31,6 +31,8 @@ enum frame_flags {
 
 #define FRAME_NAME_UNKNOWN "[unknown]"
 #define FRAME_NAME_TRUNCATED "[truncated]"
+/* A marker for a whole stack that was folded. Unlike the others, it gets a row. */
+#define FRAME_NAME_OTHER "[other]"
 
 /* Which line a frame has. */
 enum resolver_lines {

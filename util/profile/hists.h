@@ -116,7 +116,13 @@ struct hists_trees {
 	enum calltree_direction direction;
 	bool self_only; /* only the stacks whose leaf is the row */
 	u64 min_value;
+	/* If it is set, the rows have pooled ids, and take the stacks of the origins that it admits. */
+	bool (*pools)(const struct origin *origin, const void *context);
+	const void *context;
 };
+
+/* The id that the rows of all origins share which have the object, symbol and line of @row. */
+u64 hists_row__pooled_id(const struct hists_row *row);
 
 /*
  * Fills @trees with the call tree of each of @nr distinct @rows, in one pass over

@@ -79,14 +79,16 @@ static const char *row_keys__adopt(struct row_keys *keys, int printed, char *con
 
 static s64 row_keys__place(struct row_keys *keys, const struct frame *frame)
 {
+	bool is_other = (frame->flags & FRAME_MARKER) && !strcmp(frame->function, FRAME_NAME_OTHER);
+	const char *dso = is_other ? frame->function : frame->dso;
 	struct place place = {};
 	char *text;
 
-	if ((frame->flags & FRAME_MARKER) || !name_list__keeps(keys->dsos, frame->dso) ||
+	if (((frame->flags & FRAME_MARKER) && !is_other) || !name_list__keeps(keys->dsos, dso) ||
 	    !name_list__keeps(keys->symbols, frame->function))
 		return ROW_KEY_NONE;
 	if (sort_order__has(&keys->sort, SORT_DSO))
-		place.dso = frame->dso;
+		place.dso = dso;
 	if (sort_order__has(&keys->sort, SORT_SYM)) {
 		place.sym = frame->function;
 		place.kernel = frame->flags & FRAME_KERNEL;
@@ -126,6 +128,11 @@ void row_keys__describe(const struct row_keys *keys, struct hists_row *row)
 	row->dso = place->dso;
 	row->sym = place->sym;
 	row->srcline = place->srcline;
+}
+
+u64 hists_row__pooled_id(const struct hists_row *row)
+{
+	return row_keys__id(ROW_KEY_POOLED, (u32)row->id);
 }
 
 const char *hists_row__cell(const struct hists_row *row, enum sort_key key, struct hists_cell *cell)

@@ -35,6 +35,8 @@ struct place {
 
 /* In place of a half, for what the filters leave out. */
 #define ROW_KEY_NONE 0xffffffffU
+/* In place of an owner, for all of them together. */
+#define ROW_KEY_POOLED 0xfffffffeU
 
 /* It borrows @frames, and the lists of names in @options. */
 void row_keys__init(struct row_keys *keys, const struct hists_options *options,

@@ -42,6 +42,13 @@ static int collector__visit(struct collector *c, u32 index, const struct profile
 	return 0;
 }
 
+static s64 collector__owner(struct collector *c, const struct origin *origin)
+{
+	if (!c->which->pools)
+		return row_keys__owner(c->keys, origin);
+	return c->which->pools(origin, c->which->context) ? ROW_KEY_POOLED : ROW_KEY_NONE;
+}
+
 static int collector__run(struct collector *c, const struct profile *profile)
 {
 	u32 origin = 0;
@@ -52,7 +59,7 @@ static int collector__run(struct collector *c, const struct profile *profile)
 
 		if (owner < 0 || sample.origin != origin) {
 			origin = sample.origin;
-			owner = row_keys__owner(c->keys, profile__origin(profile, origin));
+			owner = collector__owner(c, profile__origin(profile, origin));
 		}
 		if (owner < 0 || collector__visit(c, i, &sample, owner))
 			return -ENOMEM;

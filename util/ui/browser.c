@@ -12,6 +12,7 @@
 #include "util/target/busy-meter.h"
 #include "util/ui/header.h"
 #include "util/ui/screens.h"
+#include "util/ui/strip.h"
 #include "util/ui/terminal.h"
 #include "util/ui/text-screen.h"
 #include "util/ui/wall-screens.h"
@@ -24,11 +25,20 @@
 
 /* What the worker is to do to the feed. */
 struct request {
-	bool refresh;
+	bool refresh; /* take in what is new; while the rows are held, for the strip alone */
+	bool move;    /* the range has changed */
+	bool reload;  /* the strip is for other threads or columns */
 	bool change_baseline;
 	int baseline_event; /* as feed__mark_baseline() takes it */
 	bool close_wall;
 	bool refresh_wall;
+};
+
+/* What the strip is made for. */
+struct strip_choice {
+	struct thread_choice threads;
+	u32 event;
+	u32 columns;
 };
 
 struct browser {
@@ -40,7 +50,11 @@ struct browser {
 	ARRAY(struct event_summary) events;
 	struct request wanted;
 	u64 next_refresh;
-	bool complete;			 /* the last samples are on view */
+	bool drained;  /* the last samples are in the strip */
+	bool complete; /* the rows have no more to wait for */
+	struct strip_choice strip;
+	struct load *load;
+	struct time_axis axis_before;	 /* as it was before a range was typed */
 	struct session_status refreshed; /* as of the last refresh */
 	struct wall_view wall;
 	u64 wall_start; /* when the tracing began, in the run's elapsed time */
@@ -50,6 +64,10 @@ struct browser {
 		struct request request;
 		enum hists_aging aging;
 		bool has_baseline;
+		bool rows; /* they are made anew */
+		struct time_axis axis;
+		struct strip_choice strip;
+		struct load *load;
 		struct session_status status;
 		ARRAY(struct event_summary) events;
 		struct feed feed;
@@ -64,6 +82,10 @@ static const struct key_help browser_help[] = {
 	{ "b", NULL, "Mark a baseline, so that rows show their change; or drop it" },
 	{ "z", NULL, "Zero the samples at each refresh, or let them decay" },
 	{ "f", NULL, "Freeze the display, or let it go on" },
+	{ "{ }", NULL, "Start the range of time earlier, or later; [ and ] move it" },
+	{ "T", NULL, "Type a range of time" },
+	{ "Z", NULL, "Zoom the strip into the range, or out again" },
+	{ "=", NULL, "Leave the range: back to now, or to the whole recording" },
 	{ "P", NULL, "Save the view to perf.hist.N" },
 	{ "i", NULL, "Read the notes, as on missing symbols" },
 	{ "q", NULL, "Go back, or quit; Ctrl-C quits from anywhere" },
@@ -79,29 +101,51 @@ static int browser__prepare(struct screen *frame)
 {
 	struct browser *browser = browser__of(frame);
 	const struct header *header = &browser->header;
+	struct request *request = &browser->next.request;
 
-	browser->next.request = browser->wanted;
+	*request = browser->wanted;
 	browser->wanted = (struct request){};
-	if (browser->next.request.refresh && wall_screen__find(frame->display))
-		browser->next.request.refresh_wall = true;
+	browser->next.rows = request->move || (request->refresh && !header->frozen &&
+					       !time_axis__has_range(&header->axis));
+	if (request->move ? header->wall.traced :
+			    browser->next.rows && wall_screen__find(frame->display))
+		request->refresh_wall = true;
+	browser->next.axis = header->axis;
+	browser->next.strip = browser->strip;
 	browser->next.aging = header->zero ? HISTS_CLEAR : HISTS_DECAY;
 	browser->next.has_baseline = header->has_baseline;
 	return 0;
+}
+
+static int browser__take_samples(struct browser *browser, struct error *err)
+{
+	const struct session_status *status = &browser->next.status;
+	const struct time_axis *axis = &browser->next.axis;
+	struct feed *feed = &browser->next.feed;
+	u64 delay = browser->options->delay_ns;
+	bool young = extent__duration(&status->extent) < delay / 2;
+
+	if (!browser->next.rows)
+		return 0;
+	if (time_axis__has_range(axis) || status->ended)
+		return feed__show(feed, &axis->range, err);
+	return feed__refresh(feed, browser->next.request.move ? delay : 0,
+			     young ? HISTS_KEEP : browser->next.aging, err);
 }
 
 static int browser__refresh(struct browser *browser, struct error *err)
 {
 	struct session_status *status = &browser->next.status;
 	struct feed *feed = &browser->next.feed;
-	bool young, last;
-	int ret;
+	bool held = !browser->next.rows || time_axis__has_range(&browser->next.axis), last;
 
 	*status = session__status(feed->session);
-	young = extent__duration(&status->extent) < browser->options->delay_ns / 2;
-	last = !status->live || status->ended;
-	ret = feed__refresh(feed, last, young ? HISTS_KEEP : browser->next.aging, err);
-	if (ret)
-		return ret;
+	last = status->ended;
+	if (held && browser->next.request.refresh &&
+	    session__sync(feed->session, &(struct session_status){}, err))
+		return error__code(err);
+	if (browser__take_samples(browser, err))
+		return error__code(err);
 	/* If the run has ended only just now, one more refresh is due. */
 	*status = session__status(feed->session);
 	status->ended = last;
@@ -128,17 +172,28 @@ static int browser__work_on_wall(struct browser *browser, struct error *err)
 	if (request->close_wall && feed__close_wall(feed, err))
 		return error__code(err);
 	/* The final interval may be too short to stand alone. */
-	browser->next.wall_failed = (request->refresh_wall ||
-				     (request->refresh && ended && feed->summary)) &&
-				    feed__refresh_wall(feed, browser->options->waits,
-						       browser->next.aging == HISTS_CLEAR && !ended,
-						       &browser->next.wall_error);
+	browser->next.wall_failed =
+		(request->refresh_wall || (browser->next.rows && ended && feed->summary)) &&
+		feed__refresh_wall(feed, browser->options->waits,
+				   browser->next.aging == HISTS_CLEAR && !ended,
+				   &browser->next.axis.range, &browser->next.wall_error);
 	return 0;
+}
+
+static int browser__work_on_strip(struct browser *browser, struct error *err)
+{
+	const struct strip_choice *strip = &browser->next.strip;
+	struct load_request request = { .event = strip->event, .threads = strip->threads };
+
+	browser->next.load = feed__load(&browser->next.feed, &browser->next.axis, strip->columns,
+					&request, err);
+	return browser->next.load ? 0 : error__code(err);
 }
 
 static int browser__work(struct screen *frame, struct error *err)
 {
 	struct browser *browser = browser__of(frame);
+	const struct request *request = &browser->next.request;
 
 	if (browser->next.request.change_baseline) {
 		feed__drop_baseline(&browser->next.feed);
@@ -146,7 +201,9 @@ static int browser__work(struct screen *frame, struct error *err)
 		    feed__mark_baseline(&browser->next.feed, browser->next.request.baseline_event))
 			return error__nomem(err);
 	}
-	if (browser->next.request.refresh && browser__refresh(browser, err))
+	if ((request->refresh || request->move) && browser__refresh(browser, err))
+		return error__code(err);
+	if ((request->refresh || request->reload) && browser__work_on_strip(browser, err))
 		return error__code(err);
 	return browser__work_on_wall(browser, err);
 }
@@ -165,7 +222,7 @@ static void browser__refresh_within(struct browser *browser, u64 age)
 {
 	u64 delay = min(browser->options->delay_ns, max(age, (u64)FIRST_DELAY_NS));
 
-	if (!browser->complete)
+	if (!browser->drained)
 		browser->next_refresh = min(browser->next_refresh, clock__now() + delay);
 }
 
@@ -185,6 +242,7 @@ static int browser__publish_wall(struct browser *browser)
 			totals->nr_threads += (*row)->nr_threads;
 		totals->duration_ns = summary->duration_ns;
 		totals->health = summary->health;
+		totals->extent = summary->extent;
 	}
 	if (summary && screen && browser->next.request.refresh_wall)
 		browser__refresh_within(browser, elapsed - browser->wall_start);
@@ -201,6 +259,18 @@ static int browser__publish(struct screen *frame)
 	struct browser *browser = browser__of(frame);
 	const struct session_status *now = &browser->next.status, *then = &browser->refreshed;
 
+	if (browser->next.load) {
+		free(browser->load);
+		browser->header.load = browser->load = browser->next.load;
+		browser->next.load = NULL;
+	}
+	if (browser->next.rows) {
+		browser->header.facts = browser->next.feed.facts;
+		browser->header.range = browser->next.axis.range;
+		browser->complete = now->ended;
+		if (browser__publish_events(browser))
+			return -ENOMEM;
+	}
 	if (!browser->next.request.refresh)
 		return browser__publish_wall(browser);
 	if (extent__duration(&now->extent) > extent__duration(&then->extent))
@@ -208,11 +278,29 @@ static int browser__publish(struct screen *frame)
 			(double)(now->samples - then->samples) * NSEC_PER_SEC /
 			(extent__duration(&now->extent) - extent__duration(&then->extent));
 	browser->refreshed = *now;
-	browser->complete = now->ended;
-	browser->header.off_cpu_percent = browser->complete ? 0 : browser->next.meter.off_percent;
+	browser->drained = now->ended;
+	browser->header.off_cpu_percent = browser->drained ? 0 : browser->next.meter.off_percent;
 	browser->next_refresh = NEVER;
 	browser__refresh_within(browser, extent__duration(&now->extent));
-	return browser__publish_events(browser) ?: browser__publish_wall(browser);
+	return browser__publish_wall(browser);
+}
+
+/* The strip follows the window, the event and, in the CPU view, the zoom into a thread. */
+static void browser__fit_strip(struct browser *browser, int width, bool shows_wall)
+{
+	const struct strip_choice *old = &browser->strip;
+	struct strip_choice strip = { .event = browser->scope.event,
+				      .columns = strip__columns(width) };
+
+	if (!shows_wall)
+		strip.threads = scope__threads(&browser->scope);
+	if (strip.event == old->event && strip.columns == old->columns &&
+	    strip.threads.name == old->threads.name && strip.threads.tid == old->threads.tid &&
+	    strip.threads.pid == old->threads.pid && strip.threads.by_tid == old->threads.by_tid &&
+	    strip.threads.by_pid == old->threads.by_pid)
+		return;
+	browser->strip = strip;
+	browser->wanted.reload = browser->frame.stale = true;
 }
 
 static void browser__draw(struct screen *frame, struct area *area)
@@ -224,7 +312,8 @@ static void browser__draw(struct screen *frame, struct area *area)
 	header.nr_events = browser->events.nr;
 	if (header.nr_events)
 		header.event = &browser->events.items[browser->scope.event];
-	header.status.ended &= browser->complete || header.frozen;
+	header.status.ended &= browser->complete || header.frozen || header.range.end_ns;
+	browser__fit_strip(browser, area->width, header.shows_wall);
 	header__draw(&header, area);
 }
 
@@ -239,12 +328,22 @@ static int browser__switch_event(struct browser *browser, int step)
 	return 1;
 }
 
+/* Rows that were held while the run ended still have its last samples to get. */
+static int browser__freeze(struct browser *browser)
+{
+	browser->header.frozen = !browser->header.frozen;
+	if (!browser->header.frozen)
+		browser->wanted.refresh = browser->frame.stale = true;
+	return 1;
+}
+
 static int browser__open_wall(struct browser *browser)
 {
 	struct header *header = &browser->header;
 
 	/* A view that has only just begun has nothing to hold still. */
-	header->frozen &= header->wall.traced;
+	if (header->frozen && !header->wall.traced)
+		browser__freeze(browser);
 	browser->wanted.refresh_wall = !header->frozen;
 	browser->frame.stale = true;
 	return display__push(browser->frame.display,
@@ -276,6 +375,59 @@ static int browser__wall_key(struct browser *browser, struct screen *screen, int
 	}
 }
 
+/* Has the screens and the strip follow what has changed since the axis was @old. */
+static int browser__move(struct browser *browser, struct time_axis old)
+{
+	const struct time_axis *axis = &browser->header.axis;
+
+	if (axis->range.start_ns != old.range.start_ns || axis->range.end_ns != old.range.end_ns) {
+		browser->wanted.move = true;
+		browser->header.frozen = false;
+	}
+	if (axis->zoom.start_ns != old.zoom.start_ns || axis->zoom.end_ns != old.zoom.end_ns)
+		browser->wanted.reload = true;
+	browser->frame.stale = true;
+	return 1;
+}
+
+static void set_range(struct screen *screen, const char *answer)
+{
+	struct browser *browser = browser__of(display__frame(screen->display));
+	const struct extent *run = &browser->load->run;
+	struct time_axis old = browser->header.axis;
+
+	browser->header.axis = browser->axis_before;
+	if (*answer && !time_axis__parse(&browser->header.axis, run, answer))
+		display__say(screen->display, "A range is START,END in seconds, from 0 to %.3f",
+			     (double)extent__duration(run) / NSEC_PER_SEC);
+	browser__move(browser, old);
+}
+
+static int browser__time_key(struct browser *browser, int key)
+{
+	struct time_axis *axis = &browser->header.axis, old = *axis;
+	struct display *display = browser->frame.display;
+
+	if (!browser->load || !extent__duration(&browser->load->run))
+		return display__say(display, "There is no time to choose from");
+	switch (key) {
+	case 'T':
+		browser->axis_before = old;
+		return display__ask(display, "Range in seconds, as START,END", "", set_range);
+	case 'Z':
+		if (!time_axis__has_range(axis))
+			return display__say(display, "Choose a range first, with [ ] { } or T");
+		axis->zoom = axis->zoom.end_ns ? (struct extent){} : axis->range;
+		break;
+	case '=':
+		*axis = (struct time_axis){};
+		break;
+	default:
+		time_axis__step(axis, browser->load, key);
+	}
+	return browser__move(browser, old);
+}
+
 static int browser__key(struct screen *frame, int key)
 {
 	struct browser *browser = browser__of(frame);
@@ -291,13 +443,22 @@ static int browser__key(struct screen *frame, int key)
 	case K_TAB:
 	case K_UNTAB:
 		return browser__switch_event(browser, key == K_TAB ? 1 : -1);
+	case '[':
+	case ']':
+	case '{':
+	case '}':
+	case 'T':
+	case 'Z':
+	case '=':
+		return browser__time_key(browser, key);
 	case 'z':
 	case 'f':
+		if (key == 'f' && time_axis__has_range(&header->axis))
+			return browser__time_key(browser, '=');
 		if (browser->complete && !header->frozen)
 			return display__say(display, "No more samples will come");
 		header->zero ^= key == 'z';
-		header->frozen ^= key == 'f';
-		return 1;
+		return key == 'f' ? browser__freeze(browser) : 1;
 	case 'b':
 		header->has_baseline = !header->has_baseline;
 		browser->wanted.change_baseline = true;
@@ -329,7 +490,7 @@ static u64 browser__schedule(struct browser *browser)
 {
 	u64 now = clock__now();
 
-	if (browser->header.frozen || browser->next_refresh == NEVER)
+	if (browser->next_refresh == NEVER)
 		return NEVER;
 	if (now < browser->next_refresh && !browser->header.status.ended)
 		return browser->next_refresh - now;
@@ -410,6 +571,8 @@ int browser__run(struct session *session, const struct browser_options *options,
 	display__close(display);
 	wall_view__exit(&browser.wall);
 	feed__exit(&browser.next.feed);
+	free(browser.load);
+	free(browser.next.load);
 	array__exit(&browser.events);
 	array__exit(&browser.next.events);
 	return ret;

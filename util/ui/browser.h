@@ -11,8 +11,8 @@
 
 /*
  * The interactive view of a session, live or replayed, whose samples are in its
- * history with their stacks and instructions. For the main thread, and one browser at a time: it takes over
- * the terminal and the signals that concern it.
+ * history with their stacks and instructions. For the main thread, and one browser
+ * at a time: it takes over the terminal and the signals that concern it.
  */
 struct browser_options {
 	u64 delay_ns;	      /* between the refreshes of a live run */

@@ -128,6 +128,11 @@ struct screen *display__find(const struct display *display, const struct screen_
 	return screen;
 }
 
+struct screen *display__frame(const struct display *display)
+{
+	return display->frame;
+}
+
 void display__invalidate(struct display *display)
 {
 	for (struct screen *screen = display->top; screen; screen = screen->below)
@@ -381,9 +386,10 @@ int display__step(struct display *display, struct pollfd *watch, int nr, int tim
 	/* A job that is told to end while suspended must not wait for the terminal. */
 	if (poll(watch, nr, 0) > 0)
 		return 1;
+	/* Drawing comes first, as it may find that a result no longer fits the window. */
+	display__draw(display);
 	if (display__start_job(display))
 		return error__nomem(err);
-	display__draw(display);
 
 	memcpy(fds + WATCH, watch, nr * sizeof(*watch));
 	if (poll(fds, WATCH + nr, timeout_ms) < 0 && errno != EINTR)

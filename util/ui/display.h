@@ -49,6 +49,8 @@ void display__pop_through(struct display *display, const struct screen *screen);
 /* The highest screen with @ops, or NULL. */
 struct screen *display__find(const struct display *display, const struct screen_ops *ops);
 
+struct screen *display__frame(const struct display *display);
+
 /* Acts as if @key had been pressed. Returns 1 or a negative errno. */
 int display__press(struct display *display, int key);
 

@@ -4,6 +4,14 @@
 
 #include "util/base/array.h"
 #include "util/session/session.h"
+#include "util/ui/time-axis.h"
+
+/* What is known of the samples on view. A plain value. */
+struct feed_facts {
+	struct extent extent; /* of the last query, as is the health */
+	struct health health;
+	double folded_percent; /* of its samples: those that history kept without their callers */
+};
 
 /*
  * What the browser's screens are made from, all as of the last refresh: the samples,
@@ -18,6 +26,7 @@ struct feed {
 
 	struct hists *hists;
 	u64 mark; /* where the last refresh ended */
+	struct feed_facts facts;
 	ARRAY(struct hists_view *) views;
 	ARRAY(struct hists_view *) baselines;
 
@@ -27,18 +36,29 @@ struct feed {
 };
 
 /*
- * Takes in the samples up to now. The older ones then age as @aging says before
- * more are added, so that stacks and hits match the rows until the next refresh.
- * The @last one shows the whole run instead.
+ * Takes in the samples up to now; or with @afresh_ns, starts again from so long ago. The
+ * older ones then age as @aging says before more are added, so that stacks and hits
+ * match the rows until the next refresh.
  */
-int feed__refresh(struct feed *feed, bool last, enum hists_aging aging, struct error *err);
+int feed__refresh(struct feed *feed, u64 afresh_ns, enum hists_aging aging, struct error *err);
+
+/* Has the samples of @range alone, without decay. A zeroed one is the whole run. */
+int feed__show(struct feed *feed, const struct extent *range, struct error *err);
+
+/* The load for a strip of @columns on @axis. Sets the buckets of @request. NULL on failure. */
+struct load *feed__load(struct feed *feed, const struct time_axis *axis, u32 columns,
+			struct load_request *request, struct error *err);
+
+/* Returns the percentage of the samples whose stacks were folded, and notes what that means. */
+double excerpt__note_folding(const struct excerpt *excerpt, struct notes *notes);
 
 /*
  * Takes in the wall time since waits were first watched, or with @zero since the last
- * call. In a live run, the first call starts to watch them as @waits say.
+ * call; of that only @range, unless it is zeroed. In a live run, the first call starts
+ * to watch them as @waits say.
  */
 int feed__refresh_wall(struct feed *feed, const struct wait_options *waits, bool zero,
-		       struct error *err);
+		       const struct extent *range, struct error *err);
 
 /* Forgets the wall time, and stops watching waits. */
 int feed__close_wall(struct feed *feed, struct error *err);

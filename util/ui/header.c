@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/base/text.h"
+#include "util/ui/strip.h"
 
 /* The lines that must be left for the screen before the header takes another. */
 #define MIN_BODY_HEIGHT 3
@@ -27,10 +28,12 @@ static struct quantity short_count(u64 count)
 
 static void draw_totals(const struct header *header, struct pen pen)
 {
-	const struct health *health = header->shows_wall ? &header->wall.health :
-							   &header->status.health;
+	const struct health *health = header->range.end_ns ? &header->facts.health :
+							     &header->status.health;
 	char text[128];
 
+	if (header->shows_wall)
+		health = &header->wall.health;
 	pen__paint(&pen, STYLE_BAR);
 	snprintf(text, sizeof(text), " lost %s, dropped %s, late %s ",
 		 short_count(health->lost).text, short_count(health->dropped).text,
@@ -52,14 +55,14 @@ static void draw_totals(const struct header *header, struct pen pen)
 	if (header->nr_events > 1)
 		pen__printf(&pen, STYLE_BAR, " [%u/%zu]", header->scope->event + 1,
 			    header->nr_events);
-	if (header->status.live && !header->status.ended)
+	if (header->status.live && !header->status.ended && !header->range.end_ns)
 		pen__printf(&pen, STYLE_BAR, ", %s Hz", short_count(header->rate).text);
 }
 
 static void draw_mode(const struct header *header, struct pen *pen)
 {
 	const struct session_status *status = &header->status;
-	const char *aging = header->shows_wall ? "total" : "decay";
+	const char *aging = header->zero ? "zero" : header->shows_wall ? "total" : "decay";
 	u64 seconds = extent__duration(&status->extent) / NSEC_PER_SEC;
 	char text[48];
 
@@ -67,16 +70,22 @@ static void draw_mode(const struct header *header, struct pen *pen)
 		pen__right(pen, STYLE_NOTICE, " damaged: only the good part ");
 	if (status->live && status->ended) {
 		pen__right(pen, STYLE_NOTICE,
-			   header->frozen ? " target exited " : " target exited: final result ");
+			   header->frozen || header->range.end_ns ?
+				   " target exited " :
+				   " target exited: final result ");
 	} else if (status->live) {
 		snprintf(text, sizeof(text), " %s %" PRIu64 ":%02" PRIu64 " ",
-			 header->zero ? "zero" : aging, seconds / 60, seconds % 60);
+			 header->range.end_ns ? "paused" : aging, seconds / 60, seconds % 60);
 		pen__right(pen, STYLE_PLAIN, text);
 	}
 	if (header->frozen)
 		pen__right(pen, STYLE_NOTICE, " frozen ");
 	if (header->shows_wall)
 		return;
+	if (header->facts.folded_percent) {
+		snprintf(text, sizeof(text), " %.1f%% folded ", header->facts.folded_percent);
+		pen__right(pen, STYLE_NOTICE, text);
+	}
 	if (header->has_baseline)
 		pen__right(pen, STYLE_NOTICE, " baseline ");
 	if (header->wall.traced && status->live && !status->ended)
@@ -97,6 +106,27 @@ static void draw_subject(const struct header *header, struct pen pen)
 		pen__right(&pen, STYLE_PLAIN, text);
 	}
 	pen__cell(&pen, STYLE_PLAIN, header->status.source ?: "", pen.right - pen.x);
+}
+
+/* The range on view, if that is more than was asked for; else the one that was. */
+static struct extent header__shown(const struct header *header)
+{
+	const struct extent *got = header->shows_wall ? &header->wall.extent :
+							&header->facts.extent;
+
+	return header->range.end_ns && got->widened ? *got : header->range;
+}
+
+static void draw_range(const struct header *header, struct pen pen)
+{
+	const struct extent shown = header__shown(header);
+	u64 origin = header->load->run.start_ns, length = extent__duration(&shown);
+
+	pen__printf(&pen, STYLE_NOTICE, "Range: %ss to %ss (%s)%s",
+		    strip__seconds(shown.start_ns - origin, length / 10).text,
+		    strip__seconds(shown.end_ns - origin, length / 10).text,
+		    text__duration(length).text, shown.widened ? ", widened to whole slices" : "");
+	pen__text(&pen, STYLE_FAINT, "  = leaves it");
 }
 
 static void draw_latest_note(struct notes *notes, struct area *area)
@@ -122,7 +152,8 @@ static void draw_off_cpu_hint(const struct header *header, struct area *area)
 {
 	struct pen pen;
 
-	if (header->shows_wall || header->off_cpu_percent < MOSTLY_OFF_CPU_PERCENT)
+	if (header->shows_wall || header->range.end_ns ||
+	    header->off_cpu_percent < MOSTLY_OFF_CPU_PERCENT)
 		return;
 	pen = area__take_bottom(area);
 	pen__printf(&pen, STYLE_NOTICE,
@@ -132,12 +163,18 @@ static void draw_off_cpu_hint(const struct header *header, struct area *area)
 
 void header__draw(const struct header *header, struct area *area)
 {
+	const struct extent shown = header__shown(header);
+
 	if (area->height > MIN_BODY_HEIGHT)
 		draw_totals(header, area__take_top(area));
 	if (area->height > MIN_BODY_HEIGHT)
 		draw_subject(header, area__take_top(area));
+	if (area->height > MIN_BODY_HEIGHT && header->range.end_ns)
+		draw_range(header, area__take_top(area));
 	if (area->height > MIN_BODY_HEIGHT && header->notes)
 		draw_latest_note(header->notes, area);
 	if (area->height > MIN_BODY_HEIGHT)
 		draw_off_cpu_hint(header, area);
+	strip__draw(header->load, &header->axis.range, shown.widened ? &shown : &header->axis.range,
+		    area);
 }

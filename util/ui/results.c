@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "util/ui/feed.h"
 #include "util/base/clock.h"
 #include "util/base/fd.h"
 #include "util/base/text.h"
@@ -227,6 +228,7 @@ int results__draw_history(struct results *results, struct error *err)
 	results->summed = session__new_hists(results->session);
 	if (!ret && (!results->summed || excerpt__add_to_hists(&excerpt, results->summed)))
 		ret = error__nomem(err);
+	excerpt__note_folding(&excerpt, results->notes);
 	ret = ret ?: results__draw(results, &now, err);
 	hists__delete(results->summed);
 	results->summed = NULL;

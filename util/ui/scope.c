@@ -17,10 +17,28 @@ static bool is_same_thread(const struct origin *thread, const struct origin *ori
 	return origin->name && !strcmp(origin->name, thread->name);
 }
 
+struct thread_choice scope__threads(const struct scope *scope)
+{
+	const struct origin *thread = &scope->thread;
+
+	if (!scope->by_thread)
+		return (struct thread_choice){};
+	if (thread->tid >= 0)
+		return (struct thread_choice){ .by_tid = true, .tid = thread->tid };
+	if (thread->pid >= 0)
+		return (struct thread_choice){ .by_pid = true, .pid = thread->pid };
+	return (struct thread_choice){ .name = thread->name };
+}
+
+bool scope__admits_thread(const struct scope *scope, const struct origin *origin)
+{
+	return !scope->by_thread || is_same_thread(&scope->thread, origin);
+}
+
 bool scope__admits(const struct scope *scope, const struct origin *origin,
 		   const struct frame *frame)
 {
-	if (scope->by_thread && !is_same_thread(&scope->thread, origin))
+	if (!scope__admits_thread(scope, origin))
 		return false;
 	if (scope->dso && (!frame || frame->dso != scope->dso))
 		return false;

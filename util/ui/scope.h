@@ -3,6 +3,7 @@
 #define XTOP_UI_SCOPE_H
 
 #include "util/profile/hists.h"
+#include "util/session/history/excerpt.h"
 #include "util/ui/display.h"
 
 /*
@@ -20,6 +21,10 @@ struct scope {
 
 /* Whether @origin tells threads apart at all. */
 bool origin__is_thread(const struct origin *origin);
+
+/* The threads that the zoom admits. */
+struct thread_choice scope__threads(const struct scope *scope);
+bool scope__admits_thread(const struct scope *scope, const struct origin *origin);
 
 /* Whether the zooms admit a sample from @origin in @frame, which may be NULL. */
 bool scope__admits(const struct scope *scope, const struct origin *origin,

@@ -132,11 +132,12 @@ static void draw_number_heading(const char *heading, bool with_change, struct pe
 void table_columns__draw_headings(const struct table_columns *columns, struct pen *pen)
 {
 	const struct table *table = columns->table;
+	const char *self = table->settings.by_self ? "by Self" : "Self";
 
 	pen->x += SIGN_WIDTH;
 	if (table->has_children)
 		draw_number_heading("Children", table->has_baseline, pen);
-	draw_number_heading(table->has_children ? "Self" : "Overhead", table->has_baseline, pen);
+	draw_number_heading(table->has_children ? self : "Overhead", table->has_baseline, pen);
 	if (table->settings.show_samples)
 		draw_number_heading("Samples", false, pen);
 	pen->x++;

@@ -33,10 +33,13 @@ static const struct key_help table_help[] = {
 	{ "a", "annotate", "Annotate this symbol: source and instructions" },
 	{ "g", "flame", "Flame graph" },
 	{ "w", "wall", "Wall time: where each thread ran and waited" },
+	{ "[ ]", "time", "Pause, and step back or forward in time" },
 	{ "/", "filter", "Filter by symbol name" },
 	{ "t d k", NULL, "Zoom into this thread, this object or the kernel, or out again" },
 	{ "Esc", NULL, "Undo the filter or a zoom" },
 	{ "H", NULL, "Hierarchy: one level for each sort key" },
+	{ "o", NULL, "Order the rows by Self, or by Children" },
+	{ "M", NULL, "Merge the rows of all threads, or part them again" },
 	{ "L", NULL, "Change the percent limit" },
 	{ "m", "menu", "Menu for this line" },
 	{},
@@ -180,8 +183,11 @@ static int table_screen__zoom(struct table_screen *page, int key)
 
 	if (key == 't') {
 		if (!scope->by_thread && !subject.thread)
-			return display__say(display,
-					    "No thread on this line: sort by comm, pid or tid");
+			return display__say(
+				display,
+				page->settings.merged ?
+					"The threads are merged: press M first" :
+					"No thread on this line: sort by comm, pid or tid");
 		scope->by_thread = !scope->by_thread;
 		if (scope->by_thread)
 			scope->thread = *subject.thread;
@@ -249,6 +255,25 @@ static void set_percent_limit(struct screen *screen, const char *answer)
 	screen->stale = true;
 }
 
+static int table_screen__rearrange(struct table_screen *page, int key)
+{
+	struct display *display = page->screen.display;
+	const struct table *table = page->table;
+
+	if (key == 'M' && (!table || !table->sort.nr))
+		return display__say(display, "There are no rows yet");
+	if (key == 'o' && table && table->sort.nr && !table->has_children)
+		return display__say(display,
+				    "These rows have no Children, and are in order of Self");
+	if (key == 'M' && !sort_order__merged(&table->sort).nr)
+		return display__say(display, "No column would be left: sort by dso or sym too");
+	page->settings.by_self ^= key == 'o';
+	page->settings.merged ^= key == 'M';
+	outline__follow(&page->outline, false);
+	page->screen.stale = true;
+	return 1;
+}
+
 static int table_screen__key(struct screen *screen, int key)
 {
 	struct table_screen *page = table_screen__of(screen);
@@ -290,6 +315,9 @@ static int table_screen__key(struct screen *screen, int key)
 	case 'L':
 		snprintf(limit, sizeof(limit), "%g", page->settings.percent_limit);
 		return display__ask(display, "Percent limit", limit, set_percent_limit);
+	case 'o':
+	case 'M':
+		return table_screen__rearrange(page, key);
 	case 'H':
 		page->settings.hierarchy = !page->settings.hierarchy;
 		screen->stale = true;

@@ -28,22 +28,84 @@ static float share_of(u64 period, const struct selection *selection)
 	return percent__of(period, selection->period);
 }
 
+struct sort_order sort_order__merged(const struct sort_order *sort)
+{
+	struct sort_order merged = {};
+
+	for (u32 i = 0; i < sort->nr; i++)
+		if (sort->keys[i] == SORT_DSO || sort->keys[i] == SORT_SYM ||
+		    sort->keys[i] == SORT_SRCLINE)
+			merged.keys[merged.nr++] = sort->keys[i];
+	return merged;
+}
+
+/* Each stack is one thread's, so Children adds up over threads as Self does. */
+static int selection__merge(struct selection *selection)
+{
+	struct hists_row *rows = selection->rows.items;
+	struct idmap by_id = {};
+	size_t nr = 0;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < selection->rows.nr; i++) {
+		u64 id = hists_row__pooled_id(&rows[i]);
+		struct hists_row *sum = idmap__get(&by_id, id);
+
+		if (sum) {
+			sum->samples += rows[i].samples;
+			sum->period += rows[i].period;
+			sum->children_period += rows[i].children_period;
+			continue;
+		}
+		rows[nr] = rows[i];
+		rows[nr].id = id;
+		rows[nr].origin = ORIGIN_NAMED(NULL);
+		ret = idmap__set(&by_id, id, &rows[nr++]);
+	}
+	selection->rows.nr = nr;
+	idmap__exit(&by_id);
+	return ret;
+}
+
+static int compare_by_self(const void *left, const void *right)
+{
+	const struct hists_row *a = left, *b = right;
+
+	return compare_values(b->period, a->period)			      ?:
+		       compare_values(b->children_period, a->children_period) ?:
+		       compare_values(a->id, b->id);
+}
+
+static int compare_by_children(const void *left, const void *right)
+{
+	const struct hists_row *a = left, *b = right;
+
+	return compare_values(b->children_period, a->children_period) ?: compare_by_self(a, b);
+}
+
 static int selection__fill(struct selection *selection, const struct hists_view *view,
-			   const struct scope *scope)
+			   const struct scope *scope, const struct table_settings *settings)
 {
 	selection->period = view->period;
 	for (size_t i = 0; i < view->nr_rows; i++)
 		if (scope__admits_row(scope, &view->rows[i], &view->sort) &&
 		    array__push(&selection->rows, view->rows[i]))
 			return -ENOMEM;
+	if (settings->merged && selection__merge(selection))
+		return -ENOMEM;
+	if (settings->by_self)
+		array__sort(&selection->rows, compare_by_self);
+	else if (settings->merged)
+		array__sort(&selection->rows, compare_by_children);
 	return 0;
 }
 
 /* Leaves out an entry that is too small. */
 static int table__add(struct table *table, const struct table_entry *entry)
 {
-	float now = table->has_children ? entry->children : entry->self;
-	float then = table->has_children ? entry->base_children : entry->base_self;
+	bool by_children = table->has_children && !table->settings.by_self;
+	float now = by_children ? entry->children : entry->self;
+	float then = by_children ? entry->base_children : entry->base_self;
 
 	if (max(now, then) < table->settings.percent_limit)
 		return 0;
@@ -251,11 +313,18 @@ static int open_rows__add_trees(struct open_rows *open, size_t first, size_t nr,
 	return ret;
 }
 
+static bool is_in_scope(const struct origin *origin, const void *scope)
+{
+	return scope__admits_thread(scope, origin);
+}
+
 static int table__add_trees(struct table *table, struct hists *hists,
 			    const struct table_request *request)
 {
 	struct hists_trees which = { .event = request->scope.event,
-				     .self_only = !table->has_children };
+				     .self_only = !table->has_children,
+				     .pools = table->settings.merged ? is_in_scope : NULL,
+				     .context = &request->scope };
 	struct open_rows open = {};
 	int ret = open_rows__find(&open, table, request->folds);
 	size_t batch = max(open.rows.nr / BATCHES_MAX + 1, (size_t)BATCH_ROWS_MIN);
@@ -282,15 +351,15 @@ static int table__fill(struct table *table, const struct hists_view *view,
 {
 	bool hierarchy = table->settings.hierarchy;
 	struct selection now = {}, base = {};
-	int ret = selection__fill(&now, view, scope);
+	int ret = selection__fill(&now, view, scope, &table->settings);
 
-	table->sort = view->sort;
+	table->sort = table->settings.merged ? sort_order__merged(&view->sort) : view->sort;
 	table->has_samples = view->samples || view->period;
 	table->has_callchains = view->has_callchains;
 	table->has_children = view->has_children && !hierarchy;
 	table->has_baseline = baseline;
 	if (!ret && baseline)
-		ret = selection__fill(&base, baseline, scope);
+		ret = selection__fill(&base, baseline, scope, &table->settings);
 	if (!ret)
 		ret = (hierarchy ? table__add_hierarchy : table__add_flat)(table, &now, &base);
 	table__measure(table);

@@ -13,6 +13,8 @@ struct table_settings {
 	u32 entries; /* the most to list, in a hierarchy under each parent; 0 is all */
 	bool hierarchy;
 	bool show_samples;
+	bool by_self; /* in order of Self even where there are Children */
+	bool merged;  /* one row for each piece of code, whichever threads ran it */
 };
 
 struct table_entry {
@@ -49,6 +51,9 @@ struct table_request {
 	const struct folds *folds;
 	const atomic_bool *unwanted; /* once it is set, the remaining trees are left out */
 };
+
+/* The keys of @sort that are left when threads are merged; perhaps none. */
+struct sort_order sort_order__merged(const struct sort_order *sort);
 
 /* Returns NULL without memory. */
 struct table *table__new(const struct feed *feed, const struct table_request *request);

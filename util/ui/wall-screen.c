@@ -23,6 +23,7 @@ static const struct key_help wall_help[] = {
 	{ "s", "sort", "Sort by the time in the next state" },
 	{ "t", "group", "A row for each thread, name or process" },
 	{ "/", "filter", "Filter by name; Esc undoes it" },
+	{ "[ ]", "time", "Pause, and step back or forward in time" },
 	{ "w", "CPU", "Back to the CPU view, while the tracing goes on" },
 	{ "x", "stop", "Stop the tracing, which slows the target, and go back" },
 	{},
@@ -102,6 +103,10 @@ static void wall_screen__draw(struct screen *screen, struct area *area)
 	pen = area__take_top(area);
 	if (!view->rows) {
 		pen__text(&pen, STYLE_FAINT, "  Reading scheduler events...");
+		return;
+	}
+	if (!view->rows->rows.nr) {
+		pen__text(&pen, STYLE_FAINT, "  No thread was traced in this time.");
 		return;
 	}
 	if (view->choice.text[0]) {
