@@ -258,8 +258,7 @@ void attachment__refresh(struct attachment *attachment, struct pid_list *added)
 	attachment->kinds = counters->rings->kinds;
 	if (target__has_tasks(counters->target)) {
 		ret = attach_user(attachment, added, &err);
-		if (added->nr)
-			counters__close_finished(counters);
+		counters__close_finished(counters);
 	} else {
 		if (rings__add_new_cpus(counters->rings, &err))
 			notes__add(counters->notes, "a new CPU is not sampled: %s", err.cause);

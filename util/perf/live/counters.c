@@ -273,12 +273,17 @@ void counters__close_cpu(struct counters *counters, int cpu, unsigned int kinds)
 
 void counters__close_finished(struct counters *counters)
 {
-	for (size_t i = counters->open.nr; i--;) {
-		struct pollfd counter = { .fd = counters->open.items[i].fd };
+	size_t nr = counters->open.nr;
+	struct pollfd *fds = calloc(nr, sizeof(*fds));
 
-		if (poll(&counter, 1, 0) > 0 && (counter.revents & POLLHUP))
-			counters__close(counters, i);
+	for (size_t i = 0; fds && i < nr; i++)
+		fds[i].fd = counters->open.items[i].fd;
+	if (fds && poll(fds, nr, 0) > 0) {
+		while (nr--)
+			if (fds[nr].revents & POLLHUP)
+				counters__close(counters, nr);
 	}
+	free(fds);
 }
 
 static void counters__ioctl(const struct counters *counters, enum ring_kind kind,
