@@ -24,7 +24,7 @@ static int scribe__take_sample(struct sample_sink *sink, const struct tally_key 
 				   stack, sample);
 }
 
-static int scribe__check(struct sample_sink *sink, struct error *err)
+static noinline int scribe__check(struct sample_sink *sink, struct error *err)
 {
 	struct scribe *scribe = container_of(sink, struct scribe, sink);
 
@@ -45,33 +45,44 @@ int scribe__add_sampler(struct scribe *scribe, const struct sampler_options *opt
 	return 0;
 }
 
-static __always_inline int scribe__write_span(struct scribe *scribe,
-					      const struct thread_facts *thread,
-					      const struct thread_span *span, bool open)
+/* @span without its stack, unless stacks are wanted in its state. */
+static struct thread_span scribe__trim(const struct scribe *scribe, const struct thread_span *span)
+{
+	struct thread_span trimmed = *span;
+
+	if (!(scribe->waits.stacks & ~(1U << THREAD_RUNNING) & 1U << span->state))
+		trimmed.stack = SCHED_NO_STACK;
+	return trimmed;
+}
+
+static noinline int scribe__take_with_care(struct scribe *scribe, const struct thread_facts *thread,
+					   const struct thread_span *span)
 {
 	const struct wait_options *waits = &scribe->waits;
-	struct thread_span stackless;
+	const struct thread_span trimmed = scribe__trim(scribe, span);
 
-	if (unlikely(waits->on_span) && !open &&
-	    waits->on_span(waits->on_span_context, thread, span))
+	if (waits->on_span && waits->on_span(waits->on_span_context, thread, span))
 		return -ENOMEM;
-	if (!span->stack || (waits->stacks & ~(1U << THREAD_RUNNING) & 1U << span->state))
-		return journal__add_span(scribe->journal, thread, span, open);
-	stackless = *span;
-	stackless.stack = SCHED_NO_STACK;
-	return journal__add_span(scribe->journal, thread, &stackless, open);
+	return journal__add_span(scribe->journal, thread, &trimmed);
 }
 
 static int scribe__take_closed(void *context, const struct thread_facts *thread,
 			       const struct thread_span *span)
 {
-	return scribe__write_span(context, thread, span, false);
+	struct scribe *scribe = context;
+
+	if (span->stack || scribe->waits.on_span)
+		return scribe__take_with_care(scribe, thread, span);
+	return journal__add_span(scribe->journal, thread, span);
 }
 
 static int scribe__take_open(void *context, const struct thread_facts *thread,
 			     const struct thread_span *span)
 {
-	return scribe__write_span(context, thread, span, true);
+	const struct scribe *scribe = context;
+	const struct thread_span trimmed = scribe__trim(scribe, span);
+
+	return journal__add_open_span(scribe->journal, thread, &trimmed);
 }
 
 static int scribe__filter_closed(void *context, const struct thread_facts *thread,
@@ -324,14 +335,20 @@ int scribe__finish(struct scribe *scribe, u64 time, struct error *err)
 	return ret;
 }
 
+static noinline int scribe__take_loss(struct scribe *scribe, u64 time, struct error *err)
+{
+	if (time && scribe__tell_health(scribe, time))
+		return error__nomem(err);
+	return scribe__cut_if_full(scribe, err);
+}
+
 static int scribe__event(struct analysis *analysis, const union perf_event *record __maybe_unused,
 			 const struct perf_sample *sample, struct error *err)
 {
 	struct scribe *scribe = container_of(analysis, struct scribe, analysis);
 
-	if (unlikely(scribe->pipeline->health.lost != scribe->told.lost) && sample->time &&
-	    scribe__tell_health(scribe, sample->time))
-		return error__nomem(err);
+	if (unlikely(scribe->pipeline->health.lost != scribe->told.lost))
+		return scribe__take_loss(scribe, sample->time, err);
 	return scribe__cut_if_full(scribe, err);
 }
 

@@ -7,6 +7,24 @@
 /* Beside the tally's own bound. A few journals may be waiting for the namer. */
 #define JOURNAL_FULL_BYTES ((size_t)4 << 20)
 
+#define NR_SHORTCUTS 4096
+#define HAS_WAKER (1U << 7)
+
+/*
+ * Where in the sums a span like an earlier one goes. To find that by its actors and its key
+ * makes the replay of scheduler events a third slower.
+ */
+struct span_shortcuts {
+	struct span_shortcut {
+		u64 thread;
+		u64 traits;
+		struct thread_id waker;
+		u32 version;
+		u32 index;
+	} spans[NR_SHORTCUTS];
+	u32 latencies[LATENCY_BUCKETS]; /* 1 + an index */
+};
+
 struct journal *journal__new(u64 start, bool keeps_moments)
 {
 	static const struct actor nobody;
@@ -35,6 +53,7 @@ void journal__delete(struct journal *journal)
 	array__exit(&journal->moments);
 	array__exit(&journal->open);
 	weight_table__exit(&journal->sums);
+	free(journal->shortcuts);
 	free(journal);
 }
 
@@ -135,8 +154,56 @@ int journal__add_sample(struct journal *journal, const struct tally_key *key, u6
 				     });
 }
 
-int journal__add_span(struct journal *journal, const struct thread_facts *thread,
-		      const struct thread_span *span, bool open)
+/* All of a span's key but its actors, and never 0. */
+static __always_inline u64 span__traits(const struct thread_span *span)
+{
+	return span->stack << 16 | (span->flags & WEIGHT_FLAGS) << 8 | span->state << 1 | 1;
+}
+
+static __always_inline struct span_shortcut *journal__shortcut(const struct journal *journal,
+							       const struct thread_facts *thread,
+							       const struct thread_span *span)
+{
+	u64 mix = thread->key * NR_THREAD_TIMES + span->state + span->stack * 1021;
+
+	if (span->waker)
+		mix += (u32)span->waker->tid * 2039;
+	return &journal->shortcuts->spans[mix % NR_SHORTCUTS];
+}
+
+/* Notes where @span, which is in the sums under @key, has gone. */
+static int journal__lay_shortcut(struct journal *journal, const struct thread_facts *thread,
+				 const struct thread_span *span, struct weight_key key)
+{
+	u32 bucket = latency__bucket(span->end - span->start);
+	s64 index;
+
+	key.flags &= WEIGHT_FLAGS;
+	index = weight_table__index(&journal->sums, key);
+	if (!journal->shortcuts)
+		journal->shortcuts = calloc(1, sizeof(*journal->shortcuts));
+	if (index < 0 || !journal->shortcuts)
+		return -ENOMEM;
+	*journal__shortcut(journal, thread, span) = (struct span_shortcut){
+		.thread = thread->key,
+		.traits = span__traits(span) + !!span->waker * HAS_WAKER,
+		.waker = span->waker ? *span->waker : (struct thread_id){},
+		.version = thread->version,
+		.index = index,
+	};
+	if (!(span->flags & SPAN_LATENCY) || journal->shortcuts->latencies[bucket])
+		return 0;
+	index = weight_table__index(&journal->sums, (struct weight_key){ .kind = WEIGHT_LATENCY,
+									 .bucket = bucket });
+	if (index < 0)
+		return index;
+	journal->shortcuts->latencies[bucket] = index + 1;
+	return 0;
+}
+
+static noinline int journal__add_span_slowly(struct journal *journal,
+					     const struct thread_facts *thread,
+					     const struct thread_span *span, bool open)
 {
 	s64 actor = journal__thread(journal, thread);
 	s64 waker = span->waker ? journal__waker(journal, span->waker) : 0;
@@ -153,8 +220,54 @@ int journal__add_span(struct journal *journal, const struct thread_facts *thread
 
 	if (unlikely(actor < 0 || waker < 0))
 		return -ENOMEM;
-	return unlikely(open) ? array__push(&journal->open, moment) :
-				journal__add(journal, &moment);
+	if (unlikely(open))
+		return array__push(&journal->open, moment);
+	if (journal->keeps_moments || span->start <= journal->start)
+		return journal__add(journal, &moment);
+	return journal__add(journal, &moment) ?:
+		       journal__lay_shortcut(journal, thread, span, moment.key);
+}
+
+static __always_inline bool span_shortcut__fits(const struct span_shortcut *shortcut,
+						const struct thread_facts *thread,
+						const struct thread_span *span)
+{
+	if (shortcut->thread != thread->key || shortcut->version != thread->version)
+		return false;
+	if (!span->waker)
+		return shortcut->traits == span__traits(span);
+	return shortcut->traits == span__traits(span) + HAS_WAKER &&
+	       !memcmp(&shortcut->waker, span->waker, sizeof(*span->waker));
+}
+
+int journal__add_span(struct journal *journal, const struct thread_facts *thread,
+		      const struct thread_span *span)
+{
+	struct weight *sums = journal->sums.all.items;
+	const struct span_shortcut *shortcut;
+	u64 ns = span->end - span->start;
+
+	if (!journal->shortcuts || span->start <= journal->start)
+		return journal__add_span_slowly(journal, thread, span, false);
+	shortcut = journal__shortcut(journal, thread, span);
+	if (!span_shortcut__fits(shortcut, thread, span))
+		return journal__add_span_slowly(journal, thread, span, false);
+	if (span->flags & SPAN_LATENCY) {
+		u32 known = journal->shortcuts->latencies[latency__bucket(ns)];
+
+		if (!known)
+			return journal__add_span_slowly(journal, thread, span, false);
+		weight__add(&sums[known - 1], 1, 0, ns);
+	}
+	weight__add(&sums[shortcut->index], !!(span->flags & SPAN_COUNTS), ns, ns);
+	journal->end = max(journal->end, span->end);
+	return 0;
+}
+
+int journal__add_open_span(struct journal *journal, const struct thread_facts *thread,
+			   const struct thread_span *span)
+{
+	return journal__add_span_slowly(journal, thread, span, true);
 }
 
 int journal__add_exit(struct journal *journal, const struct thread_facts *thread)

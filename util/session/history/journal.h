@@ -43,6 +43,7 @@ struct journal {
 	u32 recent_threads[JOURNAL_RECENT];
 	u32 recent_wakers[JOURNAL_RECENT];
 	u32 recent_sampled[JOURNAL_RECENT];
+	struct span_shortcuts *shortcuts; /* or NULL */
 };
 
 #define JOURNAL_OF_SAMPLE (1ULL << 63)
@@ -60,7 +61,9 @@ s64 journal__copy_stack(struct journal *journal, const struct journal *from, u32
 int journal__add_sample(struct journal *journal, const struct tally_key *key, u64 thread, u64 stack,
 			const struct perf_sample *sample);
 int journal__add_span(struct journal *journal, const struct thread_facts *thread,
-		      const struct thread_span *span, bool open);
+		      const struct thread_span *span);
+int journal__add_open_span(struct journal *journal, const struct thread_facts *thread,
+			   const struct thread_span *span);
 int journal__add_exit(struct journal *journal, const struct thread_facts *thread);
 int journal__add_health(struct journal *journal, const struct health *health, u64 time);
 

@@ -50,10 +50,8 @@ static noinline int weight_table__grow(struct weight_table *table)
 	return 0;
 }
 
-static __always_inline int weight_table__sum(struct weight_table *table, struct weight_key key,
-					     u64 count, u64 value, u64 longest)
+static __always_inline s64 weight_table__find(struct weight_table *table, struct weight_key key)
 {
-	struct weight *sum;
 	u32 *slot;
 
 	if (unlikely(table->all.nr >= table->mask / 2) && weight_table__grow(table))
@@ -63,10 +61,22 @@ static __always_inline int weight_table__sum(struct weight_table *table, struct 
 		table->all.items[table->all.nr++] = (struct weight){ .key = key };
 		*slot = table->all.nr;
 	}
-	sum = &table->all.items[*slot - 1];
-	sum->count += count;
-	sum->value += value;
-	sum->longest = max(sum->longest, longest);
+	return *slot - 1;
+}
+
+s64 weight_table__index(struct weight_table *table, struct weight_key key)
+{
+	return weight_table__find(table, key);
+}
+
+static __always_inline int weight_table__sum(struct weight_table *table, struct weight_key key,
+					     u64 count, u64 value, u64 longest)
+{
+	s64 index = weight_table__find(table, key);
+
+	if (unlikely(index < 0))
+		return index;
+	weight__add(&table->all.items[index], count, value, longest);
 	return 0;
 }
 
@@ -86,7 +96,7 @@ int weight_table__add_moment(struct weight_table *table, const struct moment *mo
 		return 0;
 	if (!weight_key__is_span(&key))
 		return weight_table__sum(table, key, 1, moment->value, 0);
-	key.flags &= SPAN_BLURRED | SPAN_LATENCY;
+	key.flags &= WEIGHT_FLAGS;
 	if (unlikely(end > to)) {
 		if (moment->start == to)
 			return 0;

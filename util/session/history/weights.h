@@ -27,6 +27,8 @@ enum weight_kind {
 
 #define WEIGHTS_OF_THREADS \
 	(((1U << NR_THREAD_TIMES) - 1) | 1U << WEIGHT_EXIT | 1U << WEIGHT_LATENCY)
+/* The flags of a span that tell weights apart. */
+#define WEIGHT_FLAGS (SPAN_BLURRED | SPAN_LATENCY)
 #define WEIGHTS_OF_HEALTH (1U << WEIGHT_LOST | 1U << WEIGHT_DROPPED | 1U << WEIGHT_LATE)
 
 /* The ids are those of a lexicon, or before naming those of a journal. 0 is none. */
@@ -62,6 +64,14 @@ static inline bool weight_key__is_span(const struct weight_key *key)
 	return key->kind < NR_THREAD_TIMES;
 }
 
+static inline void weight__add(struct weight *weight, u64 count, u64 value, u64 longest)
+{
+	weight->count += count;
+	weight->value += value;
+	if (longest > weight->longest)
+		weight->longest = longest;
+}
+
 static inline u64 moment__end(const struct moment *moment)
 {
 	return moment->start + (weight_key__is_span(&moment->key) ? moment->value : 0);
@@ -81,6 +91,9 @@ struct weight_table {
 };
 
 int weight_table__add(struct weight_table *table, const struct weight *weight);
+
+/* The index in @table->all of the weight of @key, which is added if it is new. */
+s64 weight_table__index(struct weight_table *table, struct weight_key key);
 
 /*
  * Adds the part of @moment that is later than @from and no later than @to. A wait
