@@ -109,6 +109,7 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 		.memory = target ? memory / 2 : memory,
 		.recent_memory = max(memory / 4, HISTORY_RECENT_MEMORY),
 		.recent_ns = target ? RECENT_NS : 0,
+		.steady = target,
 	};
 	options->go = (struct go_trace_options){ .summary = true, .profiles = true };
 

@@ -106,6 +106,10 @@ int metrics__write(struct metrics *metrics, u32 nr_windows, FILE *out, struct er
 		     "CPU samples that are read from the kernel and not yet counted.");
 	write_metric(out, "xtop_open_windows", "gauge", nr_windows,
 		     "Requests with seconds= that are being recorded.");
+	write_metric(out, "xtop_history_bytes", "gauge", status.history_bytes,
+		     "Memory that the history of the run takes.");
+	write_metric(out, "xtop_history_full_total", "counter", status.times_full,
+		     "Times that the history has reached its bound, and made room.");
 	write_metric(out, "xtop_sampling", "gauge", !status.ended,
 		     "1 while a live run goes on, else 0.");
 

@@ -139,6 +139,13 @@ struct session_status session__status(struct session *session)
 	status.arch = session->pipeline.evlist ? session->pipeline.evlist->env.arch : NULL;
 	status.samples = sampler ? sampler__samples(sampler) : 0;
 	status.ended = true;
+	if (session->history) {
+		struct past *past = history__past(session->history);
+
+		status.history_bytes = past->bytes;
+		status.times_full = past->times_full;
+		past__put(past);
+	}
 	if (!session->live)
 		return status;
 	stats = live__stats(session->live);

@@ -106,6 +106,8 @@ struct session_status {
 	bool exited;	  /* that is because the target has gone */
 	u64 samples;	  /* since the start */
 	u64 queued_bytes; /* read from the kernel, and not yet counted */
+	u64 history_bytes;
+	u64 times_full; /* how often history has reached its bound */
 	struct extent extent;
 	u64 left_out_ns; /* of that, between the ranges that a filter picked */
 	struct health health;

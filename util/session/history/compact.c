@@ -225,7 +225,8 @@ static s64 compaction__copy_actor(struct compaction *c, u32 id)
 	const struct actor *actor = lexicon__actor(c->old, id);
 	const struct thread_facts *latest = &lexicon__actor(c->old, thread->latest)->facts;
 	struct actor folded = {
-		.facts = { .id = latest->id, .hearsay = latest->hearsay },
+		.facts = { .id = latest->id,
+			   .hearsay = latest->hearsay && !c->past->facts.trusts_hearsay },
 		.cpu = actor->cpu,
 		.is_sampled = actor->is_sampled,
 	};
@@ -235,7 +236,11 @@ static s64 compaction__copy_actor(struct compaction *c, u32 id)
 	folded.cgroup = actor->cgroup;
 	folded.facts.id.pid = folded.facts.id.tid = -1;
 	folded.facts.key = compaction__admit_name(c, &folded.facts.id);
-	return folded.facts.key ? lexicon__add_actor(c->lexicon, &folded) : -ENOMEM;
+	if (!folded.facts.key)
+		return -ENOMEM;
+	/* Threads that are not shown must neither join those of their name nor hide them. */
+	folded.facts.key ^= folded.facts.hearsay;
+	return lexicon__add_actor(c->lexicon, &folded);
 }
 
 /* Replaces @id by what @copy makes of it, which @known remembers. */
@@ -310,7 +315,9 @@ int past__compact(struct past *past, size_t bytes)
 {
 	u32 nr_stacks = intern__nr(&past->lexicon->stacks),
 	    nr_actors = intern__nr(&past->lexicon->actors);
-	struct past fresh = { .lexicon = lexicon__new(), .facts = past->facts };
+	struct past fresh = { .lexicon = lexicon__new(),
+			      .facts = past->facts,
+			      .times_full = past->times_full };
 	struct compaction c = {
 		.past = past,
 		.old = past->lexicon,

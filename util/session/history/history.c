@@ -13,13 +13,20 @@
 #define SLICES_PER_AGE 16
 /* Names that may have been forgotten are collected from this size on. */
 #define COLLECT_FROM ((size_t)1 << 20)
+/* A steady history makes room for this long, at the rate at which it has grown. */
+#define STEADY_NS (10.0 * NSEC_PER_SEC)
+#define LEEWAY_MIN 0.5
+#define LEEWAY_MAX 4.0
 
 struct history {
 	struct history_options options;
 	/* The adding thread's own. */
 	struct past own;
 	size_t threshold; /* the size at which to shrink next */
-	size_t collected; /* the size of the lexicon after the last time */
+	size_t shrunk_to; /* the size after the last time */
+	u64 shrunk_at;
+	double leeway;	  /* what to ask of a compaction, over what is to be left */
+	size_t collected; /* the size of the lexicon when it last had no garbage */
 
 	pthread_mutex_t lock; /* of all that follows */
 	struct past *published;
@@ -48,6 +55,7 @@ struct history *history__new(const struct history_options *options)
 		return NULL;
 	history->options = *options;
 	history->threshold = options->memory;
+	history->leeway = 1;
 	pthread_mutex_init(&history->lock, NULL);
 	history->own.lexicon = lexicon__new();
 	if (history->own.lexicon && !history__publish(history))
@@ -258,35 +266,97 @@ static void history__forget(struct history *history)
 	own->slices.nr = kept;
 }
 
-static size_t history__memory(const struct history *history)
+/*
+ * Merges ever more boldly until the coarse slices take @bytes. Slices that have little in
+ * common, as where threads come and go, would only lose their times. So unless it @insists,
+ * it stops at the first step that saves little.
+ */
+static int history__merge_down_to(struct history *history, size_t bytes, bool insists)
 {
-	return past__slice_memory(&history->own, false) + lexicon__memory(history->own.lexicon);
-}
+	size_t now = past__slice_memory(&history->own, false);
 
-/* Gives up the times of old moments first, and then the lightest of their names. */
-static int history__shrink(struct history *history)
-{
-	size_t memory = history->options.memory;
-	bool has_garbage = history->options.forgets &&
-			   lexicon__memory(history->own.lexicon) >
-				   2 * history->collected + COLLECT_FROM;
+	for (unsigned int divisor = SLICES_PER_AGE; divisor && now > bytes;) {
+		size_t before = now;
 
-	if (history__memory(history) <= history->threshold && !has_garbage)
-		return 0;
-	for (unsigned int divisor = SLICES_PER_AGE;
-	     divisor && past__slice_memory(&history->own, false) > memory / 4;) {
 		divisor /= 2;
 		if (history__merge_old(history, divisor))
 			return -ENOMEM;
+		now = past__slice_memory(&history->own, false);
+		if (!insists && now > before - before / 8)
+			break;
 	}
-	if (has_garbage || history__memory(history) > memory / 2) {
-		if (past__compact(&history->own, memory / 2))
-			return -ENOMEM;
-		history->collected = lexicon__memory(history->own.lexicon);
-	}
-	/* Live threads are never folded, so leave room to work in even if they alone pass the bound. */
-	history->threshold = max(memory, history__memory(history) / 2 * 3);
 	return 0;
+}
+
+/* How much to free when it is full. Each time costs a copy of all that is left. */
+static size_t history__room(const struct history *history)
+{
+	const struct past *own = &history->own;
+	double memory = history->options.memory, grown, ns;
+
+	if (!history->options.steady)
+		return memory / 2;
+	grown = (double)past__memory(own) - history->shrunk_to;
+	ns = own->facts.run.end_ns - max(history->shrunk_at, own->facts.run.start_ns) + 1;
+	return clamp(grown / ns * STEADY_NS, memory / 32, memory / 2);
+}
+
+/*
+ * Folds until it takes about @bytes, and at most @limit. A compaction can only estimate what
+ * it keeps, so each one corrects the next.
+ */
+static int history__fold(struct history *history, size_t bytes, size_t limit)
+{
+	for (;;) {
+		size_t left;
+
+		if (past__compact(&history->own, min(bytes * history->leeway, SIZE_MAX / 2.0)))
+			return -ENOMEM;
+		left = past__memory(&history->own);
+		if (left <= limit) {
+			history->leeway *= min((double)bytes / left, 1.5);
+			history->leeway = clamp(history->leeway, LEEWAY_MIN, LEEWAY_MAX);
+			return 0;
+		}
+		if (history->leeway <= LEEWAY_MIN)
+			return history__merge_down_to(history, bytes / 2, true);
+		history->leeway *= 0.8;
+	}
+}
+
+/* Gives up the times of old moments first, and then the lightest of their names. */
+static int history__make_room(struct history *history)
+{
+	struct past *own = &history->own;
+	size_t memory = history->options.memory, room = history__room(history);
+	size_t names = lexicon__memory(own->lexicon), goal = memory - room;
+
+	/* Where names take next to nothing, to fold them would not help. */
+	if (history__merge_down_to(history, max(memory / 4, goal - min(names, goal)),
+				   names < memory / 16) ||
+	    (past__memory(own) > goal && history__fold(history, goal, goal + room / 2)))
+		return -ENOMEM;
+	own->times_full++;
+	history->shrunk_to = past__memory(own);
+	history->shrunk_at = own->facts.run.end_ns;
+	/* Live threads are never folded, so leave room to work in even if they alone pass the bound. */
+	history->threshold = history->shrunk_to > goal + room / 2 ?
+				     max(memory, history->shrunk_to / 2 * 3) :
+				     memory;
+	return 0;
+}
+
+static int history__shrink(struct history *history)
+{
+	struct past *own = &history->own;
+
+	if (history->options.forgets &&
+	    lexicon__memory(own->lexicon) > 2 * history->collected + COLLECT_FROM) {
+		if (past__compact(own, SIZE_MAX))
+			return -ENOMEM;
+		history->collected = lexicon__memory(own->lexicon);
+	}
+	return past__memory(own) > history->threshold ? history__make_room(history) : 0;
 }
 
 int history__add(struct history *history, struct journal *journal)

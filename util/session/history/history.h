@@ -25,6 +25,7 @@ struct history_options {
 	size_t recent_memory; /* bytes for moments; with 0 none are kept */
 	u64 recent_ns;	      /* nor are they kept for longer than this, unless it is 0 */
 	bool forgets;	      /* what is older than every mark goes */
+	bool steady;	      /* when full it frees little and often, and so keeps its size */
 	struct naming_options naming;
 };
 

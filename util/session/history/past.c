@@ -9,11 +9,14 @@ struct past *past__copy(const struct past *past)
 		return NULL;
 	copy->refs = 1;
 	copy->facts = past->facts;
+	copy->times_full = past->times_full;
+	copy->bytes = past__memory(past) + past__slice_memory(past, true);
 	copy->open = past->open ? time_slice__get(past->open) : NULL;
 	copy->lexicon = lexicon__view(past->lexicon);
 	if (!copy->lexicon || array__reserve(&copy->slices, past->slices.nr) ||
 	    array__reserve(&copy->events, past->events.nr)) {
-		past__put(copy);
+		past__exit(copy);
+		free(copy);
 		return NULL;
 	}
 	for (size_t i = 0; i < past->slices.nr; i++)
@@ -54,4 +57,9 @@ size_t past__slice_memory(const struct past *past, bool fine)
 	array__for_each(slice, &past->slices)
 		bytes += (*slice)->fine == fine ? time_slice__memory(*slice) : 0;
 	return bytes;
+}
+
+size_t past__memory(const struct past *past)
+{
+	return past__slice_memory(past, false) + lexicon__memory(past->lexicon);
 }

@@ -16,6 +16,8 @@ struct past {
 	struct time_slice *open;	   /* the spans that had not ended yet; or NULL */
 	ARRAY(struct tally_event) events;
 	struct run_facts facts;
+	size_t bytes;	/* of its slices and names, once it is published */
+	u64 times_full; /* how often it has reached its bound, and made room */
 };
 
 /* A counted copy of @past, with a view of its lexicon; or NULL without memory. */
@@ -28,5 +30,8 @@ void past__exit(struct past *past);
 
 /* The bytes that its fine or its coarse slices take. */
 size_t past__slice_memory(const struct past *past, bool fine);
+
+/* The bytes of its coarse slices and its lexicon, for one that is not published. */
+size_t past__memory(const struct past *past);
 
 #endif /* XTOP_SESSION_HISTORY_PAST_H */
