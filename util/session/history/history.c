@@ -55,7 +55,8 @@ struct history *history__new(const struct history_options *options)
 		return NULL;
 	history->options = *options;
 	history->threshold = options->memory;
-	history->leeway = 1;
+	/* To keep too much costs another try, while what is folded cannot be had back. */
+	history->leeway = options->steady ? LEEWAY_MAX : 1;
 	pthread_mutex_init(&history->lock, NULL);
 	history->own.lexicon = lexicon__new();
 	if (history->own.lexicon && !history__publish(history))
