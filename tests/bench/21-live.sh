@@ -20,6 +20,13 @@ end_workload() {
 	wait "$WORKLOAD" || true
 }
 
+# watch_workload WORKLOAD...: with the options of its caller.
+watch_workload() {
+	start_workload "$@"
+	measure "$XTOP" --format json --iterations $((SECONDS_EACH / 2)) "${options[@]}" -p "$WORKLOAD"
+	end_workload
+}
+
 # compare NAME CPU_TARGET MEMORY_TARGET "OPTIONS" WORKLOAD...
 compare() {
 	local name=$1 cpu_target=$2 memory_target=$3 options peer_cpu peer_mib loss
@@ -35,14 +42,13 @@ compare() {
 	rm keys
 	end_workload
 
-	start_workload "$@"
-	measure "$XTOP" --format json --iterations $((SECONDS_EACH / 2)) "${options[@]}" -p "$WORKLOAD"
-	end_workload
+	watch_workload "$@"
 	loss=$(jq -s 'map(.health.lost + .health.dropped) | add' out)
 
 	ratio_row "$name: CPU" "$CPU" "perf top" "$peer_cpu" s "$cpu_target"
 	[ "$memory_target" = - ] || ratio_row "$name: memory" "$MIB" "perf top" "$peer_mib" MiB "$memory_target"
 	row "$name: lost or dropped" "$loss of $(jq -s 'map(.events[0].samples) | add' out)" "" "$loss" 0 "$loss == 0"
+	beside_released "$name" 3 watch_workload "$@"
 }
 
 compare "live, stacks.c, -g -F 20000" 25 10 "-g -F 20000" "$WORKLOADS/stacks" 1 60

@@ -17,6 +17,7 @@ samples() {
 compare() {
 	local peer
 
+	beside_released "$1" 9 measure_xtop report -g none "$4" -i "$3"
 	measure_best 2 perf report --stdio -g none "$4" -i "$3"
 	peer=$CPU
 	measure_best 5 "$XTOP" report -g none "$4" -i "$3"

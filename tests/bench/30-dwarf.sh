@@ -24,6 +24,7 @@ perf_reaches() {
 }
 
 record -F 4400 "$WORKLOADS/stacks-nofp" 1 5
+beside_released "DWARF replay, 22,000 samples" 9 measure_xtop report -i perf.data --children --stdio
 measure_best 3 "$XTOP" report -i perf.data --children --stdio
 ours=$CPU
 measure perf report -i perf.data --children --no-inline --stdio
@@ -42,9 +43,14 @@ for i in range(150000): re.sub("[0-9]+", "n", json.dumps(sorted(json.loads("[3, 
 ours=$(xtop_reaches '_start') theirs=$(perf_reaches '_start')
 row "whole DWARF stacks, Debian's python3" "$ours%" "perf: $theirs%" "$(calc "$ours - $theirs") points" "no fewer" "$ours >= $theirs"
 
-spawn "$WORKLOADS/stacks-nofp" 1 12
-measure "$XTOP" top -p $! -e cpu-clock -F 4000 --call-graph dwarf --duration 10 -d 2 --iterations 5 --format json
-wait
+watch_live() {
+	spawn "$WORKLOADS/stacks-nofp" 1 12
+	measure "$XTOP" top -p $! -e cpu-clock -F 4000 --call-graph dwarf --duration 10 -d 2 --iterations 5 --format json
+	wait
+}
+
+beside_released "live DWARF, 4 kHz, one busy thread" 3 watch_live
+watch_live
 lost=$(jq -s 'map(.health.lost + .health.dropped) | add' out)
 share=$(calc "100 * $CPU / $WALL")
 row "live DWARF, 4 kHz, one busy thread" "$share% of a core, $lost lost" "" "$share%" "under 5%, 0 lost" "$share < 5 && $lost == 0"

@@ -29,6 +29,7 @@ done
 
 "$TOOLS/gen-ftrace" --cpus 8 --events $((EVENTS / 10)) short.dat >/dev/null
 "$TOOLS/gen-ftrace" --cpus 8 --events $EVENTS long.dat >/dev/null
+beside_released "Print 2 million ftrace events" 3 measure_xtop trace -i long.dat
 measure "$XTOP" trace -i short.dat
 short=$MIB
 measure_best 3 "$XTOP" trace -i long.dat

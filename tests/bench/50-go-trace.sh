@@ -12,6 +12,7 @@ measure "$XTOP" summary -i short.trace
 short=$MIB
 measure "$XTOP" summary -i long.trace
 row "Go trace ten times as long, memory" "$MIB MiB" "short trace: $short MiB" "$(calc "$MIB / $short")x" "flat" "$MIB <= $short + 2"
+beside_released "generated Go trace, summary" 5 measure_xtop summary -i long.trace
 
 work="100 MB Go trace"
 minor=$(go version 2>/dev/null | sed -n 's/^go version go1\.\([0-9]*\).*/\1/p')
@@ -40,3 +41,5 @@ row "$work, sched profile, total" "$ours ns" "go tool trace: $peer_total ns" "" 
 measure_best 3 "$XTOP" summary -i big.trace
 ratio_row "$work, summary, CPU" "$CPU" "go tool trace" "$peer_cpu" s 20
 row "$work, summary, memory" "$MIB MiB" "" "" "256 MiB" "$MIB <= 256"
+beside_released "$work, sched profile" 3 measure_xtop summary -i big.trace --profile sched --format pprof
+beside_released "$work, summary" 3 measure_xtop summary -i big.trace

@@ -36,6 +36,15 @@ bench_recording() {
 		theirs+=("$CPU")
 	done
 	ratio_row "$work" "$(least "${ours[@]}")" "perf sched timehist -s" "$(least "${theirs[@]}")" "s CPU" 3
+	beside_released "$work" $ROUNDS measure_xtop summary -i perf.data --format json
+}
+
+# watch_ping_pong OPTION...: a command would have its own CPU time counted, so this attaches.
+watch_ping_pong() {
+	spawn "$WORKLOADS/ping-pong" $((RATE * 10)) $RATE
+	measure "$XTOP" summary --format json -o result --duration 3 "$@" -p $!
+	kill $!
+	wait $! || true
 }
 
 # bench_rate WHAT OPTION...: pairs of threads on two CPUs keep to a little over the rate between them.
@@ -50,6 +59,7 @@ bench_rate() {
 	missed=$(jq '.health | .lost + .dropped' result)
 	row "summary, live: $what" "$rate switches/s, $missed lost" "" "$MIB MiB" "$RATE/s, none lost" \
 		"$rate >= $RATE && $missed == 0"
+	beside_released "summary, live: $what" 3 watch_ping_pong "$@"
 }
 
 # The least of three runs, in microseconds for each switch of a target that does nothing else.

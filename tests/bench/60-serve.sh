@@ -18,12 +18,6 @@ server_cpu_ms() {
 	awk -v hz="$(getconf CLK_TCK)" '{ print 1000 * ($14 + $15) / hz }' "/proc/$SERVER/stat"
 }
 
-# median_mib FIRST LAST: of the lines of ./resident between those fractions.
-median_mib() {
-	awk -v nr="$(wc -l <resident)" "NR > nr * $1 && NR <= nr * $2" resident | sort -n |
-		awk '{ kib[NR] = $1 } END { printf "%.1f", kib[int((NR + 1) / 2)] / 1024 }'
-}
-
 # client NUMBER: asks for one path after another, without a pause.
 client() {
 	for ((i = $1; ; i++)); do
@@ -87,9 +81,42 @@ many_clients() {
 		"within 1.1x" "$late <= 1.1 * $early"
 }
 
+# Sets MIB to the peak of a server whose CPU and wait profiles both have frames of libc.
+serve_one_process() {
+	local workload
+
+	spawn "$WORKLOADS/ping-pong" 1000000 1000
+	workload=$!
+	serve_live -p $workload
+	sleep 5
+	wait_until shows '/cpu?format=folded' 'read|write'
+	wait_until shows '/sched?format=folded' 'read|write'
+	MIB=$(awk '/^VmHWM/ { print $2 / 1024 }' "/proc/$SERVER/status")
+	stop_server
+	kill $workload
+	wait $workload || true
+}
+
+one_process() {
+	local work="serve on one process, with libc's debug information: memory" id
+
+	id=$(readelf -n "$(gcc -print-file-name=libc.so.6)" | awk '/Build ID/ { print $3 }')
+	if [ ! -e "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" ]; then
+		skip_row "$work" "needs libc6-dbg"
+	elif ! find_released; then
+		skip_row "$work" "$WHY_NOT"
+	else
+		take_turns 2 MIB serve_one_process
+		row "$work" "$(calc "$OURS") MiB" "$RELEASED_COMMIT: $(calc "$THEIRS") MiB" \
+			"$(calc "$THEIRS - $OURS") MiB less" "30 MiB less" "$THEIRS - $OURS >= 30"
+	fi
+}
+
 large_profile
 if [ "$(id -u)" = 0 ]; then
+	one_process
 	many_clients
 else
+	skip_row "serve on one process" "needs root"
 	skip_row "serve, $NR_CLIENTS clients" "needs root"
 fi

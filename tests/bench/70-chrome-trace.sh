@@ -20,6 +20,7 @@ compare() {
 	local work="$1, 100 MB of $3" ours=() theirs=() i
 
 	"$TOOLS/gen-chrome-trace" "$2" $SIZE >trace.json
+	beside_released "$1, 100 MB of the kind $2" 3 measure_xtop "$1" -i trace.json --format json
 	for ((i = 0; i < ROUNDS; i++)); do
 		measure "$XTOP" "$1" -i trace.json --format json
 		ours+=("$CPU")

@@ -2,9 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Long runs under process churn. Memory and descriptors at the end are set beside
-# those a third of the way in. SOAK_SECONDS is the length (default: 600).
+# those a third of the way in, or for the memory of serve, once its history is full.
+# SOAK_SECONDS is the length (default: 600).
 # shellcheck source=tests/lib/bench.sh
 . "$(dirname "$0")/../lib/bench.sh"
+# shellcheck source=tests/lib/serve.sh
+. "$ROOT/tests/lib/serve.sh"
 
 LENGTH=${SOAK_SECONDS:-600}
 
@@ -27,27 +30,50 @@ usage() {
 	done | awk 'NR == 1 || $1 < kib { kib = $1 } NR == 1 || $2 < fds { fds = $2 } END { print kib, fds }'
 }
 
+# watch_server SECONDS: adds a line to ./resident each second, once history has been full.
+watch_server() {
+	local end
+
+	for ((end = SECONDS + $1; SECONDS < end; )); do
+		sleep 1
+		[ -s resident ] || metric_is xtop_history_full_total -gt 0 || continue
+		awk '/^VmRSS/ { print $2 }' "/proc/$SERVER/status" >>resident
+	done
+}
+
+flat_row() {
+	local work="soak, serve, $LENGTH s: memory once history is full" first last
+
+	if [ "$(wc -l <resident)" -lt $((LENGTH / 4)) ]; then
+		skip_row "$work" "history was full for too short a time"
+		return
+	fi
+	first=$(median_mib 0 0.33) last=$(median_mib 0.67 1)
+	row "$work" "$last MiB in the last third" "itself, in the first: $first MiB" "$(calc "$last / $first")x" \
+		"within 1.02x" "$last <= 1.02 * $first && $first <= 1.02 * $last"
+}
+
 declare -A pids early
 spawn churn
 target=$!
 spawn "$XTOP" -g -d 1 --iterations 1000000 -p $target -o /dev/null 2>/dev/null
 pids[top]=$!
-spawn "$XTOP" serve --listen 127.0.0.1:0 -p $target >/dev/null 2>&1
-pids[serve]=$!
-# Stacks reach this limit early, so what grows after that is something else.
-spawn "$XTOP" serve --listen 127.0.0.1:0 --stack-memory 1M -p $target >/dev/null 2>&1
-pids[serve --stack-memory 1M]=$!
-commands=(top serve "serve --stack-memory 1M")
+serve -p $target
+pids[serve]=$SERVER
+commands=(top serve)
 
-sleep $((LENGTH / 3))
+: >resident
+watch_server $((LENGTH / 3))
 for command in "${commands[@]}"; do
 	early[$command]=$(usage "${pids[$command]}")
 done
-sleep $((LENGTH - LENGTH / 3))
+watch_server $((LENGTH - LENGTH / 3))
+flat_row
 for command in "${commands[@]}"; do
 	read -r kib_then fds_then <<<"${early[$command]}"
 	read -r kib fds < <(usage "${pids[$command]}")
-	row "soak, $command, $LENGTH s: memory" "$(calc "$kib / 1024") MiB" "itself, earlier: $(calc "$kib_then / 1024") MiB" \
+	[ "$command" = serve ] || row "soak, $command, $LENGTH s: memory" "$(calc "$kib / 1024") MiB" \
+		"itself, earlier: $(calc "$kib_then / 1024") MiB" \
 		"$(calc "$kib / $kib_then")x" "flat (under 1.2x)" "$kib < 1.2 * $kib_then"
 	row "soak, $command, $LENGTH s: descriptors" "$fds" "itself, earlier: $fds_then" "$(calc "$fds / $fds_then")x" \
 		"flat (under 1.2x)" "$fds < 1.2 * $fds_then"
