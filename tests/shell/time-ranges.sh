@@ -191,6 +191,28 @@ test_only_time_narrows_the_times_of_a_report() {
 	assert_match err 'no sample is selected'
 }
 
+# pprof_says WHAT ARGUMENT...: that line of the real pprof, which cuts a duration to four characters.
+pprof_says() {
+	"$XTOP" "${@:2}" --format pprof >profile.gz
+	HOME=$PWD go tool pprof -raw profile.gz | sed -n "s/^$1: //p"
+}
+
+go_profile_time() {
+	date +%s%N -d "$(pprof_says Time summary --profile sched "$@" | cut -d' ' -f1-3)"
+}
+
+test_the_time_and_duration_of_pprof_follow_the_ranges() {
+	local file=${XTOP_SAMPLES-}/go-trace/go1.26-a.trace ranges='+1ms,+3ms +10ms,+11.5ms'
+
+	need_command go
+	record --switch-events -o perf.data >/dev/null
+	assert_eq "$(pprof_says Duration report -i perf.data --time "$ranges")" 3.5m
+	assert_eq "$(pprof_says Duration summary --profile wall -i perf.data --time "$ranges")" 3.5m
+	need_samples
+	assert_eq "$(pprof_says Duration summary --profile sched -i "$file" --time "$ranges")" 3.5m
+	assert_eq $(($(go_profile_time -i "$file" --time +1s,) - $(go_profile_time -i "$file"))) 1000000000
+}
+
 test_intervals_tile() {
 	local command
 
@@ -215,9 +237,9 @@ test_sort_time_as_in_perf_report() {
 
 	record -o perf.data >/dev/null
 	for quantum in '' --time-quantum={7ms,1s,2500us,30000000}; do
-		run 0 "$XTOP" report -i perf.data -n --sort time $quantum
+		run 0 "$XTOP" report -i perf.data -n --sort time ${quantum:+"$quantum"}
 		rows <out | sort >ours
-		perf report -i perf.data --stdio -n --sort time $quantum | rows | sort >theirs
+		perf report -i perf.data --stdio -n --sort time ${quantum:+"$quantum"} | rows | sort >theirs
 		[ -s theirs ] || fail "perf has no rows for '$quantum'"
 		diff ours theirs || fail "other rows than perf's for '$quantum'"
 	done
