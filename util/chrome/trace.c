@@ -76,8 +76,9 @@ int chrome_trace__load(struct chrome_trace *trace, struct input *in, unsigned in
 	     timeline__finish(trace->timeline, parts & CHROME_TRACE_TIMELINE ? notes : NULL)) ||
 	    (trace->dumps && memory_dumps__compose(trace->dumps)))
 		return error__nomem(err);
-	return time_ranges__given(times) ? chrome_trace__pick(trace, times, input__name(in), err) :
-					   0;
+	if (!trace->timeline || !time_ranges__given(times))
+		return 0;
+	return chrome_trace__pick(trace, times, input__name(in), err);
 }
 
 void chrome_trace__exit(struct chrome_trace *trace)
