@@ -10,6 +10,12 @@
 
 #define RESYNTHESIS_PERIOD_NS NSEC_PER_SEC
 
+static void live__note_overflow(const struct live *live, enum ring_kind kind)
+{
+	notes__add(live->notes, "a ring overflowed; give -m more than %s, or sample less often",
+		   text__bytes(live->rings.size[kind]).text);
+}
+
 static void live__count_loss(struct live *live, const struct perf_record_lost *record,
 			     const struct evsel *evsel)
 {
@@ -19,9 +25,7 @@ static void live__count_loss(struct live *live, const struct perf_record_lost *r
 
 	live->processor.lost_in_rings[kind] += record->lost;
 	if (kind != RING_TRACKING) {
-		notes__add(live->notes,
-			   "a ring overflowed; give -m more than %s, or sample less often",
-			   text__bytes(live->rings.size[kind]).text);
+		live__note_overflow(live, kind);
 		return;
 	}
 	live->processor.tracking_lost = true;
@@ -181,14 +185,18 @@ static int live__refresh(struct live *live, u64 horizon)
 	return live__synthesize_processes(live, &added, true);
 }
 
-static u64 live__untold_loss(const struct live *live, enum ring_kind kind)
+static u64 live__find_untold_loss(const struct live *live, enum ring_kind kind)
 {
 	u64 lost = live->rings.were_full[kind] ? counters__lost(&live->counters, kind) : 0;
 	u64 told = live->processor.lost_in_rings[kind];
 
 	if (kind == RING_SAMPLES)
 		told += live->processor.pipeline->merged_ticks;
-	return lost > told ? lost - told : 0;
+	if (lost <= told)
+		return 0;
+	if (kind != RING_TRACKING)
+		live__note_overflow(live, kind);
+	return lost - told;
 }
 
 /* The kernel reports loss with the next record that fits, and at the end there is none. */
@@ -196,11 +204,11 @@ static int live__deliver_pending_loss(struct live *live)
 {
 	const struct lost_waits_record record = {
 		.head.header = { .type = XTOP_RECORD_LOST_WAITS, .size = sizeof(record) },
-		.lost = live__untold_loss(live, RING_TRACKING) +
-			live__untold_loss(live, RING_WAITS),
+		.lost = live__find_untold_loss(live, RING_TRACKING) +
+			live__find_untold_loss(live, RING_WAITS),
 	};
 
-	live->processor.pipeline->health.lost += live__untold_loss(live, RING_SAMPLES);
+	live->processor.pipeline->health.lost += live__find_untold_loss(live, RING_SAMPLES);
 	return record.lost ? live__deliver_private(live, (const void *)&record, 0) : 0;
 }
 
