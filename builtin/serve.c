@@ -114,6 +114,8 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 	options->go = (struct go_trace_options){ .summary = true, .profiles = true };
 
 	options->waits = wanted & 1U << PART_THREADS ? &serve->waits : NULL;
+	if (options->waits)
+		options->processes = target ? PROCESSES_LASTING : PROCESSES_ALL;
 	serve->waits = (struct wait_options){
 		.no_syscalls = !(wanted & 1U << WAIT_SYSCALL),
 		.call_graph = sampling->call_graph ?:

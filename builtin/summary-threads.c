@@ -38,6 +38,7 @@ static int run__begin(struct run *run)
 	static const enum thread_grouping groupings[] = {
 		[GROUP_BY_NAME] = THREADS_BY_NAME,
 		[GROUP_BY_PROCESS] = THREADS_BY_PROCESS,
+		[GROUP_BY_TREE] = THREADS_APART,
 	};
 	struct summary_options *options = run->options;
 
@@ -48,6 +49,9 @@ static int run__begin(struct run *run)
 		.has_profile = options->has_profile,
 		.profile = options->profile,
 		.grouping = groupings[options->grouping],
+		.as_tree = options->grouping == GROUP_BY_TREE,
+		.order = options->order,
+		.show_idle = options->show_idle,
 		.out = options->output.out.file,
 	};
 	run->wanted = summary_results__begin(&run->results);

@@ -35,13 +35,25 @@ static int parse_grouping(const struct option *opt, const char *arg, int unset)
 		[GROUP_BY_NONE] = "none",
 		[GROUP_BY_NAME] = "name",
 		[GROUP_BY_PROCESS] = "process",
+		[GROUP_BY_TREE] = "tree",
 	};
 	enum summary_grouping *grouping = opt->value;
 
 	for (*grouping = GROUP_BY_NONE; *grouping < ARRAY_SIZE(names); ++*grouping)
 		if (unset || !strcmp(arg, names[*grouping]))
 			return 0;
-	exit(cli__usage("--group-by takes none, name or process, not '%s'", arg));
+	exit(cli__usage("--group-by takes none, name, process or tree, not '%s'", arg));
+}
+
+static int parse_order(const struct option *opt, const char *arg, int unset)
+{
+	struct row_order *order = opt->value;
+	struct error err;
+
+	order->nr = 0;
+	if (!unset && row_order__parse(order, arg, &err))
+		exit(cli__misuse(&err));
+	return 0;
 }
 
 /* This and the other checks return 0, or the exit status. */
@@ -58,6 +70,10 @@ static int check_format(const struct summary_options *options)
 	if (options->no_syscalls && options->has_profile && options->profile == WAIT_SYSCALL)
 		return cli__usage(
 			"--profile syscall needs the events that --no-syscalls leaves out");
+	if ((options->order.nr || options->grouping) &&
+	    (options->has_profile || options->output.format == FORMAT_CHROME))
+		return cli__usage("--sort and --group-by arrange the table, which %s replaces",
+				  options->has_profile ? "--profile" : "--format chrome");
 	if (options->sampling.frequency && !(options->has_profile && options->profile == WAIT_WALL))
 		return cli__usage(
 			"-F sets the rate of CPU samples, which only --profile wall takes");
@@ -75,6 +91,7 @@ static const char *live_option(const struct summary_options *options)
 	} all[] = {
 		{ target->all, "-a" },
 		{ target->name, "--name" },
+		{ target->tree, "--tree" },
 		{ target->user, "-u" },
 		{ target->cgroup, "-G" },
 		{ target->duration, "--duration" },
@@ -115,6 +132,9 @@ static int check_go_trace(const struct summary_options *options)
 	if (target->cpus || target->pids || target->tids || options->filter.comms)
 		return cli__usage(
 			"a Go trace has goroutines, not threads; leave out --comms, --pid, --tid and -C");
+	if (options->order.nr || options->grouping == GROUP_BY_TREE)
+		return cli__usage(
+			"a Go trace has goroutines, not threads; leave out --sort and --group-by tree");
 	return 0;
 }
 
@@ -184,7 +204,13 @@ int cmd_xtop_summary(int argc, const char **argv)
 			"give the wall, io, block, syscall or sched profile in place of the table",
 			parse_profile),
 		OPT_CALLBACK(0, "group-by", &options.grouping, "key",
-			     "the rows of the table: none, name or process", parse_grouping),
+			     "the rows of the table: none, name, process or tree", parse_grouping),
+		OPT_CALLBACK(
+			's', "sort", &options.order, "keys",
+			"order the rows by these columns, or by busy, blocked, switches, latency or start",
+			parse_order),
+		OPT_BOOLEAN(0, "show-idle", &options.show_idle,
+			    "do not fold idle threads, or the light rows of a tree, in text"),
 		OPT_DURATION('d', "delay", &options.delay_ns,
 			     "the length of an iteration (default: 2)"),
 		OPT_CALLBACK(0, "iterations", &options.iterations, "n",

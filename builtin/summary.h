@@ -6,6 +6,7 @@
 #include "util/base/source-kind.h"
 #include "util/profile/wait-kind.h"
 #include "util/perf/live/sampling.h"
+#include "util/sched/summary-order.h"
 #include "util/session/sample-filter.h"
 #include "util/target/target.h"
 #include "util/symbol/options.h"
@@ -17,6 +18,7 @@ enum summary_grouping {
 	GROUP_BY_NONE,
 	GROUP_BY_NAME,
 	GROUP_BY_PROCESS,
+	GROUP_BY_TREE,
 };
 
 struct summary_options {
@@ -24,6 +26,8 @@ struct summary_options {
 	bool has_profile; /* it replaces the table */
 	enum wait_kind profile;
 	enum summary_grouping grouping;
+	struct row_order order;
+	bool show_idle;
 	struct symbol_options symbols;
 	struct sample_filter filter; /* of a recording */
 

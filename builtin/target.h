@@ -13,6 +13,8 @@
 		OPT_STRING('p', "pid", &(target)->pids, "pids", "watch these running processes"), \
 		OPT_STRING(0, "name", &(target)->name, "name",                                    \
 			   "watch every instance of this program"),                               \
+		OPT_BOOLEAN(0, "tree", &(target)->tree,                                           \
+			    "with -p or --name, also their existing descendants"),                \
 		OPT_STRING('t', "tid", &(target)->tids, "tids", "watch these running threads"),   \
 		OPT_STRING('u', "uid", &(target)->user, "user",                                   \
 			   "watch the processes of this user"),                                   \

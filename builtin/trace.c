@@ -243,8 +243,8 @@ static int trace__check(struct trace *trace, int argc, const char **argv)
 {
 	const struct target_options *target = &trace->target;
 
-	if (trace->input &&
-	    (argc || target->user || target->cgroup || target->name || target->duration))
+	if (trace->input && (argc || target->user || target->cgroup || target->name ||
+			     target->duration || target->tree))
 		return cli__usage("-i reads a file; of the targets, only -C, -p and -t go with it");
 	if (!trace->input && !trace->reading.instance && !trace->selection.choices.nr)
 		return cli__usage(

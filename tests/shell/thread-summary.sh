@@ -316,6 +316,53 @@ test_threads_cpus_and_times_are_picked() {
 	assert_json out '.start_ns == 1000100000 and .end_ns == 1000155000'
 }
 
+test_an_empty_selection_says_what_there_is() {
+	one_wait 202 | record
+	summary --comms nobody
+	assert_match err 'nothing is selected.* from 1.000000000 to 1.000200000 on CPUs 0-0'
+	assert_match err 't1 100/1'
+	summary --comms t1
+	assert_no_match err selected
+}
+
+test_text_leads_with_the_busiest_and_json_keeps_its_order() {
+	one_wait 202 | record
+	summary --format text
+	assert_match out 'from 1.000000000 to 1.000200000'
+	assert_eq "$(awk '$1 == 100 { print $3 }' out | xargs)" 't2 t1'
+	summary
+	assert_json out '[.threads[].tid] == [1, 2]'
+	summary --sort total,running
+	assert_json out '[.threads[].tid] == [2, 1]'
+	run 129 "$XTOP" summary -i perf.data --sort running,
+	run 129 "$XTOP" summary -i perf.data --sort running --profile block
+}
+
+test_an_idle_pool_takes_one_line_and_hides_no_wait() {
+	local tid
+
+	{
+		for tid in {10..39}; do
+			printf '%s\n' "$tid 1 0 switch 0 $tid" "$tid 1 $tid enter 202" "$tid 1 $tid switch 1 0"
+		done
+		one_wait 202 | awk '{ $1 += 100; print }'
+		for tid in {10..39}; do
+			echo "100000 0 2 wake $tid"
+		done
+	} | record
+	summary --format text
+	assert_match out '^ +- +30x \[idle threads\] +3.00 s'
+	assert_match out '^ +2 t2 +1 t1 +lock +1 +100.00 us$'
+	assert_no_match out ' t39 '
+	summary --format text --show-idle
+	assert_match out ' t39 '
+	summary --format text --profile block
+	assert_match out 'Profile block: 100.00 us'
+	assert_match out 'Left out: 30 idle threads'
+	summary --profile block
+	assert_json out '[.samples[].delay_ns] | add > 2e9'
+}
+
 test_options_that_cannot_apply_are_refused() {
 	local options
 

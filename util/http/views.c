@@ -94,11 +94,15 @@ static int write_threads(const struct scene *scene, enum format format __maybe_u
 			 struct error *err)
 {
 	const struct thread_choice threads = scene__threads(scene);
-	struct thread_summary *table = excerpt__table(&scene->excerpt, &threads,
+	struct thread_summary *table = session__table(scene->site->session, &scene->excerpt,
+						      &threads,
 						      scene->status.live ? SITE_EXITED_MAX : 0);
 
 	if (!table)
 		return error__nomem(err);
+	/* A page is one file that gets saved and passed on, and arguments can hold secrets. */
+	if (scene->query.format == FORMAT_HTML)
+		thread_summary__drop_cmdlines(table);
 	thread_summary__write_json(table, out);
 	thread_summary__delete(table);
 	return 0;

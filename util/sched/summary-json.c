@@ -20,21 +20,46 @@ static void write_waker(struct json *json, const struct thread_waker *waker)
 	json__end_object(json);
 }
 
-static void write_row(struct json *json, const struct thread_row *row)
+static void write_times(struct json *json, const u64 ns[NR_THREAD_TIMES])
+{
+	u64 total = 0;
+
+	for (int state = 0; state < NR_THREAD_STATES; state++)
+		total += ns[state];
+	json__u64(json, "total_ns", total);
+	json__u64(json, "exec_ns", ns[THREAD_RUNNING]);
+	json__u64(json, "sched_wait_ns", ns[THREAD_RUNNABLE]);
+	json__begin_object(json, "block_ns");
+	for (int state = THREAD_LOCK; state <= THREAD_OTHER; state++)
+		json__u64(json, thread_state__name(state), ns[state]);
+	json__end_object(json);
+	json__u64(json, "unknown_ns", ns[THREAD_UNKNOWN]);
+	json__u64(json, "syscall_ns", ns[THREAD_SYSCALL]);
+}
+
+static void write_branch(struct json *json, const struct row_branch *branch)
+{
+	json__u64(json, "depth", branch->depth);
+	json__u64(json, "processes", branch->nr_processes);
+	json__begin_object(json, "self");
+	write_times(json, branch->own_ns);
+	json__end_object(json);
+}
+
+static void write_row(struct json *json, const struct thread_row *row, bool in_tree)
 {
 	json__begin_object(json, NULL);
 	write_id(json, &row->id);
+	if (row->process.ppid > 0)
+		json__s64(json, "ppid", row->process.ppid);
+	else
+		json__raw(json, "ppid", "null");
+	json__string(json, "cmdline", row->process.cmdline);
 	json__u64(json, "start_ns", row->start_ns);
 	json__u64(json, "end_ns", row->end_ns);
-	json__u64(json, "total_ns", thread_row__total(row));
-	json__u64(json, "exec_ns", row->ns[THREAD_RUNNING]);
-	json__u64(json, "sched_wait_ns", row->ns[THREAD_RUNNABLE]);
-	json__begin_object(json, "block_ns");
-	for (int state = THREAD_LOCK; state <= THREAD_OTHER; state++)
-		json__u64(json, thread_state__name(state), row->ns[state]);
-	json__end_object(json);
-	json__u64(json, "unknown_ns", row->ns[THREAD_UNKNOWN]);
-	json__u64(json, "syscall_ns", row->ns[THREAD_SYSCALL]);
+	write_times(json, row->ns);
+	if (in_tree)
+		write_branch(json, &row->branch);
 	json__u64(json, "count", row->nr_threads);
 	json__bool(json, "exited", row->exited);
 	json__u64(json, "switches", row->switches);
@@ -75,7 +100,7 @@ void thread_summary__write_json(const struct thread_summary *summary, FILE *out)
 	json__begin_object(&json, NULL);
 	json__begin_array(&json, "threads");
 	array__for_each(row, &summary->rows)
-		write_row(&json, *row);
+		write_row(&json, *row, summary->is_tree);
 	json__end_array(&json);
 	write_latency(&json, &summary->latency);
 	json__extent(&json, &summary->extent);

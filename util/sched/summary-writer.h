@@ -9,8 +9,11 @@
 
 /* Summaries of threads for people and for programs. Write errors stay in @out. */
 
-/* The table, who woke whom, and the scheduling latency. Returns 0 or -ENOMEM. */
-int thread_summary__write_text(const struct thread_summary *summary, FILE *out);
+/*
+ * The table, who woke whom, and the scheduling latency. Unless it is to show @all, idle
+ * rows share a line, and a tree is cut to a screenful. Returns 0 or -ENOMEM.
+ */
+int thread_summary__write_text(const struct thread_summary *summary, bool all, FILE *out);
 
 void thread_summary__write_json(const struct thread_summary *summary, FILE *out);
 

@@ -34,8 +34,32 @@ int thread_row__add_waker(struct thread_row *row, const struct thread_waker *wak
 	return thread_row__add_waker(row, &others);
 }
 
+static int row_process__copy(struct row_process *process, const struct row_process *from)
+{
+	*process = *from;
+	process->cmdline = from->cmdline ? strdup(from->cmdline) : NULL;
+	return from->cmdline && !process->cmdline ? -ENOMEM : 0;
+}
+
+static void row_process__keep_common(struct row_process *process, const struct row_process *other)
+{
+	if (process->key != other->key)
+		process->key = process->parent_key = 0;
+	if (process->ppid != other->ppid)
+		process->ppid = 0;
+	if (process->cmdline && (!other->cmdline || strcmp(process->cmdline, other->cmdline))) {
+		free(process->cmdline);
+		process->cmdline = NULL;
+	}
+}
+
+/* It leaves the number of threads to the caller. */
 static int thread_row__add(struct thread_row *row, const struct thread_row *from)
 {
+	if (row->nr_threads)
+		row_process__keep_common(&row->process, &from->process);
+	else if (row_process__copy(&row->process, &from->process))
+		return -ENOMEM;
 	for (int i = 0; i < NR_THREAD_TIMES; i++)
 		row->ns[i] += from->ns[i];
 	row->start_ns = min(row->start_ns, from->start_ns);
@@ -51,12 +75,26 @@ static int thread_row__add(struct thread_row *row, const struct thread_row *from
 static void thread_row__delete(struct thread_row *row)
 {
 	array__exit(&row->wakers);
+	free(row->process.cmdline);
 	free(row);
 }
 
 struct thread_summary *thread_summary__new(void)
 {
 	return calloc(1, sizeof(struct thread_summary));
+}
+
+struct thread_summary *thread_summary__new_like(const struct thread_summary *summary)
+{
+	struct thread_summary *empty = thread_summary__new();
+
+	if (!empty)
+		return NULL;
+	empty->latency = summary->latency;
+	empty->extent = summary->extent;
+	empty->duration_ns = summary->duration_ns;
+	empty->health = summary->health;
+	return empty;
 }
 
 void thread_summary__delete(struct thread_summary *summary)
@@ -70,9 +108,8 @@ void thread_summary__delete(struct thread_summary *summary)
 	free(summary);
 }
 
-/* The row with @key, which is made for @id if it is new, or NULL. */
-static struct thread_row *thread_summary__row(struct thread_summary *summary, u64 key,
-					      const struct thread_id *id)
+struct thread_row *thread_summary__row(struct thread_summary *summary, u64 key,
+				       const struct thread_id *id)
 {
 	struct thread_row *row = idmap__get(&summary->by_key, key);
 
@@ -92,19 +129,19 @@ static struct thread_row *thread_summary__row(struct thread_summary *summary, u6
 	return row;
 }
 
-static int thread_summary__add_to_group(struct thread_summary *summary, u64 key,
-					const struct thread_id *id, const struct thread_row *from)
+int thread_summary__add_to_group(struct thread_summary *summary, u64 key,
+				 const struct thread_id *id, const struct thread_row *from)
 {
 	struct thread_row *row = thread_summary__row(summary, key, id);
 
-	if (!row)
+	if (!row || thread_row__add(row, from))
 		return -ENOMEM;
 	row->exited = from->exited && (row->exited || !row->nr_threads);
 	row->nr_threads += from->nr_threads;
 	row->id.tid = -1;
 	if (row->id.pid != from->id.pid)
 		row->id.pid = -1;
-	return thread_row__add(row, from);
+	return 0;
 }
 
 u64 thread_id__key_of_name(const struct thread_id *id)
@@ -169,6 +206,14 @@ int thread_summary__add_row(struct thread_summary *summary, const struct thread_
 	return 0;
 }
 
+void thread_summary__drop_cmdlines(struct thread_summary *summary)
+{
+	array__for_each(row, &summary->rows) {
+		free((*row)->process.cmdline);
+		(*row)->process.cmdline = NULL;
+	}
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	const struct thread_row *a = *(void *const *)left, *b = *(void *const *)right;
@@ -216,14 +261,10 @@ static int thread_summary__add_grouped(struct thread_summary *groups, const stru
 struct thread_summary *thread_summary__group(const struct thread_summary *summary,
 					     enum thread_grouping grouping)
 {
-	struct thread_summary *groups = thread_summary__new();
+	struct thread_summary *groups = thread_summary__new_like(summary);
 
 	if (!groups)
 		return NULL;
-	groups->latency = summary->latency;
-	groups->extent = summary->extent;
-	groups->duration_ns = summary->duration_ns;
-	groups->health = summary->health;
 	array__for_each(row, &summary->rows) {
 		if (thread_summary__add_grouped(groups, *row, grouping)) {
 			thread_summary__delete(groups);

@@ -24,6 +24,20 @@ struct thread_waker {
 	u64 blocked_ns;
 };
 
+/* What is known of a row's process. What is not, or differs within the row, is 0. */
+struct row_process {
+	u64 key, parent_key; /* unlike a pid, never used again */
+	s32 ppid;
+	char *cmdline; /* the row's own; untrusted, and it may hold secrets */
+};
+
+/* A row's place in a tree of processes, where its times include those of the rows below. */
+struct row_branch {
+	u32 depth;
+	u32 nr_processes;
+	u64 own_ns[NR_THREAD_TIMES];
+};
+
 /* One thread, or several: then its tid is -1, as is its pid unless they share one. */
 struct thread_row {
 	u64 key; /* the same in every summary of a run, and never used again, as a tid is */
@@ -35,6 +49,8 @@ struct thread_row {
 	u64 switches; /* times that it left a CPU */
 	u64 max_latency_ns;
 	ARRAY(struct thread_waker) wakers;
+	struct row_process process;
+	struct row_branch branch;
 };
 
 /* The wall time: the sum of its states. */
@@ -53,6 +69,7 @@ struct thread_summary {
 	struct extent extent;
 	u64 duration_ns; /* less than the extent where several ranges were picked */
 	struct health health;
+	bool is_tree;
 	size_t exited_max; /* in place of THREAD_EXITED_MAX, unless it is 0 */
 
 	struct idmap by_key;
@@ -61,10 +78,22 @@ struct thread_summary {
 };
 
 struct thread_summary *thread_summary__new(void);
+/* One without rows, of the same stretch. */
+struct thread_summary *thread_summary__new_like(const struct thread_summary *summary);
 void thread_summary__delete(struct thread_summary *summary);
+
+/* The row with @key, which is made for @id if it is new, or NULL. */
+struct thread_row *thread_summary__row(struct thread_summary *summary, u64 key,
+				       const struct thread_id *id);
+
+/* Adds @from to that row, as one of several. Returns 0 or -ENOMEM. */
+int thread_summary__add_to_group(struct thread_summary *summary, u64 key,
+				 const struct thread_id *id, const struct thread_row *from);
 
 /* Adds a copy of a row. Totals stay exact under the limits. Returns 0 or -ENOMEM. */
 int thread_summary__add_row(struct thread_summary *summary, const struct thread_row *from);
+
+void thread_summary__drop_cmdlines(struct thread_summary *summary);
 
 /* The key of a row that stands for all the folded threads that have the name of @id. */
 u64 thread_id__key_of_name(const struct thread_id *id);

@@ -21,6 +21,7 @@ struct session {
 	struct scribe scribe;
 	struct namer *namer;
 	struct history *history; /* NULL where there is only a table */
+	struct lineage *lineage; /* or NULL */
 	struct error no_waits;
 
 	/* Of a live run. */
@@ -28,7 +29,8 @@ struct session {
 	struct target *target;
 	struct target *shadow; /* its tasks as they were when waits were attached late */
 	struct wakeups *wakeups;
-	_Atomic u64 cut_time; /* when the latest cut was asked for */
+	struct cmdlines *cmdlines; /* or NULL */
+	_Atomic u64 cut_time;	   /* when the latest cut was asked for */
 
 	/* Of a recording. */
 	enum source_kind kind;

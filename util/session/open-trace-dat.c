@@ -5,6 +5,7 @@
 
 #include "util/ftrace/reader.h"
 #include "util/session/internal.h"
+#include "util/session/lineage.h"
 #include "util/session/trace-stacks.h"
 
 struct trace_feed {
@@ -52,6 +53,7 @@ static int trace_feed__record(const struct trace_record *record, void *context, 
 	};
 	struct trace_feed *feed = context;
 	const struct sched_format *format;
+	u64 child;
 
 	if (!record->format)
 		return thread_times__event(feed->session->scribe.times, &loss) ? error__nomem(err) :
@@ -59,6 +61,9 @@ static int trace_feed__record(const struct trace_record *record, void *context, 
 	format = trace_feed__format(feed, record->format);
 	if (format && format->kind == SCHED_TP_WAKEUP)
 		snprintf(hit.current.name, sizeof(hit.current.name), "%s", record->comm);
+	if (format && format->kind == SCHED_TP_FORK && feed->session->lineage &&
+	    tracepoint_field__number(&format->tid, record->data, record->size, &child))
+		lineage__fork(feed->session->lineage, child, record->pid, record->time);
 	if (!format || sched_decoder__feed(feed->decoder, format, &hit) ||
 	    trace_stacks__feed(feed->session->trace_stacks, record, &feed->session->scribe.feed))
 		return error__nomem(err);

@@ -107,6 +107,11 @@ static int session__conclude(struct session *session, const char *line, struct e
 		return error__code(err);
 	session->status.left_out_ns = sample_filter__narrow(options->filter,
 							    &session->status.extent);
+	if (options->waits && !options->waits->optional) {
+		offering__tell(&scribe->offering, &scribe->facts.run, options->notes);
+		/* Threads are the subject, and those that are picked need not have samples. */
+		options->filter->matched = true;
+	}
 	if (!options->samples)
 		return 0;
 	return sample_filter__conclude(options->filter, session->source, options->notes, err);

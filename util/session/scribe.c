@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <string.h>
 
+#include "util/session/lineage.h"
 #include "util/session/namer.h"
 #include "util/session/sample-filter.h"
 
@@ -85,12 +86,23 @@ static int scribe__take_open(void *context, const struct thread_facts *thread,
 	return journal__add_open_span(scribe->journal, thread, &trimmed);
 }
 
+static int scribe__take_picked(void *context, const struct thread_facts *thread,
+			       const struct thread_span *span)
+{
+	struct scribe *scribe = context;
+
+	scribe->offering.picked = true;
+	return scribe__take_closed(scribe, thread, span);
+}
+
 static int scribe__filter_closed(void *context, const struct thread_facts *thread,
 				 const struct thread_span *span)
 {
-	const struct scribe *scribe = context;
+	struct scribe *scribe = context;
 
-	return sample_filter__clip(scribe->filter, thread, span, scribe__take_closed, context);
+	if (!scribe->offering.picked)
+		offering__add(&scribe->offering, thread, span);
+	return sample_filter__clip(scribe->filter, thread, span, scribe__take_picked, context);
 }
 
 static int scribe__filter_open(void *context, const struct thread_facts *thread,
@@ -335,20 +347,24 @@ int scribe__finish(struct scribe *scribe, u64 time, struct error *err)
 	return ret;
 }
 
-static noinline int scribe__take_loss(struct scribe *scribe, u64 time, struct error *err)
+static noinline int scribe__take_rare(struct scribe *scribe, const union perf_event *record,
+				      const struct perf_sample *sample, struct error *err)
 {
-	if (time && scribe__tell_health(scribe, time))
+	if (scribe->lineage && lineage__takes(record))
+		lineage__event(scribe->lineage, record, sample);
+	if (scribe->pipeline->health.lost != scribe->told.lost && sample->time &&
+	    scribe__tell_health(scribe, sample->time))
 		return error__nomem(err);
 	return scribe__cut_if_full(scribe, err);
 }
 
-static int scribe__event(struct analysis *analysis, const union perf_event *record __maybe_unused,
+static int scribe__event(struct analysis *analysis, const union perf_event *record,
 			 const struct perf_sample *sample, struct error *err)
 {
 	struct scribe *scribe = container_of(analysis, struct scribe, analysis);
 
-	if (unlikely(scribe->pipeline->health.lost != scribe->told.lost))
-		return scribe__take_loss(scribe, sample->time, err);
+	if (unlikely(lineage__takes(record) || scribe->pipeline->health.lost != scribe->told.lost))
+		return scribe__take_rare(scribe, record, sample, err);
 	return scribe__cut_if_full(scribe, err);
 }
 
@@ -357,6 +373,8 @@ static int scribe__advance(struct analysis *analysis, u64 time, struct error *er
 	struct scribe *scribe = container_of(analysis, struct scribe, analysis);
 	u64 start = scribe->journal->start ?: scribe->facts.run.start_ns;
 
+	if (scribe->lineage)
+		lineage__advance(scribe->lineage, time);
 	if (time >= scribe->next_settling && scribe__settle(scribe, time))
 		return error__nomem(err);
 	if (!scribe->keeps_moments || !start || time < start + JOURNAL_NS)

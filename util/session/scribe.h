@@ -4,6 +4,7 @@
 
 #include "util/profile/sampler.h"
 #include "util/sched/perf-feed.h"
+#include "util/session/offering.h"
 #include "util/session/pipeline.h"
 #include "util/session/session.h"
 
@@ -16,6 +17,7 @@ struct scribe {
 	/* The owner sets these, and zeroes the rest. What they point to is borrowed. */
 	struct pipeline *pipeline;
 	struct namer *namer;
+	struct lineage *lineage;	    /* or NULL */
 	const struct sample_filter *filter; /* or NULL */
 	bool is_live;
 	bool has_history;
@@ -37,7 +39,8 @@ struct scribe {
 	const struct thread_probe *probe; /* stands in for wake-ups; or NULL */
 	u64 next_settling;
 	u64 nr_watches;
-	struct health of_waits; /* of earlier watches */
+	struct offering offering; /* to the filter */
+	struct health of_waits;	  /* of earlier watches */
 };
 
 /* How often a live run must tell it the time while it has a probe. */

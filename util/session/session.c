@@ -5,6 +5,8 @@
 
 #include "util/base/clock.h"
 #include "util/session/internal.h"
+#include "util/session/lineage.h"
+#include "util/session/live/cmdlines.h"
 #include "util/session/live/live.h"
 #include "util/session/namer.h"
 #include "util/session/replay.h"
@@ -16,6 +18,8 @@
 #define FRESH_NS (5 * NSEC_PER_MSEC)
 /* A small --stack-memory bounds what is shown. Below this, history itself would only churn. */
 #define HISTORY_MEMORY_MIN ((size_t)8 << 20)
+/* The exited processes whose parents and command lines a long run keeps. */
+#define LASTING_EXITED_MAX 4096
 
 struct session *session__alloc(const struct session_options *options, const char *source,
 			       struct error *err)
@@ -63,6 +67,18 @@ static int session__add_sampler(struct session *session)
 				   options->samples == SAMPLES_IN_HISTORY);
 }
 
+static int session__add_lineage(struct session *session)
+{
+	enum session_processes processes = session->options.processes;
+
+	if (!processes)
+		return 0;
+	session->lineage = lineage__new(processes == PROCESSES_ALL ? 2 * THREAD_EXITED_MAX :
+								     LASTING_EXITED_MAX,
+					session->cmdlines);
+	return session->lineage ? 0 : -ENOMEM;
+}
+
 int session__connect(struct session *session, const struct evlist *evlist, struct error *err)
 {
 	struct session_options *options = &session->options;
@@ -71,7 +87,8 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 
 	session->symbols.live = session->live;
 	session->machine = machine__new(evlist, &session->symbols, options->notes);
-	if (!session->machine || (!has_table && session__add_history(session)))
+	if (!session->machine || session__add_lineage(session) ||
+	    (!has_table && session__add_history(session)))
 		return error__nomem(err);
 	pipeline__init(&session->pipeline, evlist, session->machine, options->notes);
 	session->pipeline.gate = options->gate;
@@ -88,6 +105,7 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 	session->scribe = (struct scribe){
 		.pipeline = &session->pipeline,
 		.namer = session->namer,
+		.lineage = session->lineage,
 		.filter = options->filter,
 		.is_live = session->live,
 		.has_history = !has_table,
@@ -109,6 +127,8 @@ void session__delete(struct session *session)
 		session__close_waits(session);
 	}
 	scribe__exit(&session->scribe);
+	cmdlines__delete(session->cmdlines);
+	lineage__delete(session->lineage);
 	namer__delete(session->namer);
 	history__delete(session->history);
 	pipeline__exit(&session->pipeline);
@@ -247,6 +267,17 @@ int session__query_next(struct session *session, u64 *mark, struct history_query
 	session__unmark(session, *mark);
 	*mark = query.to;
 	return ret;
+}
+
+struct thread_summary *session__table(struct session *session, const struct excerpt *excerpt,
+				      const struct thread_choice *choice, size_t exited_max)
+{
+	struct thread_summary *table = excerpt__table(excerpt, choice, exited_max);
+
+	if (!table || !session->lineage || !lineage__describe(session->lineage, table))
+		return table;
+	thread_summary__delete(table);
+	return NULL;
 }
 
 struct hists *session__lock_table(struct session *session)

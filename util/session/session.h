@@ -35,6 +35,13 @@ enum session_samples {
 	SAMPLES_IN_HISTORY,
 };
 
+/* Whose parents and, in a live run, command lines session__table() gives. */
+enum session_processes {
+	PROCESSES_NONE,
+	PROCESSES_LASTING, /* lines are read within some 15 ms, and fewer exits are kept */
+	PROCESSES_ALL,	   /* the reader wakes at every exec */
+};
+
 /* How to watch the states of threads. */
 struct wait_options {
 	/*
@@ -54,6 +61,7 @@ struct wait_options {
 
 struct session_options {
 	enum session_samples samples;
+	enum session_processes processes;
 	struct sampler_options sampler;
 	struct hists_options hists;	  /* what the samples must be good for */
 	const struct wait_options *waits; /* NULL unless they are watched from the start */
@@ -142,6 +150,10 @@ int session__query(struct session *session, const struct history_query *query,
  */
 int session__query_next(struct session *session, u64 *mark, struct history_query query,
 			struct excerpt *excerpt, struct error *err);
+
+/* As excerpt__table(), with each row's process. Arguments may hold secrets: keep them from exports. */
+struct thread_summary *session__table(struct session *session, const struct excerpt *excerpt,
+				      const struct thread_choice *choice, size_t exited_max);
 
 /*
  * The table of SAMPLES_IN_TABLE, for the caller alone until it unlocks it. Locking may

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A session on a live target: its start and its end, and waits that come and go meanwhile. */
+#include <unistd.h>
+
 #include "util/base/clock.h"
 #include "util/session/internal.h"
+#include "util/session/lineage.h"
 #include "util/session/live/census.h"
+#include "util/session/live/cmdlines.h"
 #include "util/session/live/wait-events.h"
 #include "util/session/live/wakeups.h"
 #include "util/session/namer.h"
@@ -107,6 +111,20 @@ static int session__attach(struct session *session, struct error *err)
 	return options->waits->optional ? 0 : error__code(err);
 }
 
+/* With -C an exec on another CPU is not seen, so a line could be that of an earlier program. */
+static int session__read_cmdlines(struct session *session, struct error *err)
+{
+	enum session_processes processes = session->options.processes;
+
+	if (!processes || session->target->cpus.end)
+		return 0;
+	session->cmdlines = cmdlines__new(err);
+	if (!session->cmdlines)
+		return error__code(err);
+	live__set_cmdlines(session->live, session->cmdlines, processes == PROCESSES_ALL);
+	return 0;
+}
+
 struct session *session__new(struct target *target, const struct session_options *options,
 			     struct error *err)
 {
@@ -116,7 +134,8 @@ struct session *session__new(struct target *target, const struct session_options
 		return NULL;
 	session->target = target;
 	session->live = live__new(target, options->sampling.realtime, options->notes, err);
-	if (session->live && !session__attach(session, err))
+	if (session->live && !session__read_cmdlines(session, err) &&
+	    !session__attach(session, err))
 		return session;
 	session__delete(session);
 	return NULL;
@@ -150,6 +169,8 @@ int session__start(struct session *session, struct error *err)
 	bool takes_census = session__lacks_census(session);
 
 	session->scribe.facts.wall_clock_offset = clock__read(CLOCK_REALTIME) - clock__now();
+	if (session->lineage && session->target->kind == TARGET_COMMAND)
+		lineage__fork(session->lineage, session->target->workload.pid, getpid(), 0);
 	if (live__start(session->live, &session->pipeline, err))
 		return error__code(err);
 	live__call(session->live, errand__note_start, session);
@@ -164,6 +185,7 @@ static int errand__finish(void *arg)
 	struct session *session = errand->session;
 	int ret = scribe__finish(&session->scribe, live__stats(session->live).time, errand->err);
 
+	cmdlines__stop(session->cmdlines);
 	/* The instance costs the whole machine, and a server may go on for long. */
 	wakeups__delete(session->wakeups);
 	session->wakeups = NULL;
@@ -194,7 +216,8 @@ static int errand__watch(void *arg)
 	if (session->scribe.finished || session__status(session).ended)
 		return error__set(errand->err, -ESRCH,
 				  "the target has exited, and its waits were not traced");
-	session->shadow = target__shadow(session->target, errand->err);
+	session->shadow = target__shadow(session->target, !session->options.sampling.no_inherit,
+					 errand->err);
 	if (!session->shadow || session__open_waits(session, errand->options, true, errand->err)) {
 		session__close_waits(session);
 		return error__code(errand->err);

@@ -61,12 +61,19 @@ int procfs__list_threads(pid_t pid, struct pid_list *list)
 
 int procfs__add_descendants(struct pid_list *list)
 {
+	return procfs__add_descendants_but(list, &(struct pid_list){});
+}
+
+int procfs__add_descendants_but(struct pid_list *list, const struct pid_list *spared)
+{
 	struct pid_list all = {}, parents = {};
 	int ret = procfs__list_processes(&all);
 
 	for (size_t i = 0; !ret && i < all.nr; i++) {
 		struct task_stat stat;
-		bool skip = pid_list__has(list, all.items[i]) || procfs__stat(all.items[i], &stat);
+		bool skip = pid_list__has(list, all.items[i]) ||
+			    pid_list__has(spared, all.items[i]) ||
+			    procfs__stat(all.items[i], &stat);
 
 		ret = array__push(&parents, skip ? 0 : stat.ppid);
 	}

@@ -28,6 +28,8 @@ int procfs__list_threads(pid_t pid, struct pid_list *list);
 
 /* Appends the children of those in @list, their children, and so on. */
 int procfs__add_descendants(struct pid_list *list);
+/* The same, without those in @spared and all below them. */
+int procfs__add_descendants_but(struct pid_list *list, const struct pid_list *spared);
 
 int procfs__stat(pid_t tid, struct task_stat *stat);
 

@@ -16,7 +16,8 @@
 bool target_options__given(const struct target_options *options)
 {
 	return options->all || options->cpus || options->pids || options->tids || options->user ||
-	       options->name || options->cgroup || options->argv || options->duration;
+	       options->name || options->cgroup || options->argv || options->duration ||
+	       options->tree;
 }
 
 static int check_exclusive(const struct target_options *options, struct error *err)
@@ -50,6 +51,10 @@ int target_options__list_ids(const struct target_options *options, struct pid_li
 static int parse_options(const struct target_options *options, struct cpus *cpus,
 			 struct pid_list *ids, struct error *err)
 {
+	if (options->tree && !options->pids && !options->name) {
+		error__set(err, -EINVAL, "--tree adds the descendants of -p or --name");
+		return error__fix(err, "Name a process with -p, or leave --tree out.");
+	}
 	if (check_exclusive(options, err) ||
 	    (options->cpus && cpus__parse_option(cpus, options->cpus, err)))
 		return error__code(err);
@@ -182,6 +187,25 @@ static int prepare_command(struct target *target, const struct target_options *o
 	return 0;
 }
 
+/* xtop may itself descend from the target, as from its user's shell. */
+static int find_spared(struct target *target, struct error *err)
+{
+	struct pid_list family = {};
+	int ret;
+
+	if (target->kind != TARGET_PROCESSES)
+		return 0;
+	ret = target->tree			      ? 0 :
+	      target__list_processes(target, &family) ?:
+							procfs__add_descendants(&family);
+	for (size_t i = target->ids.nr; !ret && i < family.nr; i++)
+		ret = array__push(&target->spared, family.items[i]);
+	array__exit(&family);
+	return ret || array__push(&target->spared, getpid()) ?
+		       error__set(err, -EIO, "cannot list the processes in /proc") :
+		       0;
+}
+
 struct target *target__new(const struct target_options *options, struct error *err)
 {
 	struct target *target = calloc(1, sizeof(*target));
@@ -193,10 +217,11 @@ struct target *target__new(const struct target_options *options, struct error *e
 	target->kind = kind_of(options);
 	target->cgroup_fd = -1;
 	target->duration = options->duration;
+	target->tree = options->tree;
 	if (parse_options(options, &target->cpus, &target->ids, err) ||
 	    own_proc__refuse_foreign(err) || find_cpus(target, err) ||
-	    find_target(target, options, err) || prepare_command(target, options, err) ||
-	    target__watch(target, err)) {
+	    find_target(target, options, err) || find_spared(target, err) ||
+	    prepare_command(target, options, err) || target__watch(target, err)) {
 		target__delete(target);
 		return NULL;
 	}
@@ -204,24 +229,28 @@ struct target *target__new(const struct target_options *options, struct error *e
 	return target;
 }
 
-static int copy_tasks(struct target *shadow, const struct target *target, struct error *err)
+static int copy_tasks(struct target *shadow, const struct target *target, bool inherits,
+		      struct error *err)
 {
 	array__for_each(id, &target->ids) {
 		if (array__push(&shadow->ids, *id))
 			return error__nomem(err);
 	}
-	/* A command that has been started is attached to like any other process. */
-	if (target->kind == TARGET_COMMAND && target->workload.control < 0) {
-		shadow->kind = TARGET_PROCESSES;
-		procfs__add_descendants(&shadow->ids);
+	array__for_each(id, &target->spared) {
+		if (array__push(&shadow->spared, *id))
+			return error__nomem(err);
 	}
+	/* A command that has been started is attached to like any other process. */
+	if (target->kind == TARGET_COMMAND && target->workload.control < 0)
+		shadow->kind = TARGET_PROCESSES;
+	shadow->tree = shadow->kind == TARGET_PROCESSES && (inherits || target->tree);
 	if (target->cgroup_fd < 0)
 		return 0;
 	shadow->cgroup_fd = fcntl(target->cgroup_fd, F_DUPFD_CLOEXEC, 0);
 	return shadow->cgroup_fd < 0 ? error__errno(err, "cannot open %s", target->description) : 0;
 }
 
-struct target *target__shadow(const struct target *target, struct error *err)
+struct target *target__shadow(const struct target *target, bool inherits, struct error *err)
 {
 	struct target *shadow = malloc(sizeof(*shadow));
 
@@ -234,7 +263,7 @@ struct target *target__shadow(const struct target *target, struct error *err)
 				   .uid = target->uid,
 				   .cgroup_fd = -1 };
 	memcpy(shadow->description, target->description, sizeof(shadow->description));
-	if (!copy_tasks(shadow, target, err) && !target__watch(shadow, err))
+	if (!copy_tasks(shadow, target, inherits, err) && !target__watch(shadow, err))
 		return shadow;
 	target__delete(shadow);
 	return NULL;
@@ -255,6 +284,7 @@ void target__delete(struct target *target)
 	if (target->cgroup_fd >= 0)
 		close(target->cgroup_fd);
 	array__exit(&target->ids);
+	array__exit(&target->spared);
 	free(target);
 }
 
@@ -271,7 +301,7 @@ int target__list_processes(const struct target *target, struct pid_list *list)
 		if (pid > 0 && !pid_list__has(list, pid) && array__push(list, pid))
 			return -ENOMEM;
 	}
-	return 0;
+	return target->tree ? procfs__add_descendants_but(list, &target->spared) : 0;
 }
 
 int target__list_threads(const struct target *target, struct pid_list *list)

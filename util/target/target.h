@@ -15,6 +15,7 @@ struct target_options {
 	bool all;		 /* -a */
 	const char *cpus;	 /* -C */
 	const char *pids;	 /* -p */
+	bool tree;		 /* --tree */
 	const char *name;	 /* --name, whose instances the caller puts in @pids */
 	const char *tids;	 /* -t */
 	const char *user;	 /* -u */
@@ -46,6 +47,8 @@ struct target {
 	enum target_kind kind;
 	struct cpus cpus;	  /* -C; empty for all */
 	struct pid_list ids;	  /* the processes, the threads, or the command */
+	bool tree;		  /* the descendants of those processes belong to it */
+	struct pid_list spared;	  /* but for these and theirs; without @tree, those it began with */
 	uid_t uid;		  /* of TARGET_USER */
 	int cgroup_fd;		  /* the directory of TARGET_CGROUP, else -1 */
 	u64 duration;		  /* or 0 */
@@ -72,9 +75,10 @@ struct target *target__new(const struct target_options *options, struct error *e
 
 /*
  * The tasks that a target has now, for events that are attached once it has started. It has
- * no command to start or end, and no duration. Returns NULL on failure.
+ * no command to start or end, and no duration. If it @inherits, those include the children
+ * that it has started since. Returns NULL on failure.
  */
-struct target *target__shadow(const struct target *target, struct error *err);
+struct target *target__shadow(const struct target *target, bool inherits, struct error *err);
 
 /* Finishes the target, if that is still to do, and frees it. */
 void target__delete(struct target *target);

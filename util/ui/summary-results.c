@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ui/summary-results.h"
 
+#include <inttypes.h>
+
+#include "util/base/text.h"
 #include "util/profile/writer/profile-writer.h"
 
 #define STACK_MEMORY ((size_t)256 << 20)
@@ -29,6 +32,8 @@ struct session_options summary_results__begin(struct summary_results *results)
 
 	results->waits.stacks = results->has_profile ? wait_kind__thread_states(results->profile) :
 						       0;
+	if (!results->has_profile && results->format != FORMAT_CHROME)
+		options.processes = PROCESSES_ALL;
 	if (results->format == FORMAT_CHROME) {
 		thread_chrome__begin(&results->chrome, results->out);
 		results->waits.on_span = thread_chrome__add;
@@ -42,46 +47,88 @@ void summary_results__exit(struct summary_results *results)
 	thread_chrome__end(&results->chrome, NULL);
 }
 
-static int summary_results__write_profile(const struct summary_results *results,
-					  const struct excerpt *excerpt, struct error *err)
+/* Finds the keys of the idle threads that would bury the others, and their wall time. */
+static int find_idle(const struct excerpt *excerpt, struct idmap *keys, u64 *ns)
 {
-	struct profile *profile =
-		excerpt__profile(excerpt, results->profile,
-				 &(struct profile_request){ .stack_memory = STACK_MEMORY });
-	int ret;
+	struct thread_summary *table = excerpt__table(excerpt, &(struct thread_choice){}, 0);
+	size_t nr = table ? thread_summary__nr_to_fold(table) : 0;
+	int ret = table ? 0 : -ENOMEM;
 
-	if (!profile)
-		return error__nomem(err);
-	ret = profile__write(profile, results->format, results->out, err);
-	profile__delete(profile);
+	for (size_t i = 0; !ret && nr && nr < table->rows.nr && i < table->rows.nr; i++) {
+		const struct thread_row *row = table->rows.items[i];
+
+		if (row->id.tid < 0 || !thread_summary__is_idle(table, row))
+			continue;
+		*ns += thread_row__total(row);
+		ret = idmap__set_index(keys, row->key, 0);
+	}
+	thread_summary__delete(table);
 	return ret;
 }
 
-static int summary_results__write_table(const struct summary_results *results,
-					const struct excerpt *excerpt, struct error *err)
+static int summary_results__write_profile(const struct summary_results *results,
+					  const struct excerpt *excerpt, struct error *err)
 {
-	struct thread_summary *summary = excerpt__table(excerpt, &(struct thread_choice){}, 0);
-	struct thread_summary *rows = summary ? thread_summary__group(summary, results->grouping) :
-						NULL;
+	struct idmap idle = {};
+	const struct profile_request request = { .threads.except = &idle,
+						 .stack_memory = STACK_MEMORY };
+	struct profile *profile = NULL;
+	u64 idle_ns = 0;
+	int ret;
+
+	if (results->format != FORMAT_TEXT || results->show_idle ||
+	    !find_idle(excerpt, &idle, &idle_ns))
+		profile = excerpt__profile(excerpt, results->profile, &request);
+	ret = profile ? profile__write(profile, results->format, results->out, err) :
+			error__nomem(err);
+	if (!ret && idle.nr)
+		fprintf(results->out,
+			"\nLeft out: %zu idle threads with %s of wall time (--show-idle counts them)\n",
+			idle.nr, text__duration(idle_ns).text);
+	profile__delete(profile);
+	idmap__exit(&idle);
+	return ret;
+}
+
+static struct thread_summary *summary_results__rows(const struct summary_results *results,
+						    const struct thread_summary *threads)
+{
+	struct thread_summary *rows;
+
+	if (results->as_tree)
+		return thread_summary__tree(threads, &results->order);
+	rows = thread_summary__group(threads, results->grouping);
+	if (rows && (results->order.nr || results->format != FORMAT_JSON))
+		thread_summary__sort_by(rows, &results->order);
+	return rows;
+}
+
+static int summary_results__write_table(const struct summary_results *results,
+					struct session *session, const struct excerpt *excerpt,
+					struct error *err)
+{
+	struct thread_summary *threads = session__table(session, excerpt, &(struct thread_choice){},
+							0);
+	struct thread_summary *rows = threads ? summary_results__rows(results, threads) : NULL;
 	int ret = rows ? 0 : -ENOMEM;
 
 	if (rows && results->format == FORMAT_JSON)
 		thread_summary__write_json(rows, results->out);
 	else if (rows)
-		ret = thread_summary__write_text(rows, results->out);
+		ret = thread_summary__write_text(rows, results->show_idle, results->out);
 	thread_summary__delete(rows);
-	thread_summary__delete(summary);
+	thread_summary__delete(threads);
 	return ret ? error__nomem(err) : 0;
 }
 
-static int summary_results__write_excerpt(struct summary_results *results,
+static int summary_results__write_excerpt(struct summary_results *results, struct session *session,
 					  const struct excerpt *excerpt, struct error *err)
 {
 	health__add(&results->health, &excerpt->health);
 	if (results->has_profile)
 		return summary_results__write_profile(results, excerpt, err);
 	if (results->format != FORMAT_CHROME)
-		return summary_results__write_table(results, excerpt, err);
+		return summary_results__write_table(results, session, excerpt, err);
 	thread_chrome__end(&results->chrome, &excerpt->health);
 	return 0;
 }
@@ -92,7 +139,7 @@ int summary_results__write(struct summary_results *results, struct session *sess
 	struct excerpt excerpt;
 	int ret =
 		session__query_next(session, &results->mark, (struct history_query){}, &excerpt, err) ?:
-			summary_results__write_excerpt(results, &excerpt, err);
+			summary_results__write_excerpt(results, session, &excerpt, err);
 
 	excerpt__exit(&excerpt);
 	return ret;

@@ -3,6 +3,7 @@
 #define XTOP_UI_SUMMARY_RESULTS_H
 
 #include "util/output/format.h"
+#include "util/sched/summary-order.h"
 #include "util/sched/summary-writer.h"
 #include "util/session/session.h"
 
@@ -12,6 +13,9 @@ struct summary_results {
 	bool has_profile; /* it replaces the table */
 	enum wait_kind profile;
 	enum thread_grouping grouping;
+	bool as_tree; /* in place of the grouping */
+	struct row_order order;
+	bool show_idle;
 	FILE *out;
 
 	struct health health; /* of all the results so far */

@@ -105,18 +105,41 @@ static int attach_process(struct attachment *attachment, pid_t pid, struct error
 	return nr < 0 ? nr : 0;
 }
 
-static int attach_named(struct attachment *attachment, const struct target *target,
-			struct error *err)
+/* Attaches the processes of @target that are not in @seen. Returns how many, or a negative errno. */
+static int attach_unseen(struct attachment *attachment, const struct target *target,
+			 struct idmap *seen, struct error *err)
 {
 	struct pid_list pids = {};
-	int ret = target__list_processes(target, &pids);
+	int ret = target__list_processes(target, &pids), nr = 0;
 
 	if (ret)
 		ret = error__nomem(err);
-	for (size_t i = 0; !ret && i < pids.nr; i++)
-		ret = attach_process(attachment, pids.items[i], err);
+	for (size_t i = 0; !ret && i < pids.nr; i++) {
+		pid_t pid = pids.items[i];
+
+		if (idmap__get(seen, pid))
+			continue;
+		ret = set__add(seen, pid) ? error__nomem(err) :
+					    attach_process(attachment, pid, err);
+		nr++;
+	}
 	array__exit(&pids);
-	return ret;
+	return ret ?: nr;
+}
+
+/* A child that is born before its parent is attached inherits nothing, so a tree is listed again. */
+static int attach_named(struct attachment *attachment, const struct target *target,
+			struct error *err)
+{
+	struct idmap seen = {};
+	int nr = 1;
+
+	for (int pass = 0; nr > 0 && pass < (target->tree ? PASSES_MAX : 1); pass++) {
+		nr = attach_unseen(attachment, target, &seen, err);
+		attachment->has_twins |= pass && nr;
+	}
+	idmap__exit(&seen);
+	return nr < 0 ? nr : 0;
 }
 
 /* Whether @pid, which is new since the last look, descends from a process that had its counters. */

@@ -197,5 +197,6 @@ bool thread_choice__has(const struct thread_choice *choice, const struct thread_
 	return (!choice->name || !strcmp(choice->name, id->name)) &&
 	       (!choice->by_tid || choice->tid == id->tid) &&
 	       (!choice->by_pid || choice->pid == (id->pid < 0 ? id->tid : id->pid)) &&
-	       (!choice->key || choice->key == thread->key);
+	       (!choice->key || choice->key == thread->key) &&
+	       (!choice->except || !idmap__get(choice->except, thread->key));
 }

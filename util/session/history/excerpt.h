@@ -46,6 +46,7 @@ struct thread_choice {
 	bool by_tid, by_pid;
 	s32 tid, pid;
 	u64 key;
+	const struct idmap *except; /* the keys of threads to leave out; or NULL */
 };
 
 /* The threads that make up @row, which may be a group. It borrows the row's name. */

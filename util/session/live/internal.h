@@ -57,6 +57,8 @@ struct live {
 	struct notes *notes;
 	struct evlist *evlist;
 	struct rings rings;
+	struct cmdlines *cmdlines; /* or NULL */
+	bool eager;
 	int realtime;
 	int wake_fd; /* makes the reader run a round */
 	int ended_fd;

@@ -173,6 +173,12 @@ void live__set_source(struct live *live, const struct live_source *source)
 	eventfd_write(live->wake_fd, 1);
 }
 
+void live__set_cmdlines(struct live *live, struct cmdlines *cmdlines, bool eager)
+{
+	live->cmdlines = cmdlines;
+	live->eager = eager;
+}
+
 void live__set_tick(struct live *live, u64 ns)
 {
 	pthread_mutex_lock(&live->lock);

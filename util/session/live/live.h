@@ -7,6 +7,7 @@
 #include "util/perf/live/sampling.h"
 #include "util/target/target.h"
 
+struct cmdlines;
 struct pipeline;
 
 /*
@@ -38,6 +39,12 @@ void live__detach(struct live *live, enum ring_kind kind);
 
 /* Makes a round, and so the analyses' advance(), happen at least every @ns. 0 is never. */
 void live__set_tick(struct live *live, u64 ns);
+
+/*
+ * Before the start: has the reader show @cmdlines, which it borrows, the records of tasks.
+ * If @eager, it wakes for each of them, and not only every few milliseconds.
+ */
+void live__set_cmdlines(struct live *live, struct cmdlines *cmdlines, bool eager);
 
 /* Stops the session, if that is still to do, and frees it with its evlist. */
 void live__delete(struct live *live);

@@ -6,6 +6,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/fd.h"
+#include "util/session/live/cmdlines.h"
 #include "util/session/live/internal.h"
 
 /*
@@ -27,6 +28,8 @@ enum {
 struct reader {
 	struct live *live;
 	ARRAY(struct pollfd) polled;
+	size_t first_tracking; /* the tracking rings are polled last, from here on */
+	bool found_tracking;   /* since the last round */
 	u64 follow_up;
 	u64 next_refresh;
 	u64 next_tick;
@@ -56,12 +59,16 @@ static int reader__list_descriptors(struct reader *reader)
 		for (int kind = RING_SAMPLES; !ret && kind < NR_RING_KINDS; kind++)
 			if (live->rings.kinds & 1U << kind)
 				ret = reader__watch(reader, rings[kind].fd);
-		/* With a round due anyway, a storm of processes does not wake us for each. */
-		if (!ret && reader->follow_up == FD_NO_DEADLINE)
-			ret = reader__watch(reader, rings[RING_TRACKING].fd);
 	}
 	for (size_t i = 0; !ret && !reader->stalled && i < live->source.nr_fds; i++)
 		ret = reader__watch(reader, live->source.fds[i]);
+
+	reader->first_tracking = reader->polled.nr;
+	/* With a round due anyway, a storm of processes does not wake us for each. */
+	if (reader->follow_up != FD_NO_DEADLINE && !live->eager)
+		return ret;
+	for (int i = 0; !ret && i < nr_cpus; i++)
+		ret = reader__watch(reader, live->rings.cpus[i].ring[RING_TRACKING].fd);
 	return ret;
 }
 
@@ -107,6 +114,43 @@ static void reader__check_end(struct reader *reader)
 	eventfd_write(live->ended_fd, 1);
 }
 
+/* Under the lock. */
+static int reader__drain_tracking(struct reader *reader)
+{
+	struct live *live = reader->live;
+	struct record_queue *queue = live->filling;
+	size_t offset = record_queue__size(queue);
+	const union perf_event *record;
+
+	if ((offset < 2 * QUEUE_BOUND || reader->last) &&
+	    rings__drain(&live->rings, RING_TRACKING, queue))
+		return error__nomem(&reader->err);
+	reader->found_tracking |= record_queue__size(queue) > offset;
+	while (live->cmdlines && (record = record_queue__next(queue, &offset)))
+		cmdlines__notice(live->cmdlines, record);
+	return 0;
+}
+
+/* Whether only tracking rings have woken it, while a round is soon due anyway. */
+static bool reader__can_put_off_round(const struct reader *reader)
+{
+	for (size_t i = 0; i < reader->first_tracking; i++)
+		if (reader->polled.items[i].revents)
+			return false;
+	return reader->follow_up != FD_NO_DEADLINE &&
+	       clock__now() < min(reader->follow_up, min(reader->next_refresh, reader->next_tick));
+}
+
+static int reader__glance(struct reader *reader)
+{
+	int ret;
+
+	pthread_mutex_lock(&reader->live->lock);
+	ret = reader__drain_tracking(reader);
+	pthread_mutex_unlock(&reader->live->lock);
+	return ret;
+}
+
 /* Under the lock. At the bound it leaves the horizon alone, and the kernel counts what is lost. */
 static int reader__drain(struct reader *reader, u64 now)
 {
@@ -114,13 +158,13 @@ static int reader__drain(struct reader *reader, u64 now)
 	struct record_queue *queue = live->filling;
 	size_t before = record_queue__size(queue);
 
-	if ((before < 2 * QUEUE_BOUND || reader->last) &&
-	    rings__drain(&live->rings, RING_TRACKING, queue))
-		return error__nomem(&reader->err);
-	if (record_queue__size(queue) > before)
+	if (reader__drain_tracking(reader))
+		return error__code(&reader->err);
+	if (reader->found_tracking)
 		reader->follow_up = now + FOLLOW_UP_NS;
 	else if (now >= reader->follow_up)
 		reader->follow_up = FD_NO_DEADLINE;
+	reader->found_tracking = false;
 
 	live->stalled = reader->stalled = before >= QUEUE_BOUND && !reader->last;
 	if (reader->stalled)
@@ -169,6 +213,10 @@ void *live__read(void *arg)
 		ret = reader__wait(&reader);
 		if (ret)
 			break;
+		if (reader__can_put_off_round(&reader)) {
+			ret = reader__glance(&reader);
+			continue;
+		}
 		reader__check_end(&reader);
 		ret = reader__run_round(&reader);
 	}
