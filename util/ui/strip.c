@@ -46,7 +46,7 @@ static double lane__level(const struct lane *lane, const struct load *load, u32 
 	for (int state = 0; state < NR_THREAD_STATES; state++)
 		sum += lane->states & 1U << state ? bucket->ns[state] : 0;
 	/* One sample in the sliver at the end of a run is no peak. */
-	return (double)sum / max(bucket->covered_ns, load->step_ns / 2);
+	return (double)sum / fmax(bucket->covered_ns, load->step_ns / 2.0);
 }
 
 /* Whether the lane's states were looked for then. Samples tell only of running. */
