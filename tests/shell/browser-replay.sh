@@ -82,8 +82,8 @@ test_rows_are_ordered_by_self_and_merged_over_threads() {
 	awk '/^\+/ { $1 = ""; $0 = $0; $1 = $1; print }' perf.hist.0 | sort | diff want -
 	press o
 	see 'by Self'
-	see_selected checksum
 	awk '/^\+/ { print $3 + 0 }' screen | sort -crn
+	pick checksum
 	press Enter
 	see "^ +\+ $(share 'compress_block;checksum[ ;]') compress_block"
 	press M
@@ -142,7 +142,7 @@ test_a_range_among_coarse_slices_is_widened_and_says_so() {
 
 test_zooms_and_the_filter_narrow_the_rows() {
 	browse --no-children
-	see_selected checksum
+	pick checksum
 	press t
 	see '^Thread: server'
 	see_no 'ld.x1b'
@@ -202,6 +202,7 @@ test_hierarchy_has_the_levels_of_perf_report() {
 
 test_annotation_has_source_and_the_percentages_of_the_samples() {
 	browse --no-children
+	pick checksum
 	press a
 	see 'server\.c:[0-9]+ +sum = sum \* 31 \+ i;'
 	read -r percent ip < <(perf script -G -F event,ip,sym 2>/dev/null |
