@@ -80,10 +80,11 @@ static int live__deliver(void *ctx, const union perf_event *record)
 static int live__deliver_private(struct live *live, const union perf_event *record, u64 time)
 {
 	struct pipeline *pipeline = live->processor.pipeline;
+	const struct lost_waits_record *loss = (const void *)record;
 	struct perf_sample sample = PERF_SAMPLE_EMPTY;
 
-	if (record->header.type == XTOP_RECORD_LOST_WAITS)
-		pipeline->health.lost += ((const struct lost_waits_record *)record)->lost;
+	if (loss->head.header.type == XTOP_RECORD_LOST_WAITS)
+		pipeline->health.lost += loss->lost;
 	sample.time = time;
 	return pipeline__deliver_sample(pipeline, record, &sample, &live->processor.err);
 }
