@@ -7,7 +7,8 @@
 /* Beside the tally's own bound. A few journals may be waiting for the namer. */
 #define JOURNAL_FULL_BYTES ((size_t)4 << 20)
 
-#define NR_SHORTCUTS 4096
+/* Enough for thousands of threads. Pages that are not needed are never touched. */
+#define NR_SHORTCUTS 65536
 #define HAS_WAKER (1U << 7)
 
 /*

@@ -18,7 +18,7 @@ struct run_facts {
 	bool truncated;
 };
 
-#define JOURNAL_RECENT 512
+#define JOURNAL_RECENT 4096
 
 /*
  * All that the processing thread has found since the last cut, not yet named. It
