@@ -113,6 +113,7 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 	};
 	options->go = (struct go_trace_options){ .summary = true, .profiles = true };
 
+	options->prompt = true;
 	options->waits = wanted & 1U << PART_THREADS ? &serve->waits : NULL;
 	if (options->waits)
 		options->processes = target ? PROCESSES_LASTING : PROCESSES_ALL;

@@ -40,6 +40,7 @@ static int top__settle(struct top *top)
 	}
 	status = view_options__settle(view);
 	view->session.patient = top->batch && !top->iterations;
+	view->session.prompt = view->tui;
 	top->target.command.no_terminal_input = view->tui;
 	sampling->sample_cpu = sort_order__has(sort, SORT_CPU);
 	sampling->sample_cgroup = sort_order__has(sort, SORT_CGROUP);

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 
 struct notes {
 	pthread_mutex_t lock;
+	atomic_uint holds;
 	size_t nr;
 	char *texts[NOTES_MAX];
 };
@@ -23,9 +25,16 @@ struct notes *notes__new(void)
 	return notes;
 }
 
+struct notes *notes__hold(struct notes *notes)
+{
+	if (notes)
+		atomic_fetch_add(&notes->holds, 1);
+	return notes;
+}
+
 void notes__delete(struct notes *notes)
 {
-	if (!notes)
+	if (!notes || atomic_fetch_sub(&notes->holds, 1))
 		return;
 	for (size_t i = 0; i < notes->nr; i++)
 		free(notes->texts[i]);

@@ -16,6 +16,10 @@ struct notes;
 
 struct notes *notes__new(void);
 void notes__delete(struct notes *notes);
+
+/* Keeps the list, for a thread that may outlast its owner, until one more notes__delete(). */
+struct notes *notes__hold(struct notes *notes);
+
 void notes__add(struct notes *notes, const char *fmt, ...) __printf(2, 3);
 
 /* The @index'th note, valid until the list is deleted, or NULL past the end. */

@@ -29,6 +29,9 @@ enum frame_flags {
 	FRAME_MARKER = 1 << 3,	/* stands for frames that are missing; it is not code */
 };
 
+/* The bits from here on are 0 but in a placeholder; see late-objects.h. */
+#define FRAME_LATE_SHIFT 8
+
 #define FRAME_NAME_UNKNOWN "[unknown]"
 #define FRAME_NAME_TRUNCATED "[truncated]"
 /* A marker for a whole stack that was folded. Unlike the others, it gets a row. */

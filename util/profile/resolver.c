@@ -38,7 +38,7 @@ static s64 resolver__add_frame(struct resolver *resolver, const struct frame *fr
 		&resolver->recent[hash__u64((uintptr_t)frame->function) % RECENT_FRAMES];
 	s64 id;
 
-	if (resolver->lines)
+	if (resolver->lines || !resolver->recent)
 		return frames__add(resolver->frames, frame);
 	if (recent->function == frame->function && recent->dso == frame->dso &&
 	    recent->flags == frame->flags)
@@ -106,17 +106,35 @@ void resolver__try_leaf(const struct resolver *resolver, u64 id)
 		dso__symbol(leaf.dso, leaf.addr, &(struct symbol){});
 }
 
+static s64 resolver__add_placeholder(struct resolver *resolver, const struct location *location)
+{
+	const struct late_object object = { .dso = location->dso,
+					    .lines = resolver->lines,
+					    .inlines = resolver->inlines };
+	struct frame frame = name_location(location, false, NULL);
+
+	if (late_objects__hold(resolver->late, &object, location->addr, &frame))
+		return -ENOMEM;
+	return frames__add(resolver->frames, &frame);
+}
+
 /* Returns the names of @location, or -ENOMEM. */
 static s64 resolver__look_up(struct resolver *resolver, const struct location *location,
 			     struct reach *reach)
 {
 	struct source_line lines[INLINE_DEPTH_MAX];
 	bool wanted = resolver__wants_symbol(resolver, location);
-	struct frame frame = name_location(location, wanted, reach);
 	size_t first = resolver->inlined.nr;
+	struct frame frame;
 	int nr = 0;
 	s64 id;
 
+	if (wanted && resolver->late &&
+	    !dso__load_names(location->dso, resolver->lines || resolver->inlines)) {
+		*reach = (struct reach){};
+		return resolver__add_placeholder(resolver, location);
+	}
+	frame = name_location(location, wanted, reach);
 	if (wanted && (resolver->lines || resolver->inlines)) {
 		nr = dso__lines(location->dso, location->addr, lines, ARRAY_SIZE(lines));
 		*reach = (struct reach){};
@@ -196,6 +214,22 @@ bool resolver__reaches(const struct resolver *resolver, u64 id, const struct row
 	return false;
 }
 
+/* Appends the frames of @names to the @depth in @frames, and returns how many there are then. */
+static __always_inline u32 resolver__append(const struct resolver *resolver, u32 names, u32 *frames,
+					    u32 depth)
+{
+	const u32 *inlined;
+
+	if (likely(names < NAMES_INLINED)) {
+		frames[depth] = names;
+		return depth + 1;
+	}
+	inlined = &resolver->inlined.items[names - NAMES_INLINED];
+	for (u32 j = 1; j <= inlined[0] && depth < PROFILE_DEPTH_MAX; j++)
+		frames[depth++] = inlined[j];
+	return depth;
+}
+
 int resolver__stack(struct resolver *resolver, u64 id, u32 frames[PROFILE_DEPTH_MAX])
 {
 	struct stack stack = stack_table__stack(resolver->stacks, id);
@@ -213,19 +247,48 @@ int resolver__stack(struct resolver *resolver, u64 id, u32 frames[PROFILE_DEPTH_
 		const struct cell *cell =
 			page_names__find(resolver->pages[location / CODE_PAGE_SIZE], location);
 		s64 names = likely(cell) ? cell->names : resolver__name_slowly(resolver, location);
-		const u32 *inlined;
 
-		if (likely((u64)names < NAMES_INLINED)) {
-			frames[depth++] = names;
-			continue;
-		}
-		if (names < 0)
+		if (unlikely(names < 0))
 			return names;
-		inlined = &resolver->inlined.items[names - NAMES_INLINED];
-		for (u32 j = 1; j <= inlined[0] && depth < PROFILE_DEPTH_MAX; j++)
-			frames[depth++] = inlined[j];
+		depth = resolver__append(resolver, names, frames, depth);
 	}
 	return depth;
+}
+
+/* Returns the names that take the place of frame @id, or -ENOMEM. */
+static s64 resolver__rename_frame(struct resolver *resolver, u32 id)
+{
+	const struct frame *frame = frames__at(resolver->frames, id);
+	const struct late_object *object = late_objects__of(resolver->late, frame);
+	struct location location = { .addr = frame->address,
+				     .flags = frame->flags & FRAME_KERNEL ? LOCATION_KERNEL : 0 };
+	s64 names;
+
+	if (!object || !object->due)
+		return id;
+	names = idmap__get_index(&resolver->others, id);
+	if (names >= 0)
+		return names;
+	location.dso = object->dso;
+	resolver->lines = object->lines;
+	resolver->inlines = object->inlines;
+	names = resolver__look_up(resolver, &location, &(struct reach){});
+	return names < 0 ? names : idmap__set_index(&resolver->others, id, names) ?: names;
+}
+
+int resolver__rename(struct resolver *resolver, const u32 *stack, u32 depth,
+		     u32 frames[PROFILE_DEPTH_MAX])
+{
+	u32 nr = 0;
+
+	for (u32 i = 0; i < depth && nr < PROFILE_DEPTH_MAX; i++) {
+		s64 names = resolver__rename_frame(resolver, stack[i]);
+
+		if (names < 0)
+			return names;
+		nr = resolver__append(resolver, names, frames, nr);
+	}
+	return nr;
 }
 
 void resolver__exit(struct resolver *resolver)

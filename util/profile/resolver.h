@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
+#include "util/profile/late-objects.h"
 #include "util/profile/profile.h"
 #include "util/base/array.h"
 #include "util/base/idmap.h"
@@ -24,6 +25,7 @@ struct resolver {
 	enum resolver_lines lines;
 	bool inlines;
 	const struct row_keys *rows; /* if set, only what these rows need is named */
+	struct late_objects *late;   /* if set, locations in slow objects get placeholders */
 
 	struct page_names **pages; /* by id; NULL until a location there is looked up */
 	struct idmap others;	   /* location -> its names, where its cell has others */
@@ -40,6 +42,13 @@ void resolver__try_leaf(const struct resolver *resolver, u64 id);
 
 /* Fills @frames, leaf first, and returns how many: at least one. Or returns -ENOMEM. */
 int resolver__stack(struct resolver *resolver, u64 id, u32 frames[PROFILE_DEPTH_MAX]);
+
+/*
+ * Copies the @depth frames of @stack, with names for the placeholders that are due. It needs
+ * only the frames and the late objects, and returns as resolver__stack() does.
+ */
+int resolver__rename(struct resolver *resolver, const u32 *stack, u32 depth,
+		     u32 frames[PROFILE_DEPTH_MAX]);
 void resolver__exit(struct resolver *resolver);
 
 #endif /* XTOP_PROFILE_RESOLVER_H */

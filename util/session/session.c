@@ -86,6 +86,8 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 	struct dsos *dsos;
 
 	session->symbols.live = session->live;
+	/* A table cannot take back its frames, as a history can. */
+	session->symbols.prompt = options->prompt && session->live && !has_table;
 	session->machine = machine__new(evlist, &session->symbols, options->notes);
 	if (!session->machine || session__add_lineage(session) ||
 	    (!has_table && session__add_history(session)))

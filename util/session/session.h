@@ -73,6 +73,7 @@ struct session_options {
 	struct sample_filter *filter; /* for a recording; or NULL */
 	struct notes *notes;
 	bool patient; /* nobody is watching, so wait for downloads instead of doing without */
+	bool prompt; /* somebody is, so go on without a file that hangs, and name its frames later */
 };
 
 /* Opens the events of @target, which it borrows. They do not count yet. NULL on failure. */

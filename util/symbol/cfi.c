@@ -44,6 +44,7 @@ struct draft {
 };
 
 static const struct rule no_rule = { .kind = RULE_NONE };
+static const struct rule late_rule = { .kind = RULE_LATE };
 
 /* Processing must go on while a live session downloads. */
 static void dso__open_for_cfi(struct dso *dso, struct dso_files *files, const char *section)
@@ -75,8 +76,16 @@ static struct cfi *cfi__new(struct dso *dso, const struct unwind_arch *arch)
 	return cfi;
 }
 
-static void cfi__load_debug_frame(struct cfi *cfi, struct dso *dso, const struct unwind_arch *arch)
+static void load_eh_frame(struct dso *dso, void *arch)
 {
+	dso->cfi = cfi__new(dso, *(const struct unwind_arch **)arch);
+	dso->cfi_tried = true;
+}
+
+static void load_debug_frame(struct dso *dso, void *data)
+{
+	const struct unwind_arch *arch = *(const struct unwind_arch **)data;
+	struct cfi *cfi = dso->cfi;
 	struct cfi_table *table = &cfi->debug_frame;
 	struct dso_files files;
 
@@ -90,6 +99,16 @@ static void cfi__load_debug_frame(struct cfi *cfi, struct dso *dso, const struct
 		table->dwarf = dwarf_begin_elf(table->file->elf, DWARF_C_READ, NULL);
 	table->cfi = dwarf_getcfi(table->dwarf);
 	elf_file__detach(table->file);
+}
+
+/* Whether the errand @load has set @loaded, and ended. Until then nothing that it writes may be read. */
+static bool dso__load_rules(struct dso *dso, const struct unwind_arch *arch, const bool *loaded,
+			    errand_fn load)
+{
+	if (dso__is_overdue(dso, ERRAND_RULES))
+		return false;
+	return *loaded || (!dso__is_overdue(dso, ERRAND_PIN) &&
+			   dso__run_errand(dso, ERRAND_RULES, load, &arch, sizeof(void *)));
 }
 
 void cfi__delete(struct cfi *cfi)
@@ -224,18 +243,25 @@ static u64 find_sigreturn(const struct elf_file *file, const struct unwind_arch 
 	return 0;
 }
 
+static void load_sigreturn(struct dso *dso, void *arch)
+{
+	struct dso_files files;
+
+	dso->cfi->searched_for_sigreturn = true;
+	dso__open_for_cfi(dso, &files, NULL);
+	dso->cfi->sigreturn = find_sigreturn(files.object, *(const struct unwind_arch **)arch);
+	dso_files__close(&files);
+}
+
 /* musl has no CFI for its trampoline, and arm64's vDSO has none or too little. */
 static bool dso__guess_sigreturn(struct dso *dso, const struct unwind_arch *arch, u64 pc,
 				 struct draft *draft)
 {
 	struct cfi *cfi = dso->cfi;
-	struct dso_files files;
 
-	if (!cfi->searched_for_sigreturn) {
-		cfi->searched_for_sigreturn = true;
-		dso__open_for_cfi(dso, &files, NULL);
-		cfi->sigreturn = find_sigreturn(files.object, arch);
-		dso_files__close(&files);
+	if (!dso__load_rules(dso, arch, &cfi->searched_for_sigreturn, load_sigreturn)) {
+		draft->rule = late_rule;
+		return true;
 	}
 	if (!cfi->sigreturn || pc - cfi->sigreturn >= arch->sigreturn_size)
 		return false;
@@ -274,8 +300,10 @@ static bool dso__work_out(struct dso *dso, const struct unwind_arch *arch, u64 a
 	if (cfi__look_up(cfi, &cfi->eh_frame, arch, addr, draft) ||
 	    cfi__guess_plt(cfi, arch, addr, draft))
 		return true;
-	if (!cfi->debug_frame_tried)
-		cfi__load_debug_frame(cfi, dso, arch);
+	if (!dso__load_rules(dso, arch, &cfi->debug_frame_tried, load_debug_frame)) {
+		draft->rule = late_rule;
+		return true;
+	}
 	if (cfi__look_up(cfi, &cfi->debug_frame, arch, addr, draft))
 		return true;
 	return dso__guess_sigreturn(dso, arch, addr + caller, draft) ||
@@ -293,6 +321,8 @@ static const struct rule *dso__new_rule(struct dso *dso, const struct unwind_arc
 	memset(&draft, 0, sizeof(draft));
 	if (!dso__work_out(dso, arch, addr, caller, &draft))
 		return &no_rule;
+	if (draft.rule.kind == RULE_LATE)
+		return &late_rule;
 	id = intern__add(distinct, &draft,
 			 offsetof(struct draft, saved) + draft.rule.nr_saved * sizeof(*draft.saved),
 			 NULL);
@@ -312,15 +342,19 @@ const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u6
 
 	if (dso->key.kind != DSO_FILE && dso->key.kind != DSO_VDSO)
 		return &no_rule;
-	if (!dso->cfi)
-		dso->cfi = cfi__new(dso, arch);
+	if (!dso->has_cfi) {
+		if (!dso__load_rules(dso, arch, &dso->cfi_tried, load_eh_frame))
+			return &late_rule;
+		dso->has_cfi = true;
+	}
 	if (!dso->cfi)
 		return &no_rule;
 	rules = caller ? &dso->cfi->caller_rules : &dso->cfi->leaf_rules;
 	rule = idmap__get(rules, addr);
 	if (!rule) {
 		rule = dso__new_rule(dso, arch, addr, caller);
-		idmap__set(rules, addr, (void *)rule);
+		if (rule != &late_rule)
+			idmap__set(rules, addr, (void *)rule);
 	}
 	return rule;
 }

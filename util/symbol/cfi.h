@@ -10,6 +10,7 @@ struct cfi;
 
 enum rule_kind {
 	RULE_NONE,	/* nothing is known: try the frame pointer */
+	RULE_LATE,	/* a file that may have it is slow to read */
 	RULE_OUTERMOST, /* the frame has no caller */
 	RULE_CALL,
 	RULE_SIGNAL, /* the caller was interrupted: its pc is exact, and it may have another stack */

@@ -49,6 +49,15 @@ bool dso__pin_early(struct dso *dso, s32 pid, u64 start, u64 end);
  * the dso's. Keep them off the reader and processing threads of a live session.
  */
 
+/*
+ * With the option for promptness, no call waits long for a file that hangs. The object is
+ * then slow until the file has been read, and the calls below find nothing in it.
+ */
+bool dso__is_slow(const struct dso *dso);
+
+/* Reads the symbols, and if asked the @lines. Returns false if the object is slow. */
+bool dso__load_names(struct dso *dso, bool lines);
+
 struct symbol {
 	const char *name; /* demangled, without parameters */
 	u64 start;	  /* an address in the dso */

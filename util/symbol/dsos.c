@@ -26,7 +26,7 @@ struct dsos *dsos__new(const struct symbol_options *options, struct notes *notes
 		return NULL;
 	if (options)
 		dsos->options = *options;
-	dsos->notes = notes;
+	dsos->notes = notes__hold(notes);
 	dsos->downloads = downloads__new(&dsos->options, notes);
 	dsos__find_cache_dir(dsos);
 	kernel__init(&dsos->kernel, dsos->options.live);
@@ -40,14 +40,16 @@ struct dsos *dsos__new(const struct symbol_options *options, struct notes *notes
 static void dsos__free(struct dsos *dsos)
 {
 	downloads__delete(dsos->downloads);
+	notes__delete(dsos->notes);
 	kernel__exit(&dsos->kernel);
 	idmap__exit(&dsos->by_hash);
 	pthread_mutex_destroy(&dsos->lock);
 	free(dsos);
 }
 
-static void dso__free(struct dso *dso)
+static void dso__free(struct dso *dso, bool prompt)
 {
+	errand__close(prompt, dso->evicted_fds);
 	dso_names__exit(&dso->names);
 	cfi__delete(dso->cfi);
 	pthread_mutex_destroy(&dso->lock);
@@ -74,7 +76,7 @@ static void dsos__unhash(struct dsos *dsos, struct dso *dso)
 static void dsos__evict(struct dsos *dsos, struct dso *dso, struct list_head *evicted)
 {
 	dsos__unhash(dsos, dso);
-	dso__unpin(dso);
+	dso__unpin(dso, dso->evicted_fds);
 	list_del(&dso->watch_node);
 	list_move(&dso->idle_node, evicted);
 	dsos->nr_idle--;
@@ -84,7 +86,7 @@ static void dsos__evict(struct dsos *dsos, struct dso *dso, struct list_head *ev
 static void dsos__trim_and_unlock(struct dsos *dsos, struct list_head *evicted)
 {
 	struct dso *dso, *next;
-	bool last;
+	bool last, prompt = dsos->options.prompt;
 
 	while (dsos->nr_idle > (dsos->deleted ? 0 : DSOS_IDLE_MAX))
 		dsos__evict(dsos, list_first_entry(&dsos->idle, struct dso, idle_node), evicted);
@@ -92,7 +94,7 @@ static void dsos__trim_and_unlock(struct dsos *dsos, struct list_head *evicted)
 	pthread_mutex_unlock(&dsos->lock);
 
 	list_for_each_entry_safe(dso, next, evicted, idle_node)
-		dso__free(dso);
+		dso__free(dso, prompt);
 	if (last)
 		dsos__free(dsos);
 }
@@ -182,7 +184,7 @@ static struct dso *dsos__revive(struct dsos *dsos, struct dso *dso)
 struct dso *dsos__find(struct dsos *dsos, const struct dso_desc *desc)
 {
 	struct dso_identity identity;
-	struct dso *dso;
+	struct dso *dso, *old;
 	u64 hash;
 
 	dso_identity__init(&identity, desc, &dsos->kernel);
@@ -194,10 +196,17 @@ struct dso *dsos__find(struct dsos *dsos, const struct dso_desc *desc)
 	while (dso && (memcmp(&dso->key, &identity.key, sizeof(dso->key)) ||
 		       strcmp(dso->path, identity.path)))
 		dso = dso->same_hash;
-	/* A new dso hides the old one, which keeps what names it has for its own maps. */
-	dso = dso && !dso__is_overwritten(dso) ? dsos__revive(dsos, dso) :
-						 dsos__add(dsos, desc, &identity, hash);
+	old = dso ? dsos__revive(dsos, dso) : NULL;
+	dso = old ?: dsos__add(dsos, desc, &identity, hash);
 	pthread_mutex_unlock(&dsos->lock);
+	if (!old || !dso__is_overwritten(old))
+		return dso;
+
+	/* A new dso hides the old one, which keeps what names it has for its own maps. */
+	pthread_mutex_lock(&dsos->lock);
+	dso = dsos__add(dsos, desc, &identity, hash);
+	pthread_mutex_unlock(&dsos->lock);
+	dso__put(old);
 	return dso;
 }
 

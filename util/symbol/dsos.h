@@ -12,7 +12,7 @@
 
 /*
  * The registry of one machine's dsos: equal descriptions give the same dso. Any
- * thread may call. It copies the options, and borrows their strings and the
+ * thread may call. It copies the options, and borrows their strings and holds the
  * notes. Its memory goes once it is deleted and the last of its dsos is put.
  */
 struct dsos;
@@ -74,7 +74,7 @@ struct dso_desc {
 	u64 ino_generation;
 };
 
-/* Returns a new reference, or NULL without memory. It does no I/O. */
+/* Returns a new reference, or NULL without memory. It may stat the file, in an errand. */
 struct dso *dsos__find(struct dsos *dsos, const struct dso_desc *desc);
 
 /*

@@ -40,6 +40,17 @@ int file__open(const char *path)
 	return fd;
 }
 
+int file__stat_cached(int fd, struct stat *st)
+{
+	struct statx cached;
+
+	if (statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_MTIME | STATX_NLINK, &cached))
+		return -errno;
+	*st = (struct stat){ .st_nlink = cached.stx_nlink,
+			     .st_mtim = { cached.stx_mtime.tv_sec, cached.stx_mtime.tv_nsec } };
+	return 0;
+}
+
 /* Opens the file of an O_PATH @handle, and closes that. */
 static int reopen(int handle)
 {

@@ -3,6 +3,7 @@
 #define XTOP_SYMBOL_FILE_H
 
 #include <linux/types.h>
+#include <sys/stat.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -40,5 +41,8 @@ int file__read_lines(int fd, u64 *offset, bool growing, file_line_fn *fn, void *
 
 /* Parses hexadecimal digits, perhaps after 0x, and the blanks that must follow. Returns what is next, or NULL. */
 const char *file__hex_field(const char *pos, const char *end, u64 *value);
+
+/* Like fstat(), for the time of modification and the links, but it asks no file server. */
+int file__stat_cached(int fd, struct stat *st);
 
 #endif /* XTOP_SYMBOL_FILE_H */

@@ -4,9 +4,10 @@
 
 /*
  * What the files of this layer share. A dso has three parts that threads use
- * apart: its pin, under the registry's lock, which is never held across a load;
+ * apart: its pin, under the registry's lock, which is never held across file I/O;
  * its names, under its own lock; and its unwind rules, which belong to the
  * unwinding thread. Each opens the files for itself and keeps no descriptor of them.
+ * All work on files is done in errands.
  *
  * Lock order: dso->lock, then kernel.lock or dsos->lock.
  */
@@ -21,6 +22,7 @@
 #include "util/base/trust.h"
 #include "util/symbol/dsos.h"
 #include "util/symbol/elf-file.h"
+#include "util/symbol/errand.h"
 #include "util/symbol/jit-map.h"
 #include "util/symbol/kallsyms.h"
 
@@ -96,6 +98,8 @@ struct dso {
 	atomic_bool pinned;
 	atomic_bool sampled;
 	atomic_bool overwritten;
+	atomic_bool noted_slow;
+	atomic_uint overdue[NR_ERRAND_KINDS];
 	u64 mapped; /* when a live session first saw that happen, on the wall clock; or 0 */
 
 	/* The processing thread's: who had the latest early try, and when it may have another. */
@@ -115,8 +119,11 @@ struct dso {
 	pthread_mutex_t lock;
 	struct dso_names names;
 
+	int evicted_fds[2]; /* of its pin, between leaving the registry and being freed */
 	struct cfi *cfi;
-	char path[]; /* and the name after it */
+	bool cfi_tried;
+	bool has_cfi; /* the unwinding thread has seen the errand that made it end */
+	char path[];  /* and the name after it */
 };
 
 enum kallsyms_source {
@@ -148,6 +155,7 @@ struct dsos {
 	u64 epoch;	 /* of its clock */
 	u64 local_until; /* when it ended, if it was made here since the boot */
 	atomic_uint nr_notes;
+	atomic_uint nr_slow;
 	_Atomic u64 generation;
 
 	pthread_mutex_t lock; /* guards all below */
@@ -159,6 +167,11 @@ struct dsos {
 	int nr_pins;
 	bool deleted;
 };
+
+static inline bool dso__is_overdue(const struct dso *dso, enum errand_kind kind)
+{
+	return atomic_load(&dso->overdue[kind]);
+}
 
 /* dsos.c */
 
@@ -209,8 +222,8 @@ u64 dsos__wall_time(const struct dsos *dsos, u64 time);
 /* Opens the file that is or was running as @dso in a live session, or that is at its path. */
 int dso__open_running(struct dso *dso, struct elf_file **file);
 
-/* Whether a file that is known only by its inode has changed. The caller holds dsos->lock. */
-bool dso__is_overwritten(const struct dso *dso);
+/* Whether a file that is known only by its inode has changed. */
+bool dso__is_overwritten(struct dso *dso);
 
 /* pin-table.c */
 
@@ -224,8 +237,8 @@ struct pin dso__copy_pin(struct dso *dso);
 /* A new descriptor of the pinned debug file, or -ENOENT. */
 int dso__open_pinned_debug(struct dso *dso);
 
-/* The caller holds dsos->lock. */
-void dso__unpin(struct dso *dso);
+/* The caller holds dsos->lock, and closes @fds, which may be -1, once it does not. */
+void dso__unpin(struct dso *dso, int fds[2]);
 
 /* locate.c */
 

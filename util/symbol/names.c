@@ -1,14 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading a dso's symbols, lines and code when they are first asked for. */
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/symbol/downloads.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/file.h"
 #include "util/symbol/internal.h"
 #include "util/symbol/lines.h"
+
+/* How soon a thread that waits for a dso's lock sees that its holder hangs. */
+#define LOCK_RETRY_NS (20 * NSEC_PER_MSEC)
+
+bool dso__is_slow(const struct dso *dso)
+{
+	return dso__is_overdue(dso, ERRAND_NAMES) || dso__is_overdue(dso, ERRAND_PIN);
+}
+
+/* Returns false, without the lock, if an overdue errand has it. */
+static bool dso__lock(struct dso *dso)
+{
+	if (!pthread_mutex_trylock(&dso->lock))
+		return true;
+	while (!dso__is_overdue(dso, ERRAND_NAMES)) {
+		u64 time = clock__read(CLOCK_REALTIME) + LOCK_RETRY_NS;
+		const struct timespec until = { time / NSEC_PER_SEC, time % NSEC_PER_SEC };
+
+		if (!pthread_mutex_timedlock(&dso->lock, &until))
+			return true;
+	}
+	return false;
+}
+
+/* Takes the lock once the errand @load has set @loaded. Returns false, without it, if @dso is slow. */
+static bool dso__lock_loaded(struct dso *dso, const bool *loaded, errand_fn load)
+{
+	while (dso__lock(dso)) {
+		if (*loaded)
+			return true;
+		pthread_mutex_unlock(&dso->lock);
+		/* A pin that is overdue may yet find the only way to the file. */
+		if (dso__is_slow(dso) || !dso__run_errand(dso, ERRAND_NAMES, load, NULL, 0))
+			break;
+	}
+	return false;
+}
 
 static void dso__await(struct dso *dso, const struct dso_build_id *id)
 {
@@ -110,6 +149,14 @@ static void dso__load(struct dso *dso)
 	}
 }
 
+static void load_symbols(struct dso *dso, void *data __maybe_unused)
+{
+	pthread_mutex_lock(&dso->lock);
+	if (!dso->names.loaded)
+		dso__load(dso);
+	pthread_mutex_unlock(&dso->lock);
+}
+
 static bool dso__find(struct dso *dso, u64 addr, struct symbol *symbol, struct reach *reach)
 {
 	struct dso_names *names = &dso->names;
@@ -142,9 +189,8 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 		reach__stop_at_ends(reach, addr, symbol->start, symbol->size);
 		return addr - symbol->start < symbol->size;
 	}
-	pthread_mutex_lock(&dso->lock);
-	if (!names->loaded)
-		dso__load(dso);
+	if (!dso__lock_loaded(dso, &names->loaded, load_symbols))
+		return false;
 	found = dso__find(dso, addr, symbol, reach);
 	if (!found && names->problem && !names->awaited && !names->noted) {
 		names->noted = true;
@@ -154,16 +200,25 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 	return found;
 }
 
+static void poll_jit_map(struct dso *dso, void *changed)
+{
+	pthread_mutex_lock(&dso->lock);
+	*(bool *)changed = dso__load_jit_map(dso);
+	pthread_mutex_unlock(&dso->lock);
+}
+
 bool dso__poll(struct dso *dso)
 {
 	struct dso_names *names = &dso->names;
 	bool changed = false;
 
-	pthread_mutex_lock(&dso->lock);
-	if (dso->key.kind == DSO_JIT) {
-		changed = dso__load_jit_map(dso);
-	} else if (names->awaited &&
-		   !downloads__pending(dso->dsos->downloads, &names->awaited_id)) {
+	if (dso->key.kind == DSO_JIT)
+		return dso__run_errand(dso, ERRAND_NAMES, poll_jit_map, &changed,
+				       sizeof(changed)) &&
+		       changed;
+	if (!dso__lock(dso))
+		return false;
+	if (names->awaited && !downloads__pending(dso->dsos->downloads, &names->awaited_id)) {
 		names->awaited = names->loaded = false;
 		names->lines_loaded = names->lines;
 		changed = true;
@@ -207,15 +262,39 @@ static void dso__load_lines(struct dso *dso)
 	dso_files__close(&files);
 }
 
+static void load_lines(struct dso *dso, void *data __maybe_unused)
+{
+	pthread_mutex_lock(&dso->lock);
+	if (!dso->names.lines_loaded)
+		dso__load_lines(dso);
+	pthread_mutex_unlock(&dso->lock);
+}
+
+static bool dso__has_loaded(struct dso *dso, const bool *loaded, errand_fn load)
+{
+	if (!dso__lock_loaded(dso, loaded, load))
+		return false;
+	pthread_mutex_unlock(&dso->lock);
+	return true;
+}
+
+bool dso__load_names(struct dso *dso, bool lines)
+{
+	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL)
+		return true;
+	return dso__has_loaded(dso, &dso->names.loaded, load_symbols) &&
+	       (!lines || dso__has_loaded(dso, &dso->names.lines_loaded, load_lines));
+}
+
 int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 {
 	struct dso_names *names = &dso->names;
 	int nr = 0;
 	u64 vaddr;
 
-	pthread_mutex_lock(&dso->lock);
-	if (!names->lines_loaded)
-		dso__load_lines(dso);
+	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL ||
+	    !dso__lock_loaded(dso, &names->lines_loaded, load_lines))
+		return 0;
 	if (names->lines && layout__vaddr(&names->lines_layout, addr, &vaddr))
 		nr = lines__find(names->lines, vaddr, lines, max);
 	pthread_mutex_unlock(&dso->lock);
@@ -226,7 +305,8 @@ uid_t dso__lines_author(struct dso *dso)
 {
 	uid_t author;
 
-	pthread_mutex_lock(&dso->lock);
+	if (!dso__lock(dso))
+		return TRUST_NOBODY;
 	author = dso->names.lines_author;
 	pthread_mutex_unlock(&dso->lock);
 	return author;
@@ -247,7 +327,7 @@ static ssize_t read_kcore(u64 addr, void *buf, size_t size, struct dso_code *cod
 	return got;
 }
 
-ssize_t dso__read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct dso_code *code)
+static ssize_t read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct dso_code *code)
 {
 	struct dso_files files;
 	ssize_t got = -ENOENT;
@@ -262,6 +342,38 @@ ssize_t dso__read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct
 		got = elf_file__read(files.object, code->vaddr, buf, size);
 	}
 	dso_files__close(&files);
+	return got;
+}
+
+struct code_request {
+	u64 addr;
+	size_t size;
+	ssize_t got;
+	struct dso_code code;
+	u8 bytes[];
+};
+
+static void serve_code_request(struct dso *dso, void *data)
+{
+	struct code_request *request = data;
+
+	request->got = read_code(dso, request->addr, request->bytes, request->size, &request->code);
+}
+
+ssize_t dso__read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct dso_code *code)
+{
+	struct code_request *request = malloc(sizeof(*request) + size);
+	ssize_t got;
+
+	if (!request)
+		return -ENOMEM;
+	*request = (struct code_request){ .addr = addr, .size = size, .got = -ENOENT };
+	dso__run_errand(dso, ERRAND_CODE, serve_code_request, request, sizeof(*request) + size);
+	got = request->got;
+	*code = request->code;
+	if (got > 0)
+		memcpy(buf, request->bytes, got);
+	free(request);
 	return got;
 }
 

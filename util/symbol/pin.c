@@ -74,19 +74,37 @@ static bool pin__is_outdated(const struct pin *pin, const struct stat *st)
 					pin->modified.tv_nsec != st->st_mtim.tv_nsec);
 }
 
-bool dso__is_overwritten(const struct dso *dso)
+struct path_check {
+	struct pin pin;
+	bool outdated;
+};
+
+static void dso__check_path(struct dso *dso, void *data)
 {
-	const struct pin *pin = &dso->pin;
+	struct path_check *check = data;
+	struct stat st;
+
+	check->outdated = !stat(dso->path, &st) && (u32)st.st_ino == (u32)dso->key.ino &&
+			  pin__is_outdated(&check->pin, &st);
+}
+
+bool dso__is_overwritten(struct dso *dso)
+{
+	struct path_check check;
 	struct stat st;
 
 	if (dso->key.kind != DSO_FILE || dso->key.build_id.size)
 		return false;
 	if (atomic_load(&dso->overwritten))
 		return true;
-	if (pin->fd >= 0)
-		return !fstat(pin->fd, &st) && pin__is_outdated(pin, &st);
-	return pin->at_path && !stat(dso->path, &st) && (u32)st.st_ino == (u32)dso->key.ino &&
-	       pin__is_outdated(pin, &st);
+	pthread_mutex_lock(&dso->dsos->lock);
+	check.pin = dso->pin;
+	check.outdated = check.pin.fd >= 0 && !file__stat_cached(check.pin.fd, &st) &&
+			 pin__is_outdated(&check.pin, &st);
+	pthread_mutex_unlock(&dso->dsos->lock);
+	if (check.pin.fd < 0 && check.pin.at_path)
+		dso__run_errand(dso, ERRAND_PIN, dso__check_path, &check, sizeof(check));
+	return check.outdated;
 }
 
 static bool is_since(struct timespec stamp, u64 since)
@@ -189,8 +207,10 @@ static void dso__pin_debug(struct dso *dso, const struct elf_file *object, s32 p
 	elf_file__close(debug);
 }
 
-static void dso__try_pin(struct dso *dso, s32 pid, u64 start, u64 end)
+/* Of @data, a pin, only the process and the addresses count. */
+static void dso__pin_now(struct dso *dso, void *data)
 {
+	const struct pin *seen = data;
 	struct elf_file *file;
 	struct pin pin;
 
@@ -199,18 +219,26 @@ static void dso__try_pin(struct dso *dso, s32 pid, u64 start, u64 end)
 
 		if (fd >= 0)
 			close(fd);
-	} else if (dso->key.kind == DSO_FILE) {
+	} else {
 		pin = dso__copy_pin(dso);
-		pin.pid = pid;
-		pin.start = start;
-		pin.end = end;
+		pin.pid = seen->pid;
+		pin.start = seen->start;
+		pin.end = seen->end;
 		if (!dso__search(dso, &pin, &file))
 			pin.build_id = file->build_id;
 		dso__set_pin(dso, &pin, file ? file->fd : -1);
 		if (pin.fd >= 0 && !pin.at_path)
-			dso__pin_debug(dso, file, pid);
+			dso__pin_debug(dso, file, pin.pid);
 		elf_file__close(file);
 	}
+}
+
+static void dso__try_pin(struct dso *dso, s32 pid, u64 start, u64 end)
+{
+	struct pin seen = { .pid = pid, .start = start, .end = end };
+
+	if (dso->key.kind == DSO_FILE || dso->key.kind == DSO_JIT)
+		dso__run_errand(dso, ERRAND_PIN, dso__pin_now, &seen, sizeof(seen));
 }
 
 static bool dso__lacks_pin(const struct dso *dso)

@@ -122,6 +122,8 @@ static enum step walk__step(struct walk *walk, const struct rule *rule)
 {
 	if (!rule || rule->kind == RULE_NONE)
 		return walk__by_frame_pointer(walk);
+	if (rule->kind == RULE_LATE)
+		return STEP_LOST;
 	return rule->kind == RULE_OUTERMOST ? STEP_END : walk__by_rule(walk, rule);
 }
 

@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "util/session/history/compact.h"
+#include "util/session/history/renaming.h"
 
 #define SLICE_NS ((u64)NSEC_PER_SEC)
 /* A slice may grow to this part of its age, so an hour has about 150. */
@@ -22,6 +23,7 @@ struct history {
 	struct history_options options;
 	/* The adding thread's own. */
 	struct past own;
+	struct late_objects late;
 	size_t threshold; /* the size at which to shrink next */
 	size_t shrunk_to; /* the size after the last time */
 	u64 shrunk_at;
@@ -71,6 +73,7 @@ void history__delete(struct history *history)
 		return;
 	past__put(history->published);
 	past__exit(&history->own);
+	late_objects__exit(&history->late);
 	array__exit(&history->marks);
 	pthread_mutex_destroy(&history->lock);
 	free(history);
@@ -365,8 +368,9 @@ int history__add(struct history *history, struct journal *journal)
 	/* Room is made beforehand, so that a view that keeps up sees nothing folded. */
 	if (history->options.forgets)
 		history__forget(history);
-	if (history__shrink(history) ||
-	    journal__name(journal, history->own.lexicon, &history->options.naming) ||
+	if (past__rename(&history->own, &history->late) || history__shrink(history) ||
+	    journal__name(journal, history->own.lexicon, &history->late,
+			  &history->options.naming) ||
 	    history__append_journal(history, journal) || history__coarsen_oldest(history) ||
 	    history__merge_old(history, SLICES_PER_AGE))
 		return -ENOMEM;

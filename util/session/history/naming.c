@@ -99,11 +99,12 @@ static void naming__try_hot_code(const struct naming *naming)
 	}
 }
 
-int journal__name(struct journal *journal, struct lexicon *lexicon,
+int journal__name(struct journal *journal, struct lexicon *lexicon, struct late_objects *late,
 		  const struct naming_options *options)
 {
 	const struct resolver resolver = { .stacks = journal->tally->stacks,
-					   .frames = lexicon->frames };
+					   .frames = lexicon->frames,
+					   .late = late };
 	struct naming naming = {
 		.journal = journal,
 		.lexicon = lexicon,

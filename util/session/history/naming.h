@@ -2,6 +2,7 @@
 #ifndef XTOP_SESSION_HISTORY_NAMING_H
 #define XTOP_SESSION_HISTORY_NAMING_H
 
+#include "util/profile/late-objects.h"
 #include "util/session/history/journal.h"
 
 /* How the stacks of a history are named. Those of waits always have their inlined functions. */
@@ -14,9 +15,10 @@ struct naming_options {
 
 /*
  * Names what the moments and sums of @journal refer to, and gives them the ids that
- * this has in @lexicon. It reads files. Returns 0 or -ENOMEM.
+ * this has in @lexicon. It reads files, and adds the objects whose files hang to @late.
+ * Returns 0 or -ENOMEM.
  */
-int journal__name(struct journal *journal, struct lexicon *lexicon,
+int journal__name(struct journal *journal, struct lexicon *lexicon, struct late_objects *late,
 		  const struct naming_options *options);
 
 #endif /* XTOP_SESSION_HISTORY_NAMING_H */
