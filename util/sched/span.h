@@ -37,6 +37,7 @@ struct thread_span {
 	s32 cpu;		       /* where the thread ran last, or -1 */
 	u8 state;
 	u8 flags;
+	u8 detail; /* enum wait_detail, of a blocked state */
 };
 
 /* The state that a table of times gives a span with @flags in @state. */

@@ -33,6 +33,40 @@ static inline bool thread_state__is_blocked(enum thread_state state)
 /* "running", "runnable", "lock", "disk", "net", "sleep", "other", "unknown" or "syscall". */
 const char *thread_state__name(enum thread_state state);
 
+/* What a blocked thread waited for, more finely than its state says. */
+enum wait_detail {
+	DETAIL_NONE,
+	DETAIL_MUTEX, /* from here to DETAIL_KERNEL_LOCK another thread holds a lock */
+	DETAIL_RWLOCK,
+	DETAIL_FILE_LOCK,
+	DETAIL_KERNEL_LOCK,
+	DETAIL_FUTEX, /* one whose use cannot be told */
+	DETAIL_COND,
+	DETAIL_SEMAPHORE,
+	DETAIL_JOIN,
+	DETAIL_CHILD,
+	DETAIL_PIPE,
+	DETAIL_EVENTFD,
+	DETAIL_TERMINAL,
+	DETAIL_SIGNAL,
+	DETAIL_POLL, /* for several things at once, and it is not known which came */
+	DETAIL_ACCEPT,
+	DETAIL_SOCKET,
+	DETAIL_DISK,
+	DETAIL_SYNC,
+	DETAIL_SLEEP,
+	DETAIL_TIMEOUT,
+	NR_WAIT_DETAILS,
+};
+
+/* Its key in detail_ns. That of DETAIL_NONE is "other". */
+const char *wait_detail__name(enum wait_detail detail);
+
+static inline bool wait_detail__is_contention(enum wait_detail detail)
+{
+	return detail >= DETAIL_MUTEX && detail <= DETAIL_KERNEL_LOCK;
+}
+
 /* The states whose stacks make up @kind, as bits. */
 unsigned int wait_kind__thread_states(enum wait_kind kind);
 

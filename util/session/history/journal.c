@@ -158,14 +158,16 @@ int journal__add_sample(struct journal *journal, const struct tally_key *key, u6
 /* All of a span's key but its actors, and never 0. */
 static __always_inline u64 span__traits(const struct thread_span *span)
 {
-	return span->stack << 16 | (span->flags & WEIGHT_FLAGS) << 8 | span->state << 1 | 1;
+	return span->stack << 24 | span->detail << 16 | (span->flags & WEIGHT_FLAGS) << 8 |
+	       span->state << 1 | 1;
 }
 
 static __always_inline struct span_shortcut *journal__shortcut(const struct journal *journal,
 							       const struct thread_facts *thread,
 							       const struct thread_span *span)
 {
-	u64 mix = thread->key * NR_THREAD_TIMES + span->state + span->stack * 1021;
+	u64 mix = thread->key * NR_THREAD_TIMES + span->state + span->stack * 1021 +
+		  span->detail * 4099;
 
 	if (span->waker)
 		mix += (u32)span->waker->tid * 2039;
@@ -213,7 +215,8 @@ static noinline int journal__add_span_slowly(struct journal *journal,
 			 .stack = span->stack,
 			 .waker = waker,
 			 .kind = span->state,
-			 .flags = span->flags },
+			 .flags = span->flags,
+			 .detail = span->detail },
 		.start = span->start,
 		.value = span->end - span->start,
 		.cpu = span->cpu,

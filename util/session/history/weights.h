@@ -41,8 +41,11 @@ struct weight_key {
 		u32 bucket;	 /* of WEIGHT_LATENCY */
 	};
 	u8 kind;
-	u8 flags;  /* of a span: enum span_flags */
-	u16 event; /* of a sample */
+	u8 flags; /* of a span: enum span_flags */
+	union {
+		u16 event;  /* of a sample */
+		u16 detail; /* of a span: enum wait_detail */
+	};
 };
 
 struct moment {
