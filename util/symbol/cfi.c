@@ -9,6 +9,7 @@
 
 #include "util/base/intern.h"
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/go-rule.h"
 #include "util/symbol/internal.h"
 
 /* How far the code at an entry point reaches. */
@@ -32,6 +33,7 @@ struct cfi {
 	struct arena arena;
 	struct cfi_table eh_frame, debug_frame;
 	bool debug_frame_tried;
+	struct go_table *go;
 	struct segment plts[NR_PLT_SECTIONS];
 	bool searched_for_sigreturn;
 	u64 sigreturn; /* its address, or 0 */
@@ -72,6 +74,7 @@ static struct cfi *cfi__new(struct dso *dso, const struct unwind_arch *arch)
 		if (elf_file__section(files.object, plt_sections[i], &shdr))
 			cfi->plts[i] = (struct segment){ shdr.sh_offset, shdr.sh_addr,
 							 shdr.sh_size };
+	go_table__open(files.object, false, &cfi->go);
 	elf_file__detach(files.object);
 	return cfi;
 }
@@ -115,6 +118,7 @@ void cfi__delete(struct cfi *cfi)
 {
 	if (!cfi)
 		return;
+	go_table__delete(cfi->go);
 	dwarf_cfi_end(cfi->eh_frame.cfi);
 	dwarf_end(cfi->debug_frame.dwarf);
 	elf_file__close(cfi->eh_frame.file);
@@ -294,7 +298,11 @@ static bool dso__work_out(struct dso *dso, const struct unwind_arch *arch, u64 a
 {
 	bool arm64_vdso = dso->key.kind == DSO_VDSO && arch->machine == EM_AARCH64;
 	struct cfi *cfi = dso->cfi;
+	u64 vaddr;
 
+	if (layout__vaddr(&cfi->eh_frame.layout, addr, &vaddr) &&
+	    go_table__rule(cfi->go, arch, vaddr, caller, &draft->rule, draft->saved))
+		return true;
 	if (arm64_vdso && dso__guess_sigreturn(dso, arch, addr + caller, draft))
 		return true;
 	if (cfi__look_up(cfi, &cfi->eh_frame, arch, addr, draft) ||

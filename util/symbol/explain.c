@@ -85,6 +85,10 @@ static void explain_file(const struct dso *dso, int problem)
 	case -ENOEXEC:
 		cause = "it is not a valid ELF file";
 		break;
+	case -EBADMSG:
+		cause = "its .gopclntab is damaged, or of a Go before 1.18";
+		fix = "Build it again, without -ldflags=-s.";
+		break;
 	case -EACCES:
 		cause = "permission denied";
 		fix = "Run as a user who may read it.";

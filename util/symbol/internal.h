@@ -86,6 +86,7 @@ struct dso_names {
 
 	bool lines_loaded;
 	struct lines *lines;
+	struct go_table *go_lines; /* where there is no DWARF */
 	struct layout lines_layout;
 	uid_t lines_author;
 };

@@ -9,6 +9,7 @@
 #include "util/symbol/downloads.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/file.h"
+#include "util/symbol/go-table.h"
 #include "util/symbol/internal.h"
 #include "util/symbol/lines.h"
 
@@ -75,6 +76,16 @@ static ssize_t load_full_symtab(struct symtab *symtab, const struct dso_files *f
 	return nr;
 }
 
+/* Returns 0 or a negative errno. The C code in a Go program is not among them. */
+static int load_go_symbols(struct symtab *symtab, const struct elf_file *file)
+{
+	struct go_table *table;
+	int ret = go_table__open(file, false, &table) ?: go_table__add_symbols(table, symtab);
+
+	go_table__delete(table);
+	return ret == -ENOENT ? 0 : ret;
+}
+
 /* Returns 0, or why names are missing. */
 static int dso__load_elf(struct dso *dso, bool download)
 {
@@ -91,7 +102,8 @@ static int dso__load_elf(struct dso *dso, bool download)
 
 	names->layout = files.layout;
 	names->symtab.demangle = !dso->dsos->options.no_demangle && !dso__is_kernel(dso);
-	nr = load_full_symtab(&names->symtab, &files);
+	nr = load_full_symtab(&names->symtab, &files) ?:
+							load_go_symbols(&names->symtab, files.object);
 	if (files.object && !dso__is_kernel(dso)) {
 		elf_symbols__load(&names->symtab, files.object, ".dynsym", 0);
 		elf_symbols__load_plt(&names->symtab, files.object);
@@ -248,6 +260,8 @@ static void dso__load_lines(struct dso *dso)
 	names->lines_author = owner_or(files.debug, owner_or(files.object, 0));
 	file = dso_files__take(&files, ".debug_info", &names->lines_layout);
 	names->lines = file ? lines__new(file, !dso->dsos->options.no_demangle) : NULL;
+	if (!file && !names->go_lines && !go_table__open(files.object, true, &names->go_lines))
+		names->lines_layout = files.layout;
 	shared = names->lines ? lines__shared_file(names->lines, &shared_id) : NULL;
 	if (shared) {
 		files.build_id = shared_id;
@@ -295,8 +309,9 @@ int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL ||
 	    !dso__lock_loaded(dso, &names->lines_loaded, load_lines))
 		return 0;
-	if (names->lines && layout__vaddr(&names->lines_layout, addr, &vaddr))
-		nr = lines__find(names->lines, vaddr, lines, max);
+	if ((names->lines || names->go_lines) && layout__vaddr(&names->lines_layout, addr, &vaddr))
+		nr = names->lines ? lines__find(names->lines, vaddr, lines, max) :
+				    go_table__lines(names->go_lines, vaddr, lines, max);
 	pthread_mutex_unlock(&dso->lock);
 	return nr;
 }
@@ -382,4 +397,5 @@ void dso_names__exit(struct dso_names *names)
 	symtab__exit(&names->symtab);
 	jit_map__exit(&names->jit);
 	lines__delete(names->lines);
+	go_table__delete(names->go_lines);
 }
