@@ -8,12 +8,14 @@
 #define JOURNAL_FULL_BYTES ((size_t)4 << 20)
 
 /* Enough for thousands of threads. Pages that are not needed are never touched. */
-#define NR_SHORTCUTS 65536
+#define NR_HOMES 8192
+#define NR_SHORTCUTS 16384
 #define HAS_WAKER (1U << 7)
 
 /*
  * Where in the sums a span like an earlier one goes. To find that by its actors and its key
- * makes the replay of scheduler events a third slower.
+ * makes the replay of scheduler events a third slower. Most of the cost that is left is in
+ * cache misses, so each thread's first span of a sort has its home beside the thread's others.
  */
 struct span_shortcuts {
 	struct span_shortcut {
@@ -22,7 +24,7 @@ struct span_shortcuts {
 		struct thread_id waker;
 		u32 version;
 		u32 index;
-	} spans[NR_SHORTCUTS];
+	} homes[NR_HOMES][4], spans[NR_SHORTCUTS];
 	u32 latencies[LATENCY_BUCKETS]; /* 1 + an index */
 };
 
@@ -162,6 +164,15 @@ static __always_inline u64 span__traits(const struct thread_span *span)
 	       span->state << 1 | 1;
 }
 
+static __always_inline struct span_shortcut *journal__home(const struct journal *journal,
+							   const struct thread_facts *thread,
+							   const struct thread_span *span)
+{
+	unsigned int sort = span->state == THREAD_SYSCALL ? 3 : min_t(u8, span->state, THREAD_LOCK);
+
+	return &journal->shortcuts->homes[thread->key % NR_HOMES][sort];
+}
+
 static __always_inline struct span_shortcut *journal__shortcut(const struct journal *journal,
 							       const struct thread_facts *thread,
 							       const struct thread_span *span)
@@ -179,6 +190,7 @@ static int journal__lay_shortcut(struct journal *journal, const struct thread_fa
 				 const struct thread_span *span, struct weight_key key)
 {
 	u32 bucket = latency__bucket(span->end - span->start);
+	struct span_shortcut *shortcut;
 	s64 index;
 
 	key.flags &= WEIGHT_FLAGS;
@@ -187,7 +199,10 @@ static int journal__lay_shortcut(struct journal *journal, const struct thread_fa
 		journal->shortcuts = calloc(1, sizeof(*journal->shortcuts));
 	if (index < 0 || !journal->shortcuts)
 		return -ENOMEM;
-	*journal__shortcut(journal, thread, span) = (struct span_shortcut){
+	shortcut = journal__home(journal, thread, span);
+	if (shortcut->thread == thread->key && shortcut->version == thread->version)
+		shortcut = journal__shortcut(journal, thread, span);
+	*shortcut = (struct span_shortcut){
 		.thread = thread->key,
 		.traits = span__traits(span) + !!span->waker * HAS_WAKER,
 		.waker = span->waker ? *span->waker : (struct thread_id){},
@@ -253,9 +268,17 @@ int journal__add_span(struct journal *journal, const struct thread_facts *thread
 
 	if (!journal->shortcuts || span->start <= journal->start)
 		return journal__add_span_slowly(journal, thread, span, false);
-	shortcut = journal__shortcut(journal, thread, span);
-	if (!span_shortcut__fits(shortcut, thread, span))
-		return journal__add_span_slowly(journal, thread, span, false);
+	shortcut = journal__home(journal, thread, span);
+	if (!span_shortcut__fits(shortcut, thread, span)) {
+		shortcut = journal__shortcut(journal, thread, span);
+		if (!span_shortcut__fits(shortcut, thread, span))
+			return journal__add_span_slowly(journal, thread, span, false);
+	}
+	/* A thread that is woken is about to be runnable, and then to run. */
+	if (span->waker) {
+		__builtin_prefetch(journal->shortcuts->homes[thread->key % NR_HOMES]);
+		__builtin_prefetch(&journal->shortcuts->homes[thread->key % NR_HOMES][1].waker);
+	}
 	if (span->flags & SPAN_LATENCY) {
 		u32 known = journal->shortcuts->latencies[latency__bucket(ns)];
 
