@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The counters of a user whose processes come and go.
+ * The ids of counters that close while a run goes on.
  *
  * builds: asan tsan
  */
@@ -97,6 +97,48 @@ TEST(the_ids_of_a_users_processes_are_freed_once_those_have_gone)
 	EXPECT_TRUE(comes_to_have_ids(live, 0));
 	EXPECT_EQ(0, live__stop(live, &err));
 	EXPECT_EQ(0, live__stats(live).health.dropped);
+	pipeline__exit(&pipeline);
+	machine__delete(machine);
+	live__delete(live);
+	target__delete(target);
+}
+
+static int detach_waits(void *live)
+{
+	live__detach(live, RING_WAITS);
+	return 0;
+}
+
+TEST(the_ids_of_detached_events_are_freed)
+{
+	const struct sampling_options sampling = { .events[0].spec = "cpu-clock:u",
+						   .nr_events = 1 };
+	const struct target_options command = { .argv = (const char *[]){ "sleep", "100", NULL } };
+	const struct symbol_options symbols = {};
+	struct pipeline pipeline;
+	struct machine *machine;
+	struct target *target;
+	struct live *live;
+	struct error err;
+	int before;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	target = target__new(&command, &err);
+	ASSERT_NE(NULL, target);
+	live = live__new(target, 0, NULL, &err);
+	ASSERT_NE(NULL, live);
+	ASSERT_EQ(0, live__attach(live, RING_SAMPLES, target, &sampling, &err));
+	before = count_ids(live);
+	ASSERT_EQ(0, live__attach(live, RING_WAITS, target, &sampling, &err));
+	ASSERT_LT(before, count_ids(live));
+	machine = machine__new(live__evlist(live), &symbols, NULL);
+	pipeline__init(&pipeline, live__evlist(live), machine, NULL);
+	live__set_tick(live, 20000000);
+	ASSERT_EQ(0, live__start(live, &pipeline, &err));
+	live__call(live, detach_waits, live);
+	EXPECT_TRUE(comes_to_have_ids(live, before));
+	EXPECT_EQ(0, live__stop(live, &err));
 	pipeline__exit(&pipeline);
 	machine__delete(machine);
 	live__delete(live);

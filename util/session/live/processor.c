@@ -174,16 +174,22 @@ static int live__resynthesize(struct live *live, u64 now)
 	return live__synthesize_processes(live, &pids, false);
 }
 
-static int live__refresh(struct live *live, u64 horizon)
+static int live__refresh(struct live *live)
 {
 	struct pid_list added = {};
 
 	pthread_mutex_lock(&live->counters_lock);
 	if (live->counters.groups[RING_TRACKING].enabled)
 		attachment__refresh(&live->attachment, &added);
-	counters__forget_closed(&live->counters, 0, horizon);
 	pthread_mutex_unlock(&live->counters_lock);
 	return live__synthesize_processes(live, &added, true);
+}
+
+static void live__forget_closed(struct live *live, u64 horizon)
+{
+	pthread_mutex_lock(&live->counters_lock);
+	counters__forget_closed(&live->counters, 0, horizon);
+	pthread_mutex_unlock(&live->counters_lock);
 }
 
 static u64 live__find_untold_loss(const struct live *live, enum ring_kind kind)
@@ -251,8 +257,9 @@ static int live__process_round(struct live *live, const struct record_queue *que
 		return ret;
 	if (round->last)
 		return live__deliver_pending_loss(live);
+	live__forget_closed(live, round->horizon);
 	if (round->refresh)
-		ret = live__refresh(live, round->horizon);
+		ret = live__refresh(live);
 	return ret ?: live__resynthesize(live, round->horizon);
 }
 
