@@ -150,6 +150,8 @@ test_browser_goes_on_and_then_shows_the_names() {
 	see_no '] late'
 	let_go
 	see '] late'
+	# Left to decay, the row would last for a minute.
+	see_no unknown
 }
 
 test_batch_run_waits_for_its_names() {

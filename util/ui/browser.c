@@ -117,20 +117,25 @@ static int browser__prepare(struct screen *frame)
 	return 0;
 }
 
+/* A decaying table weighs as much as so many refreshes. */
+#define DECAY_WEIGHT 8
+
 static int browser__take_samples(struct browser *browser, struct error *err)
 {
 	const struct session_status *status = &browser->next.status;
 	const struct time_axis *axis = &browser->next.axis;
 	struct feed *feed = &browser->next.feed;
 	u64 delay = browser->options->delay_ns;
+	u64 afresh_ns = browser->next.request.move ? delay : 0;
 	bool young = extent__duration(&status->extent) < delay / 2;
 
 	if (!browser->next.rows)
 		return 0;
 	if (time_axis__has_range(axis) || status->ended)
 		return feed__show(feed, &axis->range, err);
-	return feed__refresh(feed, browser->next.request.move ? delay : 0,
-			     young ? HISTS_KEEP : browser->next.aging, err);
+	if (feed__names_have_come(feed) && browser->next.aging == HISTS_DECAY)
+		afresh_ns = DECAY_WEIGHT * delay;
+	return feed__refresh(feed, afresh_ns, young ? HISTS_KEEP : browser->next.aging, err);
 }
 
 static int browser__refresh(struct browser *browser, struct error *err)

@@ -108,6 +108,16 @@ int feed__refresh(struct feed *feed, u64 afresh_ns, enum hists_aging aging, stru
 	return ret;
 }
 
+bool feed__names_have_come(struct feed *feed)
+{
+	struct past *past = session__past(feed->session);
+	u64 seen = feed->times_renamed;
+
+	feed->times_renamed = past->times_renamed;
+	past__put(past);
+	return feed->times_renamed != seen;
+}
+
 int feed__show(struct feed *feed, const struct extent *range, struct error *err)
 {
 	const struct history_query query = { .from = range->start_ns,
@@ -158,12 +168,14 @@ static int feed__start_wall(struct feed *feed, const struct wait_options *waits,
 	}
 	if (!session__status(feed->session).live)
 		return 0;
-	/* What an earlier watch saw lies before this mark. */
+	/* What an earlier watch saw lies before this mark. A refresh that failed has left one. */
+	session__unmark(feed->session, feed->wall_start);
 	if (session__mark(feed->session, &feed->wall_start, err))
 		return error__code(err);
 	if (!session__watch_waits(feed->session, waits, err))
 		return 0;
 	session__unmark(feed->session, feed->wall_start);
+	feed->wall_start = 0;
 	if (err->code == -ESRCH)
 		error__fix(err, "Press w while it runs, or use: perf xtop summary -- COMMAND");
 	return error__code(err);

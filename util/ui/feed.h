@@ -25,7 +25,8 @@ struct feed {
 	size_t stack_memory;
 
 	struct hists *hists;
-	u64 mark; /* where the last refresh ended */
+	u64 mark;	   /* where the last refresh ended */
+	u64 times_renamed; /* of the past, as last seen */
 	struct feed_facts facts;
 	ARRAY(struct hists_view *) views;
 	ARRAY(struct hists_view *) baselines;
@@ -41,6 +42,9 @@ struct feed {
  * match the rows until the next refresh.
  */
 int feed__refresh(struct feed *feed, u64 afresh_ns, enum hists_aging aging, struct error *err);
+
+/* Whether, since the last call, names have come for samples that were taken in without them. */
+bool feed__names_have_come(struct feed *feed);
 
 /* Has the samples of @range alone, without decay. A zeroed one is the whole run. */
 int feed__show(struct feed *feed, const struct extent *range, struct error *err);

@@ -317,7 +317,8 @@ int past__compact(struct past *past, size_t bytes)
 	    nr_actors = intern__nr(&past->lexicon->actors);
 	struct past fresh = { .lexicon = lexicon__new(),
 			      .facts = past->facts,
-			      .times_full = past->times_full };
+			      .times_full = past->times_full,
+			      .times_renamed = past->times_renamed };
 	struct compaction c = {
 		.past = past,
 		.old = past->lexicon,

@@ -10,6 +10,7 @@ struct past *past__copy(const struct past *past)
 	copy->refs = 1;
 	copy->facts = past->facts;
 	copy->times_full = past->times_full;
+	copy->times_renamed = past->times_renamed;
 	copy->bytes = past__memory(past) + past__slice_memory(past, true);
 	copy->open = past->open ? time_slice__get(past->open) : NULL;
 	copy->lexicon = lexicon__view(past->lexicon);

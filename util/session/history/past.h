@@ -16,8 +16,9 @@ struct past {
 	struct time_slice *open;	   /* the spans that had not ended yet; or NULL */
 	ARRAY(struct tally_event) events;
 	struct run_facts facts;
-	size_t bytes;	/* of its slices and names, once it is published */
-	u64 times_full; /* how often it has reached its bound, and made room */
+	size_t bytes;	   /* of its slices and names, once it is published */
+	u64 times_full;	   /* how often it has reached its bound, and made room */
+	u64 times_renamed; /* how often the names of slow files have replaced placeholders */
 };
 
 /* A counted copy of @past, with a view of its lexicon; or NULL without memory. */

@@ -63,6 +63,7 @@ int past__rename(struct past *past, struct late_objects *late)
 		ret = renaming__slice(&renaming, &past->open);
 	if (!ret)
 		late_objects__drop_due(late);
+	past->times_renamed++;
 	resolver__exit(&renaming.resolver);
 	free(renaming.new_stacks);
 	return ret;
