@@ -108,7 +108,12 @@ static int run__watch(struct run *run, struct target *target)
 	u64 due;
 
 	options->output.is_capture = left || options->output.format == FORMAT_CHROME;
-	if (run__begin(run) || outfile__flush(&options->output.out, &run->err))
+	if (run__begin(run))
+		return error__code(&run->err);
+	/* An output that cannot be written shows before the target starts. */
+	if (options->output.format == FORMAT_CHROME)
+		chrome_writer__begin(&run->results.chrome.writer, run->results.out);
+	if (outfile__flush(&options->output.out, &run->err))
 		return error__code(&run->err);
 	stop_fd = cli__catch_run_stops(&options->output, target, &run->err);
 	if (stop_fd < 0)

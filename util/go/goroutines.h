@@ -31,8 +31,6 @@ struct go_span {
 
 /* Is told of time as it is counted. The spans of a goroutine cover its life, in order. */
 struct go_observer {
-	/* Before all else, once the trace is known to be one that can be read. */
-	void (*begin)(void *context);
 	void (*span)(void *context, const struct go_span *span);
 	/* After its last span, when its name and figures are final. */
 	void (*end)(void *context, const struct goroutine *goroutine);

@@ -12,12 +12,10 @@ static const char *const activity_names[] = {
 	[GO_ACTIVITY_SYSCALL_BLOCKED] = "syscall blocked",
 };
 
-static void write_opening(void *context)
+static void name_process_first(struct chrome_writer *writer)
 {
-	struct chrome_writer *writer = context;
-
-	chrome_writer__begin(writer, writer->json.out);
-	chrome_writer__process_name(writer, CHROME_PID, "goroutines");
+	if (!writer->is_open)
+		chrome_writer__process_name(writer, CHROME_PID, "goroutines");
 }
 
 static void write_span(void *writer, const struct go_span *span)
@@ -35,17 +33,19 @@ static void write_span(void *writer, const struct go_span *span)
 		snprintf(name, sizeof(name), "%s: %s", mark.name, span->reason);
 		mark.name = name;
 	}
+	name_process_first(writer);
 	chrome_writer__slice(writer, &mark, span->end - span->start);
 }
 
 static void write_name(void *writer, const struct goroutine *goroutine)
 {
+	name_process_first(writer);
 	chrome_writer__thread_name(writer, CHROME_PID, goroutine->id,
 				   goroutine->name[0] ? goroutine->name : GO_NAME_UNKNOWN);
 }
 
 struct go_observer go_chrome__begin(struct chrome_writer *writer, FILE *out)
 {
-	writer->json.out = out;
-	return (struct go_observer){ write_opening, write_span, write_name, writer };
+	chrome_writer__prepare(writer, out);
+	return (struct go_observer){ write_span, write_name, writer };
 }

@@ -92,8 +92,6 @@ static int go_trace__read(struct go_trace *trace, struct input *in,
 		return error__code(err);
 	if (go_trace__start(trace, options))
 		return error__nomem(err);
-	if (options->observer)
-		options->observer->begin(options->observer->context);
 	if (go_reader__run(trace->reader, &sink, &trace->summary.health, notes, err) ||
 	    time_ranges__check(options->times, input__name(in), trace->whole, err))
 		return error__code(err);

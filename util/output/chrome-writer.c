@@ -30,9 +30,19 @@ void chrome_time__write(struct json *json, const char *key, s64 time)
 	json__raw(json, key, first);
 }
 
+static void chrome_writer__open(struct chrome_writer *writer)
+{
+	json__begin_object(&writer->json, NULL);
+	json__string(&writer->json, "displayTimeUnit", "ns");
+	json__begin_array(&writer->json, "traceEvents");
+	writer->is_open = true;
+}
+
 /* Each event gets a line of its own, for the sake of grep and of editors. */
 static void chrome_writer__close_event(struct chrome_writer *writer)
 {
+	if (!writer->is_open)
+		chrome_writer__open(writer);
 	if (writer->in_args)
 		json__end_object(&writer->json);
 	if (writer->in_event)
@@ -42,12 +52,15 @@ static void chrome_writer__close_event(struct chrome_writer *writer)
 	writer->in_event = false;
 }
 
-void chrome_writer__begin(struct chrome_writer *writer, FILE *out)
+void chrome_writer__prepare(struct chrome_writer *writer, FILE *out)
 {
 	*writer = (struct chrome_writer){ .json = { .out = out } };
-	json__begin_object(&writer->json, NULL);
-	json__string(&writer->json, "displayTimeUnit", "ns");
-	json__begin_array(&writer->json, "traceEvents");
+}
+
+void chrome_writer__begin(struct chrome_writer *writer, FILE *out)
+{
+	chrome_writer__prepare(writer, out);
+	chrome_writer__open(writer);
 }
 
 void chrome_writer__end(struct chrome_writer *writer, const struct health *health)

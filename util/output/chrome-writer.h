@@ -23,6 +23,7 @@
 struct chrome_writer {
 	struct json json;
 	u64 origin;
+	bool is_open;
 	bool has_origin;
 	bool in_event;
 	bool in_args;
@@ -38,6 +39,9 @@ struct chrome_mark {
 };
 
 void chrome_writer__begin(struct chrome_writer *writer, FILE *out);
+
+/* The same, but nothing is written before the first event or the end: a failure leaves no stub. */
+void chrome_writer__prepare(struct chrome_writer *writer, FILE *out);
 
 /* Ends the document, with @health unless that is NULL. */
 void chrome_writer__end(struct chrome_writer *writer, const struct health *health);

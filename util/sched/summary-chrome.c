@@ -36,7 +36,7 @@ int thread_chrome__add(void *context, const struct thread_facts *facts,
 void thread_chrome__begin(struct thread_chrome *chrome, FILE *out)
 {
 	chrome->tracks = INTERN_INIT(struct thread_id);
-	chrome_writer__begin(&chrome->writer, out);
+	chrome_writer__prepare(&chrome->writer, out);
 }
 
 void thread_chrome__end(struct thread_chrome *chrome, const struct health *health)
