@@ -149,6 +149,17 @@ test_serve_takes_a_time_of_each_kind() {
 	serves_as "$XTOP_SAMPLES/trace-dat/guest-v7.dat" /threads summary
 }
 
+test_a_part_of_several_ranges_lasts_as_long_as_it_is_picked() {
+	local start
+
+	record --switch-events -o perf.data >/dev/null
+	serve -i perf.data --time '+1ms,+3ms +10ms,+14ms'
+	get 200 '/threads?format=json'
+	start=$(jq .start_ns out)
+	get 200 "/threads?format=json&from=$((start + 1000000))&to=$((start + 11000000))"
+	assert_json out '.duration_ns == 3e6 and .threads[0].total_ns == 3e6'
+}
+
 is_outside() {
 	run 1 "$XTOP" "$@" --time 99999999,
 	assert_match err 'lies outside .* runs from [0-9.]+ to [0-9.]+$'
@@ -158,6 +169,7 @@ is_outside() {
 test_a_time_outside_the_recording_is_an_error() {
 	go_trace
 	is_outside summary -i trace
+	is_outside summary -i trace --format chrome
 	is_outside serve --listen 127.0.0.1:0 -i trace
 	chrome_two_dumps >trace.json
 	is_outside memory -i trace.json
@@ -165,6 +177,7 @@ test_a_time_outside_the_recording_is_an_error() {
 	record --switch-events -o perf.data >/dev/null
 	is_outside report -i perf.data
 	is_outside summary -i perf.data
+	is_outside summary -i perf.data --format chrome
 	need_samples
 	is_outside trace -i "$XTOP_SAMPLES/trace-dat/guest-v6.dat"
 	is_outside summary -i "$XTOP_SAMPLES/trace-dat/guest-v6.dat"

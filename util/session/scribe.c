@@ -296,11 +296,10 @@ static int scribe__close_journal(struct scribe *scribe, u64 time)
 	facts->truncated = scribe->pipeline->health.truncated;
 	journal->facts = *facts;
 	if (scribe->filter) {
-		journal->facts.left_out_ns = sample_filter__narrow(scribe->filter,
-								   &journal->facts.run);
+		journal->facts.picked = &scribe->filter->times;
+		sample_filter__narrow(scribe->filter, &journal->facts.run);
 		if (scribe->times)
-			journal->facts.left_out_ns = sample_filter__narrow(scribe->filter,
-									   &journal->facts.waits);
+			sample_filter__narrow(scribe->filter, &journal->facts.waits);
 	}
 	return 0;
 }

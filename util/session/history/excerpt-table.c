@@ -105,13 +105,13 @@ struct thread_summary *excerpt__table(const struct excerpt *excerpt,
 {
 	struct tabulation table = { .excerpt = excerpt, .extent = excerpt__waits_extent(excerpt) };
 	struct thread_summary *summary = thread_summary__new();
-	u64 duration_ns = extent__duration(&table.extent);
 	int ret;
 
 	if (!summary)
 		return NULL;
 	summary->extent = table.extent;
-	summary->duration_ns = duration_ns - min(excerpt->past->facts.left_out_ns, duration_ns);
+	summary->duration_ns = time_ranges__overlap(excerpt->past->facts.picked,
+						    table.extent.start_ns, table.extent.end_ns);
 	summary->health = excerpt->health;
 	summary->exited_max = exited_max;
 	ret = tabulation__fill(&table, summary, choice);

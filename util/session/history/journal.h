@@ -3,6 +3,7 @@
 #define XTOP_SESSION_HISTORY_JOURNAL_H
 
 #include "util/base/idmap.h"
+#include "util/base/time-ranges.h"
 #include "util/profile/tally.h"
 #include "util/session/history/lexicon.h"
 #include "util/session/history/weights.h"
@@ -11,7 +12,7 @@
 struct run_facts {
 	struct extent run;
 	struct extent waits; /* since they were last attached; zeroed if they never were */
-	u64 left_out_ns;     /* of that, between the ranges that a filter picked */
+	const struct time_ranges *picked; /* by a filter, which outlasts the session; or NULL */
 	u64 wall_clock_offset; /* added to a time of a live run, gives that of the wall clock; else 0 */
 	unsigned int blind;  /* the states, as bits, that the source cannot profile */
 	bool trusts_hearsay; /* threads that had no event of their own are watched too */

@@ -13,7 +13,6 @@ void profile_builder__init(struct profile_builder *builder, const struct excerpt
 			   size_t stack_memory)
 {
 	const struct run_facts *facts = &excerpt->past->facts;
-	u64 duration_ns = extent__duration(&extent);
 	struct profile_info *own;
 
 	*builder =
@@ -29,7 +28,7 @@ void profile_builder__init(struct profile_builder *builder, const struct excerpt
 	own = profile__info(builder->profile);
 	*own = *info;
 	own->extent = extent;
-	own->duration_ns = duration_ns - min(facts->left_out_ns, duration_ns);
+	own->duration_ns = time_ranges__overlap(facts->picked, extent.start_ns, extent.end_ns);
 	own->wall_clock_ns = facts->wall_clock_offset ? extent.start_ns + facts->wall_clock_offset :
 							0;
 	own->health = excerpt->health;
