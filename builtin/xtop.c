@@ -35,6 +35,7 @@ static const struct command commands[] = {
 	{ "report", cmd_xtop_report, "show the same views of a perf.data" },
 	{ "trace", cmd_xtop_trace, "show raw ftrace events of all CPUs, oldest first" },
 	{ "summary", cmd_xtop_summary, "show where the wall time of threads or goroutines went" },
+	{ "why", cmd_xtop_why, "find stalls, and the code that caused them" },
 	{ "serve", cmd_xtop_serve, "serve flame graphs, pprof endpoints and metrics" },
 	{ "timeline", cmd_xtop_timeline, "show the slices and counts of a Chrome trace" },
 	{ "memory", cmd_xtop_memory, "show the memory dumps of a Chrome trace or of processes" },

@@ -33,6 +33,8 @@ enum frame_flags {
 #define FRAME_LATE_SHIFT 8
 
 #define FRAME_NAME_UNKNOWN "[unknown]"
+/* Stands for the stack of running time in which no sample fell. */
+#define FRAME_NAME_NO_SAMPLES "[no samples]"
 #define FRAME_NAME_TRUNCATED "[truncated]"
 /* A marker for a whole stack that was folded. Unlike the others, it gets a row. */
 #define FRAME_NAME_OTHER "[other]"

@@ -15,7 +15,7 @@ enum sched_event_kind {
 	SCHED_RAN,	     /* it is on a CPU, and has been for ns */
 	SCHED_SYSCALL_ENTER, /* stack, clue */
 	SCHED_SYSCALL_EXIT,
-	SCHED_FORK, /* it is born, runnable */
+	SCHED_FORK, /* waker: it is born, runnable, and that is its creator */
 	SCHED_EXEC, /* it is on a CPU; if it is new, it was not watched until now */
 	SCHED_EXIT,
 	SCHED_RENAME, /* it needs no time, and is ignored for a thread that is not known */

@@ -242,6 +242,7 @@ static int perf_feed__task(struct perf_feed *feed, const struct perf_record_fork
 	if (!perf_feed__is_of_tasks(feed) && !thread_times__has_begun(feed->times))
 		return 0;
 	event.thread = (struct thread_id){ .pid = record->pid, .tid = record->tid };
+	event.waker.tid = record->ptid;
 	event.hearsay = feed->tracks_others;
 	if (record->header.type == PERF_RECORD_EXIT) {
 		event.kind = SCHED_EXIT;

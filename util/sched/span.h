@@ -11,6 +11,8 @@ struct thread_facts {
 	u64 died; /* or 0 */
 	struct thread_id id;
 	u32 version; /* grows whenever another member changes */
+	s32 creator; /* the tid of the thread that made it; 0 if it is not known */
+	u32 unused;
 	u32 hearsay; /* only other threads' events have told of it so far */
 };
 

@@ -3,6 +3,24 @@
 
 #include "util/sched/summary-writer.h"
 
+/* The arrow ends in the slice that follows the wait. A waker that is not watched has no track to start from. */
+static void thread_chrome__add_flow(struct thread_chrome *chrome, const struct thread_id *waker,
+				    const struct chrome_mark *woken, u64 time)
+{
+	s64 id = intern__find(&chrome->tracks, &waker->tid, sizeof(waker->tid));
+	struct chrome_mark mark = { .name = "wake-up", .category = "thread", .tid = waker->tid, .time = time };
+	struct json *json;
+
+	if (id < 0)
+		return;
+	mark.pid = ((const struct thread_id *)intern__value(&chrome->tracks, id))->pid;
+	json__u64(chrome_writer__event(&chrome->writer, &mark, 's'), "id", ++chrome->nr_flows);
+	mark.pid = woken->pid;
+	mark.tid = woken->tid;
+	json = chrome_writer__event(&chrome->writer, &mark, 'f');
+	json__u64(json, "id", chrome->nr_flows);
+}
+
 int thread_chrome__add(void *context, const struct thread_facts *facts,
 		       const struct thread_span *span)
 {
@@ -30,6 +48,8 @@ int thread_chrome__add(void *context, const struct thread_facts *facts,
 	mark.name = name;
 	mark.pid = track->pid;
 	chrome_writer__slice(&chrome->writer, &mark, span->end - span->start);
+	if (chrome->has_flows && span->waker)
+		thread_chrome__add_flow(chrome, span->waker, &mark, span->end);
 	return 0;
 }
 

@@ -126,6 +126,7 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 	life->saw_syscall = !from_start;
 	life->syscall = life->open;
 	life->facts.born = life->entered;
+	life->facts.creator = born ? event->waker.tid : 0;
 	life->facts.hearsay = event->hearsay;
 	if (from_start && times->last_loss &&
 	    thread_life__lose(life, &times->world, 0, times->last_loss))

@@ -271,6 +271,7 @@ int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format
 		break;
 	default:
 		event.kind = format->kind == SCHED_TP_RENAME ? SCHED_RENAME : SCHED_FORK;
+		event.waker.tid = hit->current.tid;
 	}
 	return event.hearsay && decoder->foreign_ids ? 0 :
 						       thread_times__event(decoder->times, &event);

@@ -26,6 +26,10 @@ static int session__check_waits(struct session *session, const char *name, const
 			   only_syscalls ? "syscall entry and exit" : "scheduler");
 		return error__fix(err, "Record them with: %s", line);
 	}
+	if (options->needs_wakeups && !coverage->wakeups) {
+		error__set(err, -ENODATA, "%s has no wake-ups, so it does not tell who waited for whom", name);
+		return error__fix(err, "Record them with: %s", line);
+	}
 	if (only_syscalls)
 		return 0;
 	if (coverage->scope == SCHED_SCOPE_TASKS && !coverage->switch_records)

@@ -79,9 +79,6 @@ struct profile *excerpt__profile(const struct excerpt *excerpt, enum wait_kind k
 				 const struct profile_request *request);
 unsigned int wait_kind__weights(enum wait_kind kind);
 
-/* Stands for the stack of running time in which no sample fell. */
-#define FRAME_NAME_NO_SAMPLES "[no samples]"
-
 /* Adds all samples to @hists, with the options that the session's samples were counted for. */
 int excerpt__add_to_hists(const struct excerpt *excerpt, struct hists *hists);
 

@@ -8,6 +8,7 @@
 
 #include "util/session/history/compact.h"
 #include "util/session/history/renaming.h"
+#include "util/session/history/why-feed.h"
 
 #define SLICE_NS ((u64)NSEC_PER_SEC)
 /* A slice may grow to this part of its age, so an hour has about 150. */
@@ -371,7 +372,7 @@ int history__add(struct history *history, struct journal *journal)
 	if (past__rename(&history->own, &history->late) || history__shrink(history) ||
 	    journal__name(journal, history->own.lexicon, &history->late,
 			  &history->options.naming) ||
-	    history__append_journal(history, journal) || history__coarsen_oldest(history) ||
+	    history__append_journal(history, journal) || (history->options.why && past__feed_why(&history->own, journal->start, history->options.why)) || history__coarsen_oldest(history) ||
 	    history__merge_old(history, SLICES_PER_AGE))
 		return -ENOMEM;
 	return history__publish(history);

@@ -15,6 +15,7 @@
  * and never waits for more than a pointer to be swapped.
  */
 struct history;
+struct why;
 
 /* The defaults of a live run that views can go back in. */
 #define HISTORY_MEMORY ((size_t)32 << 20)
@@ -26,6 +27,7 @@ struct history_options {
 	u64 recent_ns;	      /* nor are they kept for longer than this, unless it is 0 */
 	bool forgets;	      /* what is older than every mark goes */
 	bool steady;	      /* when full it frees little and often, and so keeps its size */
+	struct why *why;      /* is given every moment as it is added, on that thread; or NULL */
 	struct naming_options naming;
 };
 

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/sched/why/digest.h"
+
+#include <errno.h>
+#include <linux/kernel.h>
+#include <string.h>
+
+#define FINDINGS_PER_GROUP 4
+
+static bool has_prefix(const char *text, const char *const *prefixes)
+{
+	for (; text && *prefixes; prefixes++)
+		if (!strncmp(text, *prefixes, strlen(*prefixes)))
+			return true;
+	return false;
+}
+
+/* Every wait and most work ends in these, so they say little about a cause. */
+static bool is_plumbing(const struct frame *frame)
+{
+	static const char *const objects[] = { "libc.", "libc-", "libpthread", "ld-", "libstdc++", "libgcc_s",
+					       "libm.", "[vdso]", NULL };
+	static const char *const functions[] = { "runtime.", "sync.", "internal/", "syscall.", "time.Sleep",
+						 "std::", "core::", "__", NULL };
+
+	return (frame->flags & (FRAME_KERNEL | FRAME_UNKNOWN | FRAME_MARKER)) ||
+	       has_prefix(frame->dso, objects) || has_prefix(frame->function, functions);
+}
+
+u32 lanes__telling_frame(const struct lanes *lanes, u32 stack, u32 first)
+{
+	u32 depth, fallback = UINT32_MAX;
+	const u32 *frames = lanes__stack(lanes, stack, &depth);
+
+	for (u32 i = first; i < depth; i++) {
+		const struct frame *frame = frames__at(lanes->frames, frames[i]);
+
+		/* The entry point is in every stack, and says nothing. */
+		if (!is_plumbing(frame) && strcmp(frame->function, "_start"))
+			return i;
+		if (!(frame->flags & (FRAME_KERNEL | FRAME_UNKNOWN | FRAME_MARKER)))
+			fallback = min(fallback, i);
+	}
+	return fallback < depth ? fallback : first;
+}
+
+/* A cause, read from its root down to its telling frame. */
+struct member {
+	const struct cause *cause;
+	const u32 *frames;
+	u32 depth;
+	u32 height; /* the frames that are read */
+	const char *function; /* at the level that is being compared; or NULL */
+};
+
+static int compare_groups(const void *left, const void *right)
+{
+	struct cause_key a = ((const struct member *)left)->cause->key, b = ((const struct member *)right)->cause->key;
+
+	a.stack = b.stack = 0;
+	return memcmp(&a, &b, sizeof(a));
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	if (a->function != b->function)
+		return strcmp(a->function ?: "", b->function ?: "") ?: compare_values(!a->function, !b->function);
+	return compare_values(a->cause, b->cause);
+}
+
+static u64 members__ns(const struct member *members, size_t nr)
+{
+	u64 ns = 0;
+
+	while (nr--)
+		ns += members[nr].cause->ns;
+	return ns;
+}
+
+/* Moves the members that have the heaviest function at @level to the front, and returns how many. */
+static size_t members__lead(struct member *members, size_t nr, const struct frames *frames, u32 level)
+{
+	size_t best = 0, best_nr = 0;
+	u64 best_ns = 0;
+
+	for (struct member *m = members; m < members + nr; m++)
+		m->function = level < m->height ? frames__at(frames, m->frames[m->depth - 1 - level])->function : NULL;
+	qsort(members, nr, sizeof(*members), compare_functions);
+	for (size_t first = 0, end = 0; first < nr; first = end) {
+		while (end < nr && members[end].function == members[first].function)
+			end++;
+		if (members__ns(members + first, end - first) > best_ns) {
+			best_ns = members__ns(members + first, end - first);
+			best = first;
+			best_nr = end - first;
+		}
+	}
+	for (size_t i = 0; i < best_nr; i++) {
+		struct member moved = members[i];
+
+		members[i] = members[best + i];
+		members[best + i] = moved;
+	}
+	return best_nr;
+}
+
+/* Goes down the heaviest calls while they keep a third of the time. Returns how many members that takes. */
+static size_t members__find(struct member *members, size_t nr, const struct frames *frames, struct finding *finding)
+{
+	const struct member *heaviest = members;
+	u64 least = members__ns(members, nr) / 3;
+	u32 level = 0;
+
+	for (;; level++) {
+		size_t leading = members__lead(members, nr, frames, level);
+
+		if (level && members__ns(members, leading) < least)
+			break;
+		nr = leading;
+		if (!members->function)
+			break;
+	}
+	/* The list is in order of weight. */
+	for (size_t i = 0; i < nr; i++)
+		heaviest = members[i].cause < heaviest->cause ? &members[i] : heaviest;
+	*finding = (struct finding){ heaviest->cause->key, members__ns(members, nr),
+				     heaviest->depth - min(level, heaviest->depth) };
+	return nr;
+}
+
+static int digest__add_group(struct digest *digest, const struct frames *frames, struct member *members, size_t nr,
+			     u64 least_ns)
+{
+	for (int i = 0; i < FINDINGS_PER_GROUP && nr && members__ns(members, nr) >= least_ns; i++) {
+		struct finding finding;
+		size_t taken = members__find(members, nr, frames, &finding);
+
+		if (finding.ns >= least_ns && array__push(&digest->findings, finding))
+			return -ENOMEM;
+		members += taken;
+		nr -= taken;
+	}
+	return 0;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return compare_values(b->ns, a->ns) ?: memcmp(&a->key, &b->key, sizeof(a->key));
+}
+
+int digest__init(struct digest *digest, const struct why *why, const struct cause_list *list, u64 least_ns)
+{
+	struct member *members = calloc(list->all.nr + 1, sizeof(*members));
+	size_t nr = list->all.nr;
+	int ret = 0;
+
+	*digest = (struct digest){};
+	if (!members)
+		return -ENOMEM;
+	for (size_t i = 0; i < nr; i++) {
+		struct member *member = &members[i];
+
+		member->cause = &list->all.items[i];
+		member->frames = lanes__stack(&why->lanes, member->cause->key.stack, &member->depth);
+		member->height = member->depth - lanes__telling_frame(&why->lanes, member->cause->key.stack, 0);
+	}
+	qsort(members, nr, sizeof(*members), compare_groups);
+	for (size_t first = 0, end = 0; !ret && first < nr; first = end) {
+		while (end < nr && !compare_groups(&members[first], &members[end]))
+			end++;
+		ret = digest__add_group(digest, why->lanes.frames, members + first, end - first, least_ns);
+	}
+	array__sort(&digest->findings, compare_findings);
+	free(members);
+	return ret;
+}
+
+void digest__exit(struct digest *digest)
+{
+	array__exit(&digest->findings);
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/sched/why/stalls.h"
+
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+
+#include "util/sched/latency.h"
+#include "util/sched/why/walk.h"
+
+/* Four buckets for each power of two, up to about 20 minutes. */
+#define BUCKET_SHIFT (LATENCY_STEP_BITS - 2)
+#define BUCKETS 144
+
+/* What is known of one thread's turns. */
+struct turns {
+	struct intern sites; /* -> the capped time of the waits there */
+	u64 home, home_ns;
+	u64 weighed_until, judged_until;
+	u64 begun; /* the turn that is under way, or 0 before the first */
+	u64 unknown_ns;
+	u64 count;
+	struct {
+		u32 count;
+		float sum;
+	} buckets[BUCKETS];
+};
+
+static bool may_be_home(const struct lane_span *span)
+{
+	return thread_state__is_blocked(span->state) && span->state != THREAD_DISK &&
+	       !wait_detail__is_contention(span->detail);
+}
+
+/* How a wait ends changes its reason but not its place, so the reason counts only where there is no stack. */
+static u64 site_of(const struct lanes *lanes, const struct lane_span *span)
+{
+	return lanes__site(lanes, span->stack) ?: span->state;
+}
+
+/* Visits the spans of @lane that begin at @time or later. */
+#define for_each_span_from(span, lane, time)                                              \
+	for (const struct lane_span *span = (lane)->spans.items + lane__spans_before(lane, time); \
+	     span < (lane)->spans.items + (lane)->spans.nr; span++)
+
+static bool lane__is_open(const struct lane *lane, const struct lane_span *span)
+{
+	return lane->has_open && span == &lane->spans.items[lane->spans.nr - 1];
+}
+
+static int turns__find_home(struct turns *turns, const struct lanes *lanes, const struct lane *lane)
+{
+	for_each_span_from(span, lane, turns->weighed_until) {
+		u64 site, *ns;
+
+		if (lane__is_open(lane, span))
+			break;
+		turns->weighed_until = span->end;
+		if (!may_be_home(span))
+			continue;
+		site = site_of(lanes, span);
+		ns = intern__get(&turns->sites, &site, sizeof(site));
+		if (!ns)
+			return -ENOMEM;
+		*ns += min_t(u64, span->end - span->start, STALL_HOME_CAP_NS);
+		if (*ns > turns->home_ns) {
+			turns->home = site;
+			turns->home_ns = *ns;
+		}
+	}
+	return 0;
+}
+
+static u64 turns__median(const struct turns *turns)
+{
+	u64 seen = 0;
+
+	for (int i = 0; i < BUCKETS; i++) {
+		seen += turns->buckets[i].count;
+		if (2 * seen > turns->count)
+			return turns->buckets[i].sum / turns->buckets[i].count;
+	}
+	return 0;
+}
+
+static bool stall__is_unusual(struct stall *stall)
+{
+	const struct turns *turns = stall->lane->turns;
+
+	stall->usual_ns = turns__median(turns);
+	return turns->count >= STALL_TURNS_MIN && stall->known_ns / STALL_RATIO >= stall->usual_ns;
+}
+
+static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, bool ongoing)
+{
+	struct turns *turns = lane->turns;
+	u64 ns = end - turns->begun - min(turns->unknown_ns, end - turns->begun);
+	unsigned int bucket = min(latency__bucket(ns) >> BUCKET_SHIFT, BUCKETS - 1U);
+
+	if (!turns->begun || end < turns->begun)
+		return 0;
+	if (!ongoing) {
+		turns->count++;
+		turns->buckets[bucket].count++;
+		turns->buckets[bucket].sum += ns;
+	}
+	if (ns < stalls->limit_ns || end <= stalls->from || turns->begun >= stalls->to)
+		return 0;
+	return array__push(&stalls->all, (struct stall){ .lane = lane, .start = turns->begun, .end = end,
+							 .known_ns = ns, .ongoing = ongoing });
+}
+
+static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
+{
+	struct turns *turns = lane->turns;
+
+	for_each_span_from(span, lane, turns->judged_until) {
+		if (lane__is_open(lane, span) && !last)
+			break;
+		/* Where a filter has left time out, nothing is known of the turn. */
+		if (span->start > turns->judged_until)
+			turns->begun = 0;
+		turns->judged_until = span->end;
+		if (span->state == THREAD_UNKNOWN)
+			turns->unknown_ns += span->end - span->start;
+		/* A wait for a new connection is idle, wherever the thread waits most. */
+		if (!may_be_home(span) || (site_of(stalls->lanes, span) != turns->home && span->detail != DETAIL_ACCEPT))
+			continue;
+		if (stalls__end_turn(stalls, lane, span->start, false))
+			return -ENOMEM;
+		turns->begun = span->end;
+		turns->unknown_ns = 0;
+	}
+	/* What a thread does on its way out is no turn. */
+	if (!last || (lane->facts.died && lane->facts.died + stalls->limit_ns / 2 < stalls->lanes->last))
+		return 0;
+	return stalls__end_turn(stalls, lane, turns->judged_until, true);
+}
+
+static int stalls__look_at(struct stalls *stalls, struct lane *lane, bool last)
+{
+	/* Most threads of a build never take enough turns to need the room. */
+	if (!lane->turns && lane->spans.nr < 2 * STALL_TURNS_MIN)
+		return 0;
+	if (!lane->turns) {
+		lane->turns = calloc(1, sizeof(*lane->turns));
+		if (!lane->turns)
+			return -ENOMEM;
+		lane->turns->sites = INTERN_INIT(u64);
+	}
+	return turns__find_home(lane->turns, stalls->lanes, lane) ?: stalls__judge(stalls, lane, last);
+}
+
+static int compare_stalls(const void *left, const void *right)
+{
+	const struct stall *a = left, *b = right;
+
+	return compare_values(b->end - b->start, a->end - a->start) ?:
+	       compare_values(a->start, b->start) ?: compare_values(a->lane->index, b->lane->index);
+}
+
+static int stalls__explain(struct stalls *stalls, struct stall *stall)
+{
+	struct causes causes = {};
+	int ret = lanes__explain(stalls->lanes, stalls->links, stall->lane, stall->start, stall->end, &causes) ?:
+		  causes__list(&causes, &stall->causes);
+
+	causes__exit(&causes);
+	stall->explained = true;
+	return ret;
+}
+
+int stalls__find(struct stalls *stalls, bool last)
+{
+	size_t kept = 0;
+	int ret = 0;
+
+	array__for_each(lane, &stalls->lanes->all)
+		ret = ret ?: stalls__look_at(stalls, *lane, last);
+	array__sort(&stalls->all, compare_stalls);
+	array__for_each(stall, &stalls->all) {
+		bool unusual = stall__is_unusual(stall);
+
+		if (unusual && kept < STALLS_MAX) {
+			stalls->all.items[kept++] = *stall;
+			continue;
+		}
+		stalls->nr_more += unusual;
+		array__exit(&stall->causes.all);
+	}
+	stalls->all.nr = kept;
+	array__for_each(stall, &stalls->all)
+		if (!ret && !stall->explained)
+			ret = stalls__explain(stalls, stall);
+	return ret;
+}
+
+void stalls__exit(struct stalls *stalls)
+{
+	array__for_each(stall, &stalls->all)
+		array__exit(&stall->causes.all);
+	array__exit(&stalls->all);
+	array__for_each(lane, &stalls->lanes->all) {
+		if ((*lane)->turns)
+			intern__exit(&(*lane)->turns->sites);
+		free((*lane)->turns);
+		(*lane)->turns = NULL;
+	}
+}
