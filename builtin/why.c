@@ -57,7 +57,8 @@ static int why_command__answer(struct why_command *command)
 	if (session__finish_why(command->session, why, &command->err))
 		return error__code(&command->err);
 	if (command->output.format != FORMAT_CHROME)
-		return why__write(why, command->output.format, command->output.out.file, &command->err);
+		return why__write(why, command->output.format, command->output.out.file,
+				  &command->err);
 	thread_chrome__end(&command->chrome, &why->health);
 	return 0;
 }
@@ -76,7 +77,8 @@ static int why_command__read(struct why_command *command)
 {
 	struct session_options options;
 	int kind, ret;
-	struct input *in = cli__open_input(command->input, SOURCE_PERF_DATA | SOURCE_TRACE_DAT, &kind, &command->err);
+	struct input *in = cli__open_input(command->input, SOURCE_PERF_DATA | SOURCE_TRACE_DAT,
+					   &kind, &command->err);
 
 	ret = in ? why_command__prepare(command, &options) : error__code(&command->err);
 	if (!ret) {
@@ -117,13 +119,17 @@ static int why_command__check(const struct why_command *command, int argc)
 {
 	const struct sampling_options *sampling = &command->sampling;
 
-	if (command->input && (argc || target_options__given(&command->target) || sampling->call_graph ||
-			       sampling->frequency || sampling->ring_size || sampling->realtime || sampling->no_inherit))
-		return cli__usage("-i reads a recording, so it takes no target and no option on how to watch one");
+	if (command->input && (argc || target_options__given(&command->target) ||
+			       sampling->call_graph || sampling->frequency || sampling->ring_size ||
+			       sampling->realtime || sampling->no_inherit))
+		return cli__usage(
+			"-i reads a recording, so it takes no target and no option on how to watch one");
 	if (!command->input && command->filter.times.all.nr)
 		return cli__usage("--time picks from a recording; for a live run, use --duration");
-	if (command->output.format == FORMAT_CHROME && (command->question.thread || command->question.slower_than_ns))
-		return cli__usage("--format chrome shows all threads, and takes no --thread or --slower-than");
+	if (command->output.format == FORMAT_CHROME &&
+	    (command->question.thread || command->question.slower_than_ns))
+		return cli__usage(
+			"--format chrome shows all threads, and takes no --thread or --slower-than");
 	return 0;
 }
 
@@ -140,7 +146,8 @@ static int why_command__run(struct why_command *command, int argc, const char **
 	target = cli__new_target(&command->target, &command->output, &command->err);
 	if (!target)
 		return cli__fail(&command->err);
-	return cli__end_target(target, why_command__finish(command, why_command__watch(command, target)));
+	return cli__end_target(target,
+			       why_command__finish(command, why_command__watch(command, target)));
 }
 
 int cmd_xtop_why(int argc, const char **argv)
@@ -157,13 +164,14 @@ int cmd_xtop_why(int argc, const char **argv)
 		OPT_DURATION(0, "slower-than", &command.question.slower_than_ns,
 			     "the shortest stall to list (default: 50ms)"),
 		OPT_GROUP("What to watch"),
-		OPT_STRING('i', "input", &command.input, "file", "read this perf.data or trace.dat; - is standard input"),
+		OPT_STRING('i', "input", &command.input, "file",
+			   "read this perf.data or trace.dat; - is standard input"),
 		OPT_TIME(&command.filter.times),
 		OPT_TARGET(&command.target),
-		OPT_CALLBACK(0, "call-graph", &command.sampling, "auto|fp|dwarf[,size]", "how to get user stacks",
-			     cli__parse_call_graph),
-		OPT_CALLBACK('F', "freq", &command.sampling, "hz", "CPU samples a second (default: 1000)",
-			     cli__parse_frequency),
+		OPT_CALLBACK(0, "call-graph", &command.sampling, "auto|fp|dwarf[,size]",
+			     "how to get user stacks", cli__parse_call_graph),
+		OPT_CALLBACK('F', "freq", &command.sampling, "hz",
+			     "CPU samples a second (default: 1000)", cli__parse_frequency),
 		OPT_RINGS(&command.sampling),
 		OPT_GROUP("How to show it"),
 		OPT_OUTPUT(&command.output, "text, json, folded, pprof, html or chrome"),
@@ -172,7 +180,8 @@ int cmd_xtop_why(int argc, const char **argv)
 	};
 	int status;
 
-	argc = parse_options(argc, argv, options, (const char **)usage, PARSE_OPT_STOP_AT_NON_OPTION);
+	argc = parse_options(argc, argv, options, (const char **)usage,
+			     PARSE_OPT_STOP_AT_NON_OPTION);
 	status = why_command__check(&command, argc) ?: why_command__run(&command, argc, argv);
 	sample_filter__exit(&command.filter);
 	return status;

@@ -8,7 +8,10 @@ static void thread_chrome__add_flow(struct thread_chrome *chrome, const struct t
 				    const struct chrome_mark *woken, u64 time)
 {
 	s64 id = intern__find(&chrome->tracks, &waker->tid, sizeof(waker->tid));
-	struct chrome_mark mark = { .name = "wake-up", .category = "thread", .tid = waker->tid, .time = time };
+	struct chrome_mark mark = { .name = "wake-up",
+				    .category = "thread",
+				    .tid = waker->tid,
+				    .time = time };
 	struct json *json;
 
 	if (id < 0)

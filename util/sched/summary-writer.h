@@ -20,7 +20,7 @@ void thread_summary__write_json(const struct thread_summary *summary, FILE *out)
 /* States over time as trace-event JSON, written as they come. */
 struct thread_chrome {
 	struct chrome_writer writer;
-	bool has_flows;	      /* an arrow leads from each waker to the thread that it woke */
+	bool has_flows; /* an arrow leads from each waker to the thread that it woke */
 	u64 nr_flows;
 	struct intern tracks; /* by tid */
 };

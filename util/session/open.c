@@ -27,7 +27,8 @@ static int session__check_waits(struct session *session, const char *name, const
 		return error__fix(err, "Record them with: %s", line);
 	}
 	if (options->needs_wakeups && !coverage->wakeups) {
-		error__set(err, -ENODATA, "%s has no wake-ups, so it does not tell who waited for whom", name);
+		error__set(err, -ENODATA,
+			   "%s has no wake-ups, so it does not tell who waited for whom", name);
 		return error__fix(err, "Record them with: %s", line);
 	}
 	if (only_syscalls)

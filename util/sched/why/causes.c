@@ -26,14 +26,16 @@ int causes__add(struct causes *causes, const struct cause_key *key, u64 ns)
 	return sum || !ns ? 0 : -ENOMEM;
 }
 
-static int causes__add_running(struct causes *causes, const struct lane *lane, struct cause_key key, u64 from, u64 to)
+static int causes__add_running(struct causes *causes, const struct lane *lane, struct cause_key key,
+			       u64 from, u64 to)
 {
 	struct cause_sum *all = causes__sum(causes, &key);
 
 	if (!all)
 		return -ENOMEM;
 	all->ns += to - from;
-	for (size_t i = lane__samples_until(lane, from); i < lane->samples.nr && lane->samples.items[i].time <= to; i++) {
+	for (size_t i = lane__samples_until(lane, from);
+	     i < lane->samples.nr && lane->samples.items[i].time <= to; i++) {
 		const struct lane_sample *sample = &lane->samples.items[i];
 		struct cause_sum *sum;
 
@@ -48,16 +50,21 @@ static int causes__add_running(struct causes *causes, const struct lane *lane, s
 }
 
 /* The CPU that a thread waited for is the one that it got, which the next span tells. */
-static const struct cpu_lane *awaited_cpu(const struct lanes *lanes, const struct lane *lane, const struct lane_span *span)
+static const struct cpu_lane *awaited_cpu(const struct lanes *lanes, const struct lane *lane,
+					  const struct lane_span *span)
 {
 	const struct lane_span *next = span + 1;
-	bool ran = next < lane->spans.items + lane->spans.nr && next->state == THREAD_RUNNING && next->start == span->end;
+	bool ran = next < lane->spans.items + lane->spans.nr && next->state == THREAD_RUNNING &&
+		   next->start == span->end;
 
-	return ran && next->cpu >= 0 && (size_t)next->cpu < lanes->cpus.nr ? &lanes->cpus.items[next->cpu] : NULL;
+	return ran && next->cpu >= 0 && (size_t)next->cpu < lanes->cpus.nr ?
+		       &lanes->cpus.items[next->cpu] :
+		       NULL;
 }
 
-static int causes__add_runnable(struct causes *causes, struct lanes *lanes, const struct cpu_lane *cpu,
-				const struct cause_key *key, u64 from, u64 to)
+static int causes__add_runnable(struct causes *causes, struct lanes *lanes,
+				const struct cpu_lane *cpu, const struct cause_key *key, u64 from,
+				u64 to)
 {
 	u64 untold = to - from;
 
@@ -80,15 +87,20 @@ static int causes__add_runnable(struct causes *causes, struct lanes *lanes, cons
 int causes__add_span(struct causes *causes, struct lanes *lanes, const struct lane *lane,
 		     const struct lane_span *span, u32 via, u64 from, u64 to)
 {
-	struct cause_key key = { .lane = lane->index, .via = via, .state = span->state, .detail = span->detail };
+	struct cause_key key = { .lane = lane->index,
+				 .via = via,
+				 .state = span->state,
+				 .detail = span->detail };
 	s32 waker = span->waker ? lanes__waker_id(lanes, span->waker)->tid : WAKER_INTERRUPT;
 
 	if (span->state == THREAD_RUNNING)
 		return causes__add_running(causes, lane, key, from, to);
 	key.stack = span->stack;
 	if (span->state == THREAD_RUNNABLE)
-		return causes__add_runnable(causes, lanes, awaited_cpu(lanes, lane, span), &key, from, to);
-	if (waker != WAKER_INTERRUPT && waker != lane->facts.id.tid && !lanes__waker(lanes, lane, span)) {
+		return causes__add_runnable(causes, lanes, awaited_cpu(lanes, lane, span), &key,
+					    from, to);
+	if (waker != WAKER_INTERRUPT && waker != lane->facts.id.tid &&
+	    !lanes__waker(lanes, lane, span)) {
 		key.relation = RELATION_WOKEN_BY;
 		key.other = span->waker;
 	}
@@ -170,9 +182,12 @@ void causes__exit(struct causes *causes)
 	intern__exit(&causes->sums);
 }
 
-s64 links__add(struct intern *links, u32 before, const struct lane *lane, const struct lane_span *wait)
+s64 links__add(struct intern *links, u32 before, const struct lane *lane,
+	       const struct lane_span *wait)
 {
-	struct link link = { .before = before, .lane = lane->index, .state = THREAD_RUNNING,
+	struct link link = { .before = before,
+			     .lane = lane->index,
+			     .state = THREAD_RUNNING,
 			     .length = 1 + (before ? links__at(links, before)->length : 0) };
 	s64 id;
 

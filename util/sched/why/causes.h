@@ -66,7 +66,8 @@ int causes__list(const struct causes *causes, struct cause_list *list);
 void causes__exit(struct causes *causes);
 
 /* The id in @links of the chain @before with one more link, from 1 on. @wait may be NULL. */
-s64 links__add(struct intern *links, u32 before, const struct lane *lane, const struct lane_span *wait);
+s64 links__add(struct intern *links, u32 before, const struct lane *lane,
+	       const struct lane_span *wait);
 
 static inline const struct link *links__at(const struct intern *links, u32 id)
 {

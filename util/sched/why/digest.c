@@ -18,10 +18,12 @@ static bool has_prefix(const char *text, const char *const *prefixes)
 /* Every wait and most work ends in these, so they say little about a cause. */
 static bool is_plumbing(const struct frame *frame)
 {
-	static const char *const objects[] = { "libc.", "libc-", "libpthread", "ld-", "libstdc++", "libgcc_s",
-					       "libm.", "[vdso]", NULL };
-	static const char *const functions[] = { "runtime.", "sync.", "internal/", "syscall.", "time.Sleep",
-						 "std::", "core::", "__", NULL };
+	static const char *const objects[] = { "libc.", "libc-",     "libpthread",
+					       "ld-",	"libstdc++", "libgcc_s",
+					       "libm.", "[vdso]",    NULL };
+	static const char *const functions[] = { "runtime.", "sync.",	   "internal/",
+						 "syscall.", "time.Sleep", "std::",
+						 "core::",   "__",	   NULL };
 
 	return (frame->flags & (FRAME_KERNEL | FRAME_UNKNOWN | FRAME_MARKER)) ||
 	       has_prefix(frame->dso, objects) || has_prefix(frame->function, functions);
@@ -49,13 +51,14 @@ struct member {
 	const struct cause *cause;
 	const u32 *frames;
 	u32 depth;
-	u32 height; /* the frames that are read */
+	u32 height;	      /* the frames that are read */
 	const char *function; /* at the level that is being compared; or NULL */
 };
 
 static int compare_groups(const void *left, const void *right)
 {
-	struct cause_key a = ((const struct member *)left)->cause->key, b = ((const struct member *)right)->cause->key;
+	struct cause_key a = ((const struct member *)left)->cause->key,
+			 b = ((const struct member *)right)->cause->key;
 
 	a.stack = b.stack = 0;
 	return memcmp(&a, &b, sizeof(a));
@@ -66,7 +69,8 @@ static int compare_functions(const void *left, const void *right)
 	const struct member *a = left, *b = right;
 
 	if (a->function != b->function)
-		return strcmp(a->function ?: "", b->function ?: "") ?: compare_values(!a->function, !b->function);
+		return strcmp(a->function ?: "", b->function ?: "") ?:
+			       compare_values(!a->function, !b->function);
 	return compare_values(a->cause, b->cause);
 }
 
@@ -80,13 +84,17 @@ static u64 members__ns(const struct member *members, size_t nr)
 }
 
 /* Moves the members that have the heaviest function at @level to the front, and returns how many. */
-static size_t members__lead(struct member *members, size_t nr, const struct frames *frames, u32 level)
+static size_t members__lead(struct member *members, size_t nr, const struct frames *frames,
+			    u32 level)
 {
 	size_t best = 0, best_nr = 0;
 	u64 best_ns = 0;
 
 	for (struct member *m = members; m < members + nr; m++)
-		m->function = level < m->height ? frames__at(frames, m->frames[m->depth - 1 - level])->function : NULL;
+		m->function =
+			level < m->height ?
+				frames__at(frames, m->frames[m->depth - 1 - level])->function :
+				NULL;
 	qsort(members, nr, sizeof(*members), compare_functions);
 	for (size_t first = 0, end = 0; first < nr; first = end) {
 		while (end < nr && members[end].function == members[first].function)
@@ -107,7 +115,8 @@ static size_t members__lead(struct member *members, size_t nr, const struct fram
 }
 
 /* Goes down the heaviest calls while they keep a third of the time. Returns how many members that takes. */
-static size_t members__find(struct member *members, size_t nr, const struct frames *frames, struct finding *finding)
+static size_t members__find(struct member *members, size_t nr, const struct frames *frames,
+			    struct finding *finding)
 {
 	const struct member *heaviest = members;
 	u64 least = members__ns(members, nr) / 3;
@@ -116,11 +125,9 @@ static size_t members__find(struct member *members, size_t nr, const struct fram
 	for (;; level++) {
 		size_t leading = members__lead(members, nr, frames, level);
 
-		if (level && members__ns(members, leading) < least)
+		if (!members->function || (level && members__ns(members, leading) < least))
 			break;
 		nr = leading;
-		if (!members->function)
-			break;
 	}
 	/* The list is in order of weight. */
 	for (size_t i = 0; i < nr; i++)
@@ -130,8 +137,8 @@ static size_t members__find(struct member *members, size_t nr, const struct fram
 	return nr;
 }
 
-static int digest__add_group(struct digest *digest, const struct frames *frames, struct member *members, size_t nr,
-			     u64 least_ns)
+static int digest__add_group(struct digest *digest, const struct frames *frames,
+			     struct member *members, size_t nr, u64 least_ns)
 {
 	for (int i = 0; i < FINDINGS_PER_GROUP && nr && members__ns(members, nr) >= least_ns; i++) {
 		struct finding finding;
@@ -152,7 +159,8 @@ static int compare_findings(const void *left, const void *right)
 	return compare_values(b->ns, a->ns) ?: memcmp(&a->key, &b->key, sizeof(a->key));
 }
 
-int digest__init(struct digest *digest, const struct why *why, const struct cause_list *list, u64 least_ns)
+int digest__init(struct digest *digest, const struct why *why, const struct cause_list *list,
+		 u64 least_ns)
 {
 	struct member *members = calloc(list->all.nr + 1, sizeof(*members));
 	size_t nr = list->all.nr;
@@ -165,14 +173,17 @@ int digest__init(struct digest *digest, const struct why *why, const struct caus
 		struct member *member = &members[i];
 
 		member->cause = &list->all.items[i];
-		member->frames = lanes__stack(&why->lanes, member->cause->key.stack, &member->depth);
-		member->height = member->depth - lanes__telling_frame(&why->lanes, member->cause->key.stack, 0);
+		member->frames = lanes__stack(&why->lanes, member->cause->key.stack,
+					      &member->depth);
+		member->height = member->depth -
+				 lanes__telling_frame(&why->lanes, member->cause->key.stack, 0);
 	}
 	qsort(members, nr, sizeof(*members), compare_groups);
 	for (size_t first = 0, end = 0; !ret && first < nr; first = end) {
 		while (end < nr && !compare_groups(&members[first], &members[end]))
 			end++;
-		ret = digest__add_group(digest, why->lanes.frames, members + first, end - first, least_ns);
+		ret = digest__add_group(digest, why->lanes.frames, members + first, end - first,
+					least_ns);
 	}
 	array__sort(&digest->findings, compare_findings);
 	free(members);

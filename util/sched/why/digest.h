@@ -19,7 +19,8 @@ struct digest {
 };
 
 /* Leaves out what has less than @least_ns. Returns 0 or -ENOMEM. Call digest__exit() either way. */
-int digest__init(struct digest *digest, const struct why *why, const struct cause_list *list, u64 least_ns);
+int digest__init(struct digest *digest, const struct why *why, const struct cause_list *list,
+		 u64 least_ns);
 void digest__exit(struct digest *digest);
 
 /* The index of the innermost frame of @stack, from @first on, that is the program's own; else @first. */

@@ -17,12 +17,14 @@
 
 int lanes__init(struct lanes *lanes)
 {
-	*lanes = (struct lanes){ .frames = frames__new(), .stacks = INTERN_INIT(u64), .first = UINT64_MAX };
-	/* No real waker has these ids. */
-	if (!lanes->frames || lanes__add_stack(lanes, NULL, 0) ||
-	    lanes__add_waker(lanes, &(struct thread_id){ .pid = INT32_MIN, .tid = INT32_MIN }))
+	static const struct thread_id nobody = { .pid = INT32_MIN, .tid = INT32_MIN };
+
+	*lanes = (struct lanes){ .frames = frames__new(),
+				 .stacks = INTERN_INIT(u64),
+				 .first = UINT64_MAX };
+	if (!lanes->frames || lanes__add_stack(lanes, NULL, 0))
 		return -ENOMEM;
-	return 0;
+	return lanes__add_waker(lanes, &nobody);
 }
 
 void lanes__exit(struct lanes *lanes)
@@ -76,10 +78,12 @@ struct lane *lanes__lane(struct lanes *lanes, const struct thread_facts *thread)
 	}
 	lane->facts = *thread;
 	lane->index = lanes->all.nr - 1;
-	return idmap__set(&lanes->by_key, thread->key, lane) || lanes__link(lanes, lane) ? NULL : lane;
+	return idmap__set(&lanes->by_key, thread->key, lane) || lanes__link(lanes, lane) ? NULL :
+											   lane;
 }
 
-static u64 lanes__hash_functions(const struct lanes *lanes, const u32 *frames, u32 depth, unsigned int skipped)
+static u64 lanes__hash_functions(const struct lanes *lanes, const u32 *frames, u32 depth,
+				 unsigned int skipped)
 {
 	u64 hash = 0;
 
@@ -94,7 +98,8 @@ static u64 lanes__hash_functions(const struct lanes *lanes, const u32 *frames, u
 
 s64 lanes__add_stack(struct lanes *lanes, const u32 *frames, u32 depth)
 {
-	static const struct frame merged = { .function = PROFILE_MERGED_CALLERS, .flags = FRAME_MARKER };
+	static const struct frame merged = { .function = PROFILE_MERGED_CALLERS,
+					     .flags = FRAME_MARKER };
 	u32 stub[2];
 	bool added;
 	s64 id;
@@ -113,7 +118,7 @@ s64 lanes__add_stack(struct lanes *lanes, const u32 *frames, u32 depth)
 	if (id >= 0 && added)
 		*(u64 *)intern__value(&lanes->stacks, id) =
 			lanes__hash_functions(lanes, frames, depth, FRAME_KERNEL | FRAME_MARKER) ?:
-			lanes__hash_functions(lanes, frames, depth, FRAME_MARKER);
+				lanes__hash_functions(lanes, frames, depth, FRAME_MARKER);
 	return id;
 }
 
@@ -122,7 +127,8 @@ s64 lanes__add_waker(struct lanes *lanes, const struct thread_id *waker)
 	return intern__add(&lanes->wakers, waker, sizeof(*waker), NULL);
 }
 
-static int lanes__add_tenure(struct lanes *lanes, const struct lane *lane, const struct lane_span *span)
+static int lanes__add_tenure(struct lanes *lanes, const struct lane *lane,
+			     const struct lane_span *span)
 {
 	struct cpu_lane *cpu;
 
@@ -207,8 +213,10 @@ static size_t count_below(const u64 *first, size_t nr, size_t size, u64 time)
 	return low;
 }
 
-#define count_below_in(array, member, time) \
-	((array)->nr ? count_below(&(array)->items->member, (array)->nr, sizeof(*(array)->items), time) : 0)
+#define count_below_in(array, member, time)                                                       \
+	((array)->nr ? count_below(&(array)->items->member, (array)->nr, sizeof(*(array)->items), \
+				   time) :                                                        \
+		       0)
 
 size_t lane__spans_before(const struct lane *lane, u64 time)
 {
@@ -259,8 +267,11 @@ void lanes__forget_older(struct lanes *lanes)
 
 		/* The last of them may reach into the newer half. */
 		old -= old && !is_gone;
-		lanes->bytes += drop_first_of(&lane->spans, min(old, lane->spans.nr - min(kept, lane->spans.nr)));
-		lanes->bytes += drop_first_of(&lane->samples, min(samples, lane->samples.nr - min(kept, lane->samples.nr)));
+		lanes->bytes += drop_first_of(&lane->spans,
+					      min(old, lane->spans.nr - min(kept, lane->spans.nr)));
+		lanes->bytes +=
+			drop_first_of(&lane->samples,
+				      min(samples, lane->samples.nr - min(kept, lane->samples.nr)));
 	}
 	array__for_each(cpu, &lanes->cpus)
 		lanes->bytes += drop_first_of(&cpu->tenures, cpu_lane__tenures_until(cpu, middle));
@@ -276,12 +287,17 @@ struct lane *lanes__find(const struct lanes *lanes, s32 tid, u64 time)
 	return lane;
 }
 
-struct lane *lanes__waker(const struct lanes *lanes, const struct lane *lane, const struct lane_span *span)
+struct lane *lanes__waker(const struct lanes *lanes, const struct lane *lane,
+			  const struct lane_span *span)
 {
-	struct lane *waker = span->waker ? lanes__find(lanes, lanes__waker_id(lanes, span->waker)->tid, span->end) : NULL;
+	struct lane *waker = span->waker ?
+				     lanes__find(lanes, lanes__waker_id(lanes, span->waker)->tid,
+						 span->end) :
+				     NULL;
 
 	/* A thread still wakes its parent just after its exit. Much later, its tid is another's. */
-	if (!waker || waker == lane || (waker->facts.died && span->end > waker->facts.died + NSEC_PER_SEC))
+	if (!waker || waker == lane ||
+	    (waker->facts.died && span->end > waker->facts.died + NSEC_PER_SEC))
 		return NULL;
 	return waker;
 }

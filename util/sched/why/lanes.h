@@ -80,7 +80,8 @@ s64 lanes__add_stack(struct lanes *lanes, const u32 *frames, u32 depth);
 s64 lanes__add_waker(struct lanes *lanes, const struct thread_id *waker);
 
 /* An @open span must be its lane's last, and stays until lanes__drop_open(). */
-int lanes__add_span(struct lanes *lanes, struct lane *lane, const struct lane_span *span, bool open);
+int lanes__add_span(struct lanes *lanes, struct lane *lane, const struct lane_span *span,
+		    bool open);
 int lanes__add_sample(struct lanes *lanes, struct lane *lane, const struct lane_sample *sample);
 void lanes__drop_open(struct lanes *lanes);
 
@@ -94,7 +95,8 @@ void lanes__forget_older(struct lanes *lanes);
 struct lane *lanes__find(const struct lanes *lanes, s32 tid, u64 time);
 
 /* The watched thread other than @lane that ended its @span, or the one that created it; or NULL. */
-struct lane *lanes__waker(const struct lanes *lanes, const struct lane *lane, const struct lane_span *span);
+struct lane *lanes__waker(const struct lanes *lanes, const struct lane *lane,
+			  const struct lane_span *span);
 struct lane *lanes__creator(const struct lanes *lanes, const struct lane *lane);
 
 /* How many spans of @lane begin before @time, and how many of its samples were taken by then. */

@@ -72,7 +72,8 @@ static s64 spine__ancestry(struct spine *spine, struct lane *lane)
 }
 
 /* Walks from @to back to @from, and leaves in @lane the thread that the path is on by then. */
-static int spine__walk(struct spine *spine, struct lane **lane, u64 from, u64 to, struct causes *causes)
+static int spine__walk(struct spine *spine, struct lane **lane, u64 from, u64 to,
+		       struct causes *causes)
 {
 	for (unsigned int hops = 0; to > from;) {
 		const struct piece piece = lanes__piece(spine->lanes, *lane, from, to);
@@ -110,7 +111,8 @@ static int spine__join_saved(struct spine *spine, struct lane *lane, struct trai
 }
 
 /* Makes in @link the path that ends on @lane at @end. @met has the trails so far, by stage and lane. */
-static int spine__trace(struct spine *spine, struct lane *lane, u64 end, struct idmap *met, struct trail **link)
+static int spine__trace(struct spine *spine, struct lane *lane, u64 end, struct idmap *met,
+			struct trail **link)
 {
 	struct trail *trail = NULL;
 
@@ -124,8 +126,10 @@ static int spine__trace(struct spine *spine, struct lane *lane, u64 end, struct 
 		if (!trail || idmap__set(met, place, trail))
 			return -ENOMEM;
 		/* A long wait of its own is one piece, however many stages it spans. */
-		while (stage > 1 && lanes__piece(spine->lanes, lane, 0, spine__stage_time(spine, end, place >> 32)).start <
-					    spine__stage_time(spine, end, stage - 2))
+		while (stage > 1 &&
+		       lanes__piece(spine->lanes, lane, 0,
+				    spine__stage_time(spine, end, place >> 32))
+				       .start < spine__stage_time(spine, end, stage - 2))
 			stage--;
 		if (spine__walk(spine, &lane, spine__stage_time(spine, end, stage - 1),
 				spine__stage_time(spine, end, place >> 32), &trail->causes))
@@ -146,11 +150,13 @@ static struct lane *spine__find_ends(struct spine *spine, u64 *end)
 
 		if (lane->facts.id.pid != spine->pid)
 			continue;
-		spine->start = spine->start ? min(spine->start, lane->facts.born) : lane->facts.born;
+		spine->start = spine->start ? min(spine->start, lane->facts.born) :
+					      lane->facts.born;
 		/* A process ends with its first thread, and takes the others along. */
 		if (last && last->facts.id.tid == spine->pid && until < *end + NSEC_PER_SEC / 100)
 			continue;
-		if (until > *end || (lane->facts.id.tid == spine->pid && until + NSEC_PER_SEC / 100 > *end)) {
+		if (until > *end ||
+		    (lane->facts.id.tid == spine->pid && until + NSEC_PER_SEC / 100 > *end)) {
 			last = lane;
 			*end = until;
 		}

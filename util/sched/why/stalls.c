@@ -38,11 +38,6 @@ static u64 site_of(const struct lanes *lanes, const struct lane_span *span)
 	return lanes__site(lanes, span->stack) ?: span->state;
 }
 
-/* Visits the spans of @lane that begin at @time or later. */
-#define for_each_span_from(span, lane, time)                                              \
-	for (const struct lane_span *span = (lane)->spans.items + lane__spans_before(lane, time); \
-	     span < (lane)->spans.items + (lane)->spans.nr; span++)
-
 static bool lane__is_open(const struct lane *lane, const struct lane_span *span)
 {
 	return lane->has_open && span == &lane->spans.items[lane->spans.nr - 1];
@@ -50,7 +45,8 @@ static bool lane__is_open(const struct lane *lane, const struct lane_span *span)
 
 static int turns__find_home(struct turns *turns, const struct lanes *lanes, const struct lane *lane)
 {
-	for_each_span_from(span, lane, turns->weighed_until) {
+	for (size_t i = lane__spans_before(lane, turns->weighed_until); i < lane->spans.nr; i++) {
+		const struct lane_span *span = &lane->spans.items[i];
 		u64 site, *ns;
 
 		if (lane__is_open(lane, span))
@@ -106,15 +102,20 @@ static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, b
 	}
 	if (ns < stalls->limit_ns || end <= stalls->from || turns->begun >= stalls->to)
 		return 0;
-	return array__push(&stalls->all, (struct stall){ .lane = lane, .start = turns->begun, .end = end,
-							 .known_ns = ns, .ongoing = ongoing });
+	return array__push(&stalls->all, (struct stall){ .lane = lane,
+							 .start = turns->begun,
+							 .end = end,
+							 .known_ns = ns,
+							 .ongoing = ongoing });
 }
 
 static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 {
 	struct turns *turns = lane->turns;
 
-	for_each_span_from(span, lane, turns->judged_until) {
+	for (size_t i = lane__spans_before(lane, turns->judged_until); i < lane->spans.nr; i++) {
+		const struct lane_span *span = &lane->spans.items[i];
+
 		if (lane__is_open(lane, span) && !last)
 			break;
 		/* Where a filter has left time out, nothing is known of the turn. */
@@ -124,7 +125,8 @@ static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 		if (span->state == THREAD_UNKNOWN)
 			turns->unknown_ns += span->end - span->start;
 		/* A wait for a new connection is idle, wherever the thread waits most. */
-		if (!may_be_home(span) || (site_of(stalls->lanes, span) != turns->home && span->detail != DETAIL_ACCEPT))
+		if (!may_be_home(span) ||
+		    (site_of(stalls->lanes, span) != turns->home && span->detail != DETAIL_ACCEPT))
 			continue;
 		if (stalls__end_turn(stalls, lane, span->start, false))
 			return -ENOMEM;
@@ -132,7 +134,8 @@ static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 		turns->unknown_ns = 0;
 	}
 	/* What a thread does on its way out is no turn. */
-	if (!last || (lane->facts.died && lane->facts.died + stalls->limit_ns / 2 < stalls->lanes->last))
+	if (!last ||
+	    (lane->facts.died && lane->facts.died + stalls->limit_ns / 2 < stalls->lanes->last))
 		return 0;
 	return stalls__end_turn(stalls, lane, turns->judged_until, true);
 }
@@ -148,7 +151,8 @@ static int stalls__look_at(struct stalls *stalls, struct lane *lane, bool last)
 			return -ENOMEM;
 		lane->turns->sites = INTERN_INIT(u64);
 	}
-	return turns__find_home(lane->turns, stalls->lanes, lane) ?: stalls__judge(stalls, lane, last);
+	return turns__find_home(lane->turns, stalls->lanes, lane) ?:
+								    stalls__judge(stalls, lane, last);
 }
 
 static int compare_stalls(const void *left, const void *right)
@@ -156,14 +160,16 @@ static int compare_stalls(const void *left, const void *right)
 	const struct stall *a = left, *b = right;
 
 	return compare_values(b->end - b->start, a->end - a->start) ?:
-	       compare_values(a->start, b->start) ?: compare_values(a->lane->index, b->lane->index);
+		       compare_values(a->start, b->start)	    ?:
+		       compare_values(a->lane->index, b->lane->index);
 }
 
 static int stalls__explain(struct stalls *stalls, struct stall *stall)
 {
 	struct causes causes = {};
-	int ret = lanes__explain(stalls->lanes, stalls->links, stall->lane, stall->start, stall->end, &causes) ?:
-		  causes__list(&causes, &stall->causes);
+	int ret =
+		lanes__explain(stalls->lanes, stalls->links, stall->lane, stall->start, stall->end, &causes) ?:
+			causes__list(&causes, &stall->causes);
 
 	causes__exit(&causes);
 	stall->explained = true;

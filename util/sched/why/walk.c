@@ -16,14 +16,17 @@ struct piece lanes__piece(const struct lanes *lanes, const struct lane *lane, u6
 	return (struct piece){
 		.span = span,
 		.start = max(from, span->start),
-		.next = thread_state__is_blocked(span->state) ? lanes__waker(lanes, lane, span) : NULL,
+		.next = thread_state__is_blocked(span->state) ? lanes__waker(lanes, lane, span) :
+								NULL,
 	};
 }
 
-int piece__count(const struct piece *piece, struct lanes *lanes, const struct lane *lane, u32 via, u64 to,
-		 struct causes *causes)
+int piece__count(const struct piece *piece, struct lanes *lanes, const struct lane *lane, u32 via,
+		 u64 to, struct causes *causes)
 {
-	const struct cause_key unknown = { .lane = lane->index, .via = via, .state = THREAD_UNKNOWN };
+	const struct cause_key unknown = { .lane = lane->index,
+					   .via = via,
+					   .state = THREAD_UNKNOWN };
 
 	if (!piece->span)
 		return causes__add(causes, &unknown, to - piece->start);
@@ -65,7 +68,8 @@ static int walk__take_piece(struct walk *walk, struct step *step)
 	 * In a convoy, the waker had itself waited for that lock. What it did before then kept
 	 * nobody waiting, so the walk stays with the lock and goes on to the holder before.
 	 */
-	if (piece.next && !piece.next->on_path && lock && lock == step->lock && step->hops++ < WALK_HOPS_MAX) {
+	if (piece.next && !piece.next->on_path && lock && lock == step->lock &&
+	    step->hops++ < WALK_HOPS_MAX) {
 		step->lane->on_path = false;
 		step->lane = piece.next;
 		step->lane->on_path = true;
@@ -78,7 +82,11 @@ static int walk__take_piece(struct walk *walk, struct step *step)
 	via = links__add(walk->links, step->via, step->lane, piece.span);
 	if (via < 0)
 		return via;
-	return walk__push(walk, (struct step){ .lane = piece.next, .from = piece.start, .to = to, .via = via, .lock = lock });
+	return walk__push(walk, (struct step){ .lane = piece.next,
+					       .from = piece.start,
+					       .to = to,
+					       .via = via,
+					       .lock = lock });
 }
 
 int lanes__explain(struct lanes *lanes, struct intern *links, struct lane *lane, u64 from, u64 to,

@@ -28,7 +28,7 @@ struct piece {
 struct piece lanes__piece(const struct lanes *lanes, const struct lane *lane, u64 from, u64 to);
 
 /* Counts @piece, which ends at @to, as the thread's own time. */
-int piece__count(const struct piece *piece, struct lanes *lanes, const struct lane *lane, u32 via, u64 to,
-		 struct causes *causes);
+int piece__count(const struct piece *piece, struct lanes *lanes, const struct lane *lane, u32 via,
+		 u64 to, struct causes *causes);
 
 #endif /* XTOP_SCHED_WHY_WALK_H */

@@ -25,7 +25,9 @@ struct why *why__new(const struct why_options *options)
 		.from = why->options.from,
 		.to = why->options.to,
 	};
-	why->spine = (struct spine){ .lanes = &why->lanes, .links = &why->links, .pid = options->command };
+	why->spine = (struct spine){ .lanes = &why->lanes,
+				     .links = &why->links,
+				     .pid = options->command };
 	if (!lanes__init(&why->lanes))
 		return why;
 	why__delete(why);
@@ -52,7 +54,8 @@ static bool lane__is_called(const struct lane *lane, const char *wanted)
 	char *end;
 	long tid = strtol(wanted, &end, 10);
 
-	return (end > wanted && !*end && tid == id->tid) || !strncmp(id->name, wanted, THREAD_NAME_SIZE - 1);
+	return (end > wanted && !*end && tid == id->tid) ||
+	       !strncmp(id->name, wanted, THREAD_NAME_SIZE - 1);
 }
 
 /* An open wait has no waker yet, so unless it is the @last time, it is left for later. */
@@ -82,7 +85,8 @@ static int why__explain(struct why *why, bool last)
 	lanes__sort(&why->lanes);
 	why->nr_subjects = 0;
 	array__for_each(lane, &why->lanes.all) {
-		if (!why->options.thread || !((*lane)->explained_until || lane__is_called(*lane, why->options.thread)))
+		if (!why->options.thread ||
+		    !((*lane)->explained_until || lane__is_called(*lane, why->options.thread)))
 			continue;
 		if (!why->nr_subjects++)
 			why->first_subject = *lane;
@@ -130,9 +134,10 @@ static int why__offer_names(const struct why *why, struct error *err)
 		len += snprintf(names + len, sizeof(names) - len, "%s%s", len ? ", " : "", name);
 	}
 	intern__exit(&seen);
-	error__set(err, -ENOENT, "no %s has the name or id '%s'", why->of_goroutines ? "goroutine" : "thread",
-		   why->options.thread);
-	return len ? error__fix(err, "Choose one of: %s.", names) : error__fix(err, "None was seen at all.");
+	error__set(err, -ENOENT, "no %s has the name or id '%s'",
+		   why->of_goroutines ? "goroutine" : "thread", why->options.thread);
+	return len ? error__fix(err, "Choose one of: %s.", names) :
+		     error__fix(err, "None was seen at all.");
 }
 
 int why__finish(struct why *why, struct error *err)

@@ -56,7 +56,8 @@ static void write_cause(struct json *json, const struct why *why, const struct c
 }
 
 /* Causes that differ only in lines, or in where the threads of their chain waited, read the same. */
-static struct cause *find_twin(struct intern *twins, const struct why *why, const struct cause *cause)
+static struct cause *find_twin(struct intern *twins, const struct why *why,
+			       const struct cause *cause)
 {
 	struct {
 		struct cause_key key;
@@ -74,7 +75,8 @@ static struct cause *find_twin(struct intern *twins, const struct why *why, cons
 		reading.names[nr++] = chain[i];
 	for (u32 i = 0; i < depth; i++)
 		reading.names[nr++] = frames__at(why->lanes.frames, stack[i])->function;
-	return intern__get(twins, &reading, (const char *)&reading.names[nr] - (const char *)&reading);
+	return intern__get(twins, &reading,
+			   (const char *)&reading.names[nr] - (const char *)&reading);
 }
 
 static int compare_causes(const void *left, const void *right)

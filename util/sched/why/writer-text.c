@@ -66,7 +66,8 @@ static void print_place(const struct why *why, u32 stack, u32 first, int callers
 	}
 	while (callers-- && ++at < depth && lanes__telling_frame(&why->lanes, stack, at) == at) {
 		frame = frames__at(why->lanes.frames, frames[at]);
-		if (frame->flags & (FRAME_UNKNOWN | FRAME_MARKER) || (frame->dso && !strncmp(frame->dso, "libc.", 5)))
+		if (frame->flags & (FRAME_UNKNOWN | FRAME_MARKER) ||
+		    (frame->dso && !strncmp(frame->dso, "libc.", 5)))
 			break;
 		fputs(" < ", out);
 		print_function(frame, out);
@@ -95,7 +96,8 @@ static void print_other(const struct why *why, const struct cause_key *key, bool
 {
 	const struct thread_id *other = lanes__waker_id(&why->lanes, key->other);
 
-	fputs(key->relation == RELATION_HAD_CPU ? ", while the CPU ran " : ", until woken by ", out);
+	fputs(key->relation == RELATION_HAD_CPU ? ", while the CPU ran " : ", until woken by ",
+	      out);
 	print_thread(why, other, out);
 	if (key->relation != RELATION_WOKEN_BY || !advises)
 		return;
@@ -105,7 +107,8 @@ static void print_other(const struct why *why, const struct cause_key *key, bool
 		fputs(", which is not watched; -a would include it", out);
 }
 
-static void print_finding(const struct why *why, const struct finding *finding, bool in_full, FILE *out)
+static void print_finding(const struct why *why, const struct finding *finding, bool in_full,
+			  FILE *out)
 {
 	const struct cause_key *key = &finding->key;
 	const struct thread_id *id = &why->lanes.all.items[key->lane]->facts.id;
@@ -182,7 +185,8 @@ static int print_chain(const struct why *why, const struct cause_list *list, FIL
 	/* Where time is spread thinly, as over the jobs of a long build, the largest still say something. */
 	if (!ret && text.digest.findings.nr < 2) {
 		digest__exit(&text.digest);
-		ret = digest__init(&text.digest, why, list, list->all.nr ? list->all.items[0].ns / LEAST_PART : 0);
+		ret = digest__init(&text.digest, why, list,
+				   list->all.nr ? list->all.items[0].ns / LEAST_PART : 0);
 	}
 	text.digest.findings.nr = min_t(size_t, text.digest.findings.nr, FINDINGS_SHOWN);
 	chain_text__print(&text, 0, 0);
@@ -202,8 +206,8 @@ static int print_worst_stall(const struct why *why, const struct stall *stall, F
 	print_thread(why, &stall->lane->facts.id, out);
 	fputs(stall->ongoing ? " had taken " : " took ", out);
 	print_ms(stall->end - stall->start, 0, out);
-	fprintf(out, "%s, from %s (+%s). It usually takes %s.\n", stall->ongoing ? " by the end" : "",
-		text__seconds(stall->start).text,
+	fprintf(out, "%s, from %s (+%s). It usually takes %s.\n",
+		stall->ongoing ? " by the end" : "", text__seconds(stall->start).text,
 		text__duration(stall->start - min(why->extent.start_ns, stall->start)).text,
 		text__duration(stall->usual_ns).text);
 	return print_chain(why, &stall->causes, out);
@@ -215,7 +219,8 @@ static int print_brief_stall(const struct why *why, const struct stall *stall, F
 	int ret = digest__init(&digest, why, &stall->causes, 0);
 
 	print_ms(stall->end - stall->start, 9, out);
-	fprintf(out, "  at +%s, ", text__duration(stall->start - min(why->extent.start_ns, stall->start)).text);
+	fprintf(out, "  at +%s, ",
+		text__duration(stall->start - min(why->extent.start_ns, stall->start)).text);
 	print_thread(why, &stall->lane->facts.id, out);
 	fputs(": ", out);
 	if (digest.findings.nr)
@@ -238,7 +243,10 @@ static int print_stalls(const struct why *why, FILE *out)
 	fprintf(out, " of %s or more in %s.", text__duration(stalls->limit_ns).text,
 		text__duration(extent__duration(&why->extent)).text);
 	if (!nr) {
-		fputs(why->nr_subjects ? "\n" : " Try a lower --slower-than, or explain one with --thread.\n", out);
+		fputs(why->nr_subjects ?
+			      "\n" :
+			      " Try a lower --slower-than, or explain one with --thread.\n",
+		      out);
 		return 0;
 	}
 	putc('\n', out);

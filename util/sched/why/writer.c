@@ -27,7 +27,10 @@ struct graph {
 
 static int graph__push_marker(struct graph *graph, const char *name, u32 *frames, int depth)
 {
-	s64 id = depth < 0 ? depth : frames__add(graph->copier.to, &(struct frame){ .function = name, .flags = FRAME_MARKER });
+	s64 id = depth < 0 ?
+			 depth :
+			 frames__add(graph->copier.to,
+				     &(struct frame){ .function = name, .flags = FRAME_MARKER });
 
 	if (id < 0)
 		return id;
@@ -47,23 +50,32 @@ static int graph__add(struct graph *graph, const struct cause *cause)
 {
 	const struct lane *lane = graph->why->lanes.all.items[cause->key.lane], *chain[CHAIN_MAX];
 	const struct thread_id *id = &lane->facts.id;
-	u32 frames[PROFILE_DEPTH_MAX + CHAIN_MAX + 2], nr, length = why__chain(graph->why, cause->key.via, chain);
+	u32 frames[PROFILE_DEPTH_MAX + CHAIN_MAX + 2], nr,
+		length = why__chain(graph->why, cause->key.via, chain);
 	const u32 *stack = lanes__stack(&graph->why->lanes, cause->key.stack, &nr);
 	int depth = frame_copier__copy(&graph->copier, stack, nr, frames);
 	char buf[THREAD_NAME_SIZE];
-	s64 origin = profile__add_origin(graph->profile, &(struct origin){
-		.name = thread_id__label(id, buf), .state = thread_state__name(cause->key.state),
-		.pid = id->pid, .tid = id->tid, .cpu = -1 });
+	s64 origin =
+		profile__add_origin(graph->profile,
+				    &(struct origin){ .name = thread_id__label(id, buf),
+						      .state = thread_state__name(cause->key.state),
+						      .pid = id->pid,
+						      .tid = id->tid,
+						      .cpu = -1 });
 
 	if (!depth)
-		depth = graph__push_marker(graph, cause_key__placeholder(&cause->key), frames, depth);
+		depth = graph__push_marker(graph, cause_key__placeholder(&cause->key), frames,
+					   depth);
 	depth = graph__push_thread(graph, lane, frames, depth);
 	while (length--)
 		depth = graph__push_thread(graph, chain[length], frames, depth);
 	if (depth < 0 || origin < 0)
 		return -ENOMEM;
-	return profile__add(graph->profile, &(struct profile_sample){ .frames = frames, .depth = depth,
-								      .origin = origin, .count = 1, .value = cause->ns });
+	return profile__add(graph->profile, &(struct profile_sample){ .frames = frames,
+								      .depth = depth,
+								      .origin = origin,
+								      .count = 1,
+								      .value = cause->ns });
 }
 
 struct profile *why__profile(const struct why *why)
@@ -74,7 +86,8 @@ struct profile *why__profile(const struct why *why)
 
 	if (!graph.profile)
 		return NULL;
-	graph.copier = (struct frame_copier){ .from = why->lanes.frames, .to = profile__frames(graph.profile) };
+	graph.copier = (struct frame_copier){ .from = why->lanes.frames,
+					      .to = profile__frames(graph.profile) };
 	info = profile__info(graph.profile);
 	info->extent = why->extent;
 	info->duration_ns = extent__duration(&why->extent);

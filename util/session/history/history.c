@@ -372,8 +372,10 @@ int history__add(struct history *history, struct journal *journal)
 	if (past__rename(&history->own, &history->late) || history__shrink(history) ||
 	    journal__name(journal, history->own.lexicon, &history->late,
 			  &history->options.naming) ||
-	    history__append_journal(history, journal) || (history->options.why && past__feed_why(&history->own, journal->start, history->options.why)) || history__coarsen_oldest(history) ||
-	    history__merge_old(history, SLICES_PER_AGE))
+	    history__append_journal(history, journal) ||
+	    (history->options.why &&
+	     past__feed_why(&history->own, journal->start, history->options.why)) ||
+	    history__coarsen_oldest(history) || history__merge_old(history, SLICES_PER_AGE))
 		return -ENOMEM;
 	return history__publish(history);
 }

@@ -42,13 +42,15 @@ static s64 why_feed__waker(struct why_feed *feed, u32 id)
 	s64 own = feed->roles[id].waker;
 
 	if (id && !own)
-		own = lanes__add_waker(feed->lanes, &lexicon__actor(feed->past->lexicon, id)->facts.id);
+		own = lanes__add_waker(feed->lanes,
+				       &lexicon__actor(feed->past->lexicon, id)->facts.id);
 	if (own > 0)
 		feed->roles[id].waker = own;
 	return own;
 }
 
-static int why_feed__add_span(struct why_feed *feed, struct lane *lane, const struct moment *moment, bool open)
+static int why_feed__add_span(struct why_feed *feed, struct lane *lane, const struct moment *moment,
+			      bool open)
 {
 	const struct weight_key *key = &moment->key;
 	s64 stack = why_feed__stack(feed, key->stack), waker = why_feed__waker(feed, key->waker);
@@ -70,10 +72,12 @@ static int why_feed__take_thread(struct why_feed *feed, const struct moment *mom
 	const struct weight_key *key = &moment->key;
 	struct role *role = &feed->roles[key->actor];
 
-	if ((key->kind >= NR_THREAD_STATES && key->kind != WEIGHT_EXIT) || (key->flags & SPAN_HEARSAY))
+	if ((key->kind >= NR_THREAD_STATES && key->kind != WEIGHT_EXIT) ||
+	    (key->flags & SPAN_HEARSAY))
 		return 0;
 	if (unlikely(!role->lane)) {
-		const struct thread_facts *thread = &lexicon__actor(feed->past->lexicon, key->actor)->facts;
+		const struct thread_facts *thread =
+			&lexicon__actor(feed->past->lexicon, key->actor)->facts;
 
 		if (thread->hearsay && !feed->past->facts.trusts_hearsay)
 			return 0;
@@ -96,11 +100,14 @@ static int why_feed__take_sample(struct why_feed *feed, const struct moment *mom
 	feed->clock = feed->clock ?: event->is_cpu_time ? event : NULL;
 	if (!event->is_cpu_time || event->info.value_is_ns != feed->clock->info.value_is_ns)
 		return 0;
-	lane = lanes__find(feed->lanes, lexicon__actor(feed->past->lexicon, moment->key.actor)->facts.id.tid, moment->start);
+	lane = lanes__find(feed->lanes,
+			   lexicon__actor(feed->past->lexicon, moment->key.actor)->facts.id.tid,
+			   moment->start);
 	stack = lane ? why_feed__stack(feed, moment->key.stack) : 0;
 	if (stack <= 0)
 		return stack;
-	return lanes__add_sample(feed->lanes, lane, &(struct lane_sample){ moment->start, moment->value, stack });
+	return lanes__add_sample(feed->lanes, lane,
+				 &(struct lane_sample){ moment->start, moment->value, stack });
 }
 
 /* A thread's samples come before the span that they lie in, so they wait until every thread has its lane. */
@@ -110,11 +117,13 @@ static int why_feed__take(struct why_feed *feed, u64 since)
 	size_t first = past->slices.nr;
 	int ret = 0;
 
-	while (first && past->slices.items[first - 1]->fine && past->slices.items[first - 1]->end > since)
+	while (first && past->slices.items[first - 1]->fine &&
+	       past->slices.items[first - 1]->end > since)
 		first--;
 	for (size_t n = first; n < past->slices.nr; n++)
 		for (size_t i = 0; !ret && i < past->slices.items[n]->nr_moments; i++)
-			ret = why_feed__take_thread(feed, &past->slices.items[n]->moments[i], false);
+			ret = why_feed__take_thread(feed, &past->slices.items[n]->moments[i],
+						    false);
 	for (size_t i = 0; !ret && past->open && i < past->open->nr_moments; i++)
 		ret = why_feed__take_thread(feed, &past->open->moments[i], true);
 	for (size_t n = first; n < past->slices.nr; n++)
