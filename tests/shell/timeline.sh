@@ -18,13 +18,16 @@ assert_rows() {
 }
 
 test_counts_equal_the_reference_importers() {
-	local expected
+	local expected bound
 
 	need_samples
 	for expected in "$XTOP_SAMPLES"/chrome-trace/*.expected.json; do
 		run 0 "$XTOP" timeline -i "${expected%.expected.json}".json* --format json
+		# The reference importer knows no flows by bind_id.
+		[[ $expected = */webview.* ]] && bound=624 || bound=0
 		# shellcheck disable=SC2016
-		assert_json out --slurpfile want "$expected" '. as $got | $want[0] | del(.global_dumps) | . == with_entries(.value = $got[.key])'
+		assert_json out --argjson bound $bound --slurpfile want "$expected" '. as $got | $want[0] | del(.global_dumps) |
+			.flow_links += $bound | . == with_entries(.value = $got[.key])'
 	done
 }
 
@@ -57,8 +60,8 @@ test_nesting_is_by_containment_in_any_order() {
 }
 
 test_partly_overlapping_slices_are_both_kept() {
-	timeline_of 'x("root"; 0; 20), x("a"; 0; 12), x("b"; 8; 10), x("late"; 15; 6)'
-	assert_rows slices_by_total 'root:1:20:2 a:1:12:12 b:1:10:10 late:1:6:6'
+	timeline_of 'x("root"; 0; 20), x("a"; 0; 12), x("b"; 8; 10), x("late"; 15; 7)'
+	assert_rows slices_by_total 'root:1:20:2 a:1:12:12 b:1:10:10 late:1:7:7'
 }
 
 test_rounding_does_not_push_a_child_out_of_its_parent() {
@@ -89,7 +92,7 @@ test_unfinished_slices_run_to_the_last_time() {
 test_unmatched_events_are_counted_by_kind() {
 	timeline_of 'ev("E"; "a"; 0), ev("B"; "a"; 5) + {args: {k: 1, l: 1}}, ev("B"; "a"; 4), ev("E"; "a"; 4),
 		ev("E"; "any name"; 6) + {args: {k: 2, m: 2}}, ev("V"; "a"; 1), ev("long"; "a"; 1), (meta("odd"; {}) | on(9; 9)),
-		ev("b"; "no id"; 1), link("b"; "a"; 1; 1), link("b"; "a"; 2; 1), link("e"; "b"; 3; 1),
+		ev("b"; "no id"; 1), link("S"; "a"; 1; 1), link("S"; "a"; 2; 1), link("e"; "b"; 3; 1),
 		link("s"; "a"; 1; 1), link("s"; "a"; 2; 1), link("f"; "b"; 3; 1), link("f"; "a"; 4; 1), ev("C"; "empty"; 1),
 		meta("trace_buffer_overflowed"; {})'
 	assert_json out '.import_errors == 13 and .import_errors_by_kind == {unknown_phase: 2, unknown_metadata: 1,
@@ -202,6 +205,34 @@ test_node_trace_events() {
 	assert_json out --slurpfile raw node_trace.1.log '$raw[0].traceEvents as $all | .events == ($all | length) and
 		.slices == ($all | map(select(.ph | test("[BXIiR]"))) | length) and .health.dropped == 0'
 	assert_json out 'any(.async_by_total[]; .name == "Timeout") and any(.process_list[].threads[]; .name == "JavaScriptMainThread")'
+}
+
+test_times_cut_to_microseconds_keep_a_child_in_its_parent() {
+	timeline_of 'x("outer"; 0; 999), x("inner"; 1; 999), x("leaf"; 2; 998), x("next"; 999; 1)'
+	assert_rows slices_by_total 'outer:1:999:1 inner:1:998:1 leaf:1:997:997 next:1:1:1'
+	assert_json out '.toplevel_slices == 2'
+}
+
+test_async_slices_nest_by_category_scope_and_id() {
+	# shellcheck disable=SC2016
+	local pair='def pair($name; $from; $to): link("b"; $name; $from; 0), link("e"; $name; $to; 0);'
+
+	timeline_of "$pair"' pair("Source"; 30; 50), pair("Source"; 20; 60), pair("Source"; 10; 90), link("b"; "Source"; 0; 0)'
+	assert_rows async_by_total 'Source:3:80'
+	assert_json out '[.async_slices, .unfinished_async_slices, .import_errors, .async_by_total[0].max_ns] == [3, 1, 0, 80000]'
+	timeline_of "$pair"' pair("a"; 0; 10), pair("a"; 5; 30) + {cat: "d"}, pair("a"; 6; 18) + {scope: "s"}'
+	assert_rows async_by_total 'a:1:25 a:2:22'
+}
+
+test_flows_that_slices_carry_are_linked() {
+	# shellcheck disable=SC2016
+	local bound='def bound($ts; $id; $in; $out): x("a"; $ts; 1) + {bind_id: $id, flow_in: $in, flow_out: $out};'
+
+	timeline_of "$bound"' bound(20; "0xa"; true; false), bound(10; "0xa"; true; true), bound(0; "0xa"; false; true)'
+	assert_json out '.flow_links == 2'
+	timeline_of "$bound"' bound(0; 1; true; false), bound(0; 1; false; true), bound(5; 1; true; false),
+		bound(6; 2; true; false), bound(7; 1; false; false), link("f"; "a"; 9; 1)'
+	assert_json out '.flow_links == 2 and .import_errors_by_kind == {flow_unstarted: 1}'
 }
 
 run_tests "$@"

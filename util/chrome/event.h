@@ -37,6 +37,8 @@ struct chrome_event {
 	bool has_duration;
 	bool id_is_number;
 	bool id_is_local; /* to the process */
+	bool flow_in;	  /* the flow of bind_id comes to this slice */
+	bool flow_out;
 	struct chrome_task pid;
 	struct chrome_task tid;
 	s64 time;
@@ -44,6 +46,8 @@ struct chrome_event {
 	struct chrome_text name;
 	struct chrome_text category;
 	struct chrome_text id;
+	struct chrome_text scope; /* of the id */
+	struct chrome_text bind_id;
 
 	/* Of the args, what the phases give a meaning to, and a hash of each key. */
 	struct chrome_text arg_name;

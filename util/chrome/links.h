@@ -16,8 +16,10 @@ struct link_point {
 	u64 key; /* a hash of all that it is matched on, which stands in for the texts */
 	s64 time;
 	u32 label;
-	u32 thread : 30;
+	u32 thread : 28;
 	u32 role : 2;
+	u32 nests : 1;	  /* an async slice that may begin while its key is open */
+	u32 is_bound : 1; /* a flow that a slice carries */
 };
 
 /* Each matches the timeline's points and frees them. Returns 0 or -ENOMEM. */

@@ -161,6 +161,8 @@ static u64 hash_of_id(const struct chrome_event *event)
 {
 	u64 hash = hash__bytes(event->id.text, event->id.len);
 
+	if (event->scope.text)
+		hash = hash__u64(hash) ^ hash__bytes(event->scope.text, event->scope.len);
 	return event->id_is_local ? hash__u64(hash ^ hash__u64(~event->pid.number)) : hash;
 }
 
@@ -197,6 +199,10 @@ static int timeline__async(struct timeline *timeline, struct timeline_thread *th
 		return label;
 	point.label = label;
 	point.key = hash__u64(point.key) ^ hash__bytes(event->name.text, event->name.len);
+	point.nests = event->phase == 'b' || event->phase == 'e';
+	if (point.nests)
+		point.key = hash__u64(point.key) ^
+			    hash__bytes(event->category.text ?: "", event->category.len);
 	return array__push(&timeline->async_points, point);
 }
 
@@ -206,6 +212,20 @@ static int timeline__flow(struct timeline *timeline, struct timeline_thread *thr
 	if (!event->name.text || !event->id.text)
 		return timeline__error(timeline, IMPORT_NO_NAME_OR_ID);
 	return array__push(&timeline->flow_points, link_point__of(thread, event));
+}
+
+static int timeline__bound_flow(struct timeline *timeline, const struct chrome_event *event)
+{
+	struct link_point point = {
+		.key = ~hash__bytes(event->bind_id.text, event->bind_id.len),
+		.time = event->time,
+		.role = LINK_BEGIN,
+		.is_bound = true,
+	};
+
+	if (event->flow_in)
+		point.role = event->flow_out ? LINK_STEP : LINK_END;
+	return array__push(&timeline->flow_points, point);
 }
 
 static int timeline__sample(struct timeline *timeline,
@@ -313,6 +333,9 @@ int timeline__event(struct timeline *timeline, const struct chrome_event *event)
 		return -ENOMEM;
 	timeline->start = min(timeline->start, event->time);
 	timeline->end = max(timeline->end, event->time);
+	if (event->bind_id.text && (event->flow_in || event->flow_out) &&
+	    timeline__bound_flow(timeline, event))
+		return -ENOMEM;
 	return phase->handle ? phase->handle(timeline, thread, event) : 0;
 }
 

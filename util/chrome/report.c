@@ -215,7 +215,7 @@ static int walk__async(struct walk *walk, const struct slice *slice)
 			  (u64)end - start);
 	if (!row)
 		return -ENOMEM;
-	add_time(&row->total_ns, (u64)end - start);
+	add_time(&row->total_ns, slice->is_inner ? 0 : (u64)end - start);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 
 #include "util/chrome/links.h"
 #include "util/chrome/sort.h"
@@ -73,13 +74,23 @@ static inline bool slice_before(const struct slice *a, const struct slice *b)
 
 DEFINE_STABLE_SORT(sort_slices, struct slice, slice_before)
 
+/* A tracer that cuts both "ts" and "dur" to whole microseconds can end a slice one too early. */
+static u64 thread__time_step(const struct timeline_thread *thread)
+{
+	array__for_each(slice, &thread->slices)
+		if (slice->start % NSEC_PER_USEC ||
+		    (slice->end % NSEC_PER_USEC && !slice->unfinished))
+			return 1;
+	return NSEC_PER_USEC;
+}
+
 /*
  * Whether @slice starts before @end, and passes it by no more than rounding explains:
- * ours to nanoseconds, and that of a tracer whose times are doubles.
+ * that to a @step of nanoseconds, and that of a tracer whose times are doubles.
  */
-static bool slice__ends_about(const struct slice *slice, s64 end)
+static bool slice__ends_about(const struct slice *slice, s64 end, u64 step)
 {
-	u64 slack = 1 + (llabs(end) >> (DBL_MANT_DIG - 1));
+	u64 slack = step + (llabs(end) >> (DBL_MANT_DIG - 1));
 
 	return slice->start < end && end < slice->end && (u64)slice->end - end <= slack;
 }
@@ -87,12 +98,13 @@ static bool slice__ends_about(const struct slice *slice, s64 end)
 /* Counts the top level, and has a slice that ended together with its parent stay inside it. */
 static int timeline__nest(struct timeline *timeline, struct timeline_thread *thread)
 {
+	u64 step = thread__time_step(thread);
 	ARRAY(s64) ends = {};
 	int ret = 0;
 
 	array__for_each(slice, &thread->slices) {
 		while (ends.nr && ends.items[ends.nr - 1] < slice->end) {
-			if (slice__ends_about(slice, ends.items[ends.nr - 1]))
+			if (slice__ends_about(slice, ends.items[ends.nr - 1], step))
 				slice->end = ends.items[ends.nr - 1];
 			else
 				ends.nr--;

@@ -14,6 +14,7 @@ struct slice {
 	s64 end;
 	u32 label;
 	bool unfinished; /* it runs to the end of the trace for want of an end of its own */
+	bool is_inner;	 /* async: it lies in another of the same name, category and id */
 };
 
 struct timeline_process {

@@ -325,6 +325,9 @@ int dump_decoder__value(struct dump_decoder *decoder, const struct json_token *v
 
 	if (decoder->depth)
 		field = decoder->containers[decoder->depth - 1]->each ?: decoder->field;
+	/* Chromium writes null for a part that the dump's level of detail leaves out. */
+	if (value->type == JSON_NULL && field->type != JSON_NULL)
+		return 0;
 	if (field->type != (is_container ? value->type : JSON_NULL))
 		return dump_decoder__check(decoder, field, -EINVAL);
 	ret = field->take ? field->take(decoder, value) : 0;

@@ -26,6 +26,8 @@ enum field {
 	FIELD_NAME,
 	FIELD_CATEGORY,
 	FIELD_ID,
+	FIELD_SCOPE,
+	FIELD_BIND_ID,
 	FIELD_ARG_NAME,
 	FIELD_ARG_LABELS,
 	FIELD_ARG_STEP,
@@ -35,6 +37,8 @@ enum field {
 	FIELD_TID,
 	FIELD_TIME,
 	FIELD_DURATION,
+	FIELD_FLOW_IN,
+	FIELD_FLOW_OUT,
 	FIELD_ID2,
 	FIELD_ARGS,
 	FIELD_DUMPS,
@@ -256,6 +260,16 @@ static int importer__field(struct importer *imp, const struct json_token *value)
 		return event->has_duration && event->duration >= 0 ? 0 : importer__wrong_type(imp);
 	case FIELD_ID:
 		return importer__id(imp, value);
+	case FIELD_SCOPE:
+		return importer__arg(imp, value, &event->scope);
+	case FIELD_BIND_ID:
+		return importer__arg(imp, value, &event->bind_id);
+	case FIELD_FLOW_IN:
+		event->flow_in = value->type == JSON_TRUE;
+		return JSON_SKIP;
+	case FIELD_FLOW_OUT:
+		event->flow_out = value->type == JSON_TRUE;
+		return JSON_SKIP;
 	case FIELD_ID2:
 		return importer__enter(imp, value, IN_ID2);
 	case FIELD_ARGS:
@@ -293,7 +307,15 @@ static enum field importer__event_key(const struct importer *imp, const struct j
 		return FIELD_ID2;
 	if (json_token__is(key, "name"))
 		return FIELD_NAME;
-	return json_token__is(key, "args") ? FIELD_ARGS : FIELD_OTHER;
+	if (json_token__is(key, "args"))
+		return FIELD_ARGS;
+	if (json_token__is(key, "scope"))
+		return FIELD_SCOPE;
+	if (json_token__is(key, "bind_id"))
+		return FIELD_BIND_ID;
+	if (json_token__is(key, "flow_in"))
+		return FIELD_FLOW_IN;
+	return json_token__is(key, "flow_out") ? FIELD_FLOW_OUT : FIELD_OTHER;
 }
 
 static enum field importer__id2_key(struct importer *imp, const struct json_token *key)

@@ -71,9 +71,9 @@ static int on_null(void *stream)
 	return on_scalar(stream, JSON_NULL, "", 0);
 }
 
-static int on_boolean(void *stream, int value __maybe_unused)
+static int on_boolean(void *stream, int value)
 {
-	return on_scalar(stream, JSON_BOOL, "", 0);
+	return on_scalar(stream, value ? JSON_TRUE : JSON_FALSE, "", 0);
 }
 
 static int on_number(void *stream, const char *text, size_t len)
