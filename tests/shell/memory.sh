@@ -320,4 +320,30 @@ test_a_missing_or_forbidden_process_is_an_error() {
 	assert_match err 'Run as root'
 }
 
+test_a_light_dump_and_the_maps_of_current_android() {
+	chrome_trace 'piece("0x0"; 7; 1; {process_mmaps: {vm_regions: [region("[anon:dalvik-main space (region space)]"; 64),
+			region("[anon:dalvik-free list large object space]"; 32), region("[anon:dalvik-LinearAlloc]"; 16),
+			region("[anon:stack_and_tls:12]"; 8), region("[anon:scudo:primary]"; 4)]}}),
+		piece("0x1"; 7; 2; {process_totals: {private_footprint_bytes: "20"}, process_mmaps: {vm_regions: null}, allocators: null})' >trace.json
+	run 0 "$XTOP" memory -i trace.json --format json
+	assert_json out '(.global_dumps | length) == 2 and .health.dropped == 0'
+	assert_json out '.global_dumps[0].usage | .mmaps_java_heap == 96 and .mmaps_native_heap == 4'
+}
+
+test_shared_memory_is_no_device() {
+	need_command python3
+	spawn python3 -c 'import mmap, os, tempfile, time
+size = 4 << 20
+shm, memfd = tempfile.TemporaryFile(dir="/dev/shm"), os.memfd_create("x")
+os.ftruncate(shm.fileno(), size), os.ftruncate(memfd, size)
+maps = [mmap.mmap(fd, size) for fd in (-1, shm.fileno(), memfd)]
+for each in maps: each.write(b"x" * size)
+open("ready", "w").write(str(os.getpid()))
+time.sleep(60)'
+	wait_until test -s ready
+	run 0 "$XTOP" memory -p "$(cat ready)" --iterations 1
+	assert_match out '12\.0 MiB.* Shared memory'
+	assert_no_match out Devices
+}
+
 run_tests "$@"

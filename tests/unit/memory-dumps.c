@@ -219,4 +219,26 @@ TEST(smaps_gives_each_region_its_name_and_stats)
 	intern__exit(&strings);
 }
 
+TEST(hugetlb_pages_are_counted)
+{
+	static char text[] = "200000-800000 rw-s 00000000 00:0f 1 /anon_hugepage (deleted)\n"
+			     "Pss:  0 kB\nShared_Hugetlb:  4096 kB\nPrivate_Hugetlb:  2048 kB\n"
+			     "800000-a00000 rw-p 00000000 00:0f 2 /anon_hugepage (deleted)\n"
+			     "Pss:  0 kB\nShared_Hugetlb:  0 kB\nPrivate_Hugetlb:  2048 kB\n";
+	struct intern strings = {};
+	struct memory_piece piece = { .strings = &strings };
+	FILE *smaps = fmemopen(text, strlen(text), "r");
+	struct memory_maps *maps;
+
+	ASSERT_EQ(0, smaps__parse(smaps, &piece));
+	maps = memory_maps__new(&piece.content, 0);
+	EXPECT_EQ(4 << 20, maps->classes[MAP_SHARED_MEMORY].stats[REGION_SHARED_DIRTY]);
+	EXPECT_EQ(2 << 20, maps->classes[MAP_SHARED_MEMORY].stats[REGION_PSS]);
+	EXPECT_EQ(2 << 20, maps->classes[MAP_NATIVE_HEAP].stats[REGION_PRIVATE_DIRTY]);
+	free(maps);
+	fclose(smaps);
+	memory_content__exit(&piece.content);
+	intern__exit(&strings);
+}
+
 TEST_HARNESS_MAIN

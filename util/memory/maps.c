@@ -15,6 +15,7 @@ const struct map_class_info map_classes[NR_MAP_CLASSES] = {
 	[MAP_NATIVE_HEAP] = { "Native heap", MAP_ALL },
 	[MAP_THREAD_STACK] = { "Stack", MAP_ALL },
 	[MAP_FILES] = { "Files", MAP_ALL },
+	[MAP_SHARED_MEMORY] = { "Shared memory", MAP_ALL },
 	[MAP_DEVICES] = { "Devices", MAP_ALL },
 	[MAP_GPU] = { "Devices/GPU", MAP_DEVICES },
 	[MAP_DMA] = { "Devices/DMA", MAP_DEVICES },
@@ -22,24 +23,36 @@ const struct map_class_info map_classes[NR_MAP_CLASSES] = {
 	[MAP_OTHERS] = { "Others", MAP_ALL },
 };
 
-#define DALVIK "/dev/ashmem/dalvik-"
+/* Android's runtime names its maps in one of two ways, by version. */
+#define DALVIK(map_class, name)                                       \
+	{ .class = map_class, .starts = "/dev/ashmem/dalvik-" name }, \
+	{                                                             \
+		.class = map_class, .starts = "[anon:dalvik-" name    \
+	}
 
-/* The first rule that fits a file's name decides. Each of its three parts is optional. */
+/* The first rule that fits a region decides. Each of its parts is optional. */
 static const struct map_rule {
 	enum map_class class;
+	bool is_private;
 	const char *starts;
 	const char *has;
 	const char *ends;
 } rules[] = {
+	DALVIK(MAP_JAVA_SPACES, "alloc space"),
+	DALVIK(MAP_JAVA_SPACES, "main space"),
+	DALVIK(MAP_JAVA_SPACES, "large object space"),
+	DALVIK(MAP_JAVA_SPACES, "free list large object space"),
+	DALVIK(MAP_JAVA_SPACES, "non moving space"),
+	DALVIK(MAP_JAVA_SPACES, "zygote space"),
+	DALVIK(MAP_JAVA_OTHERS, ""),
+	{ .class = MAP_THREAD_STACK, .starts = "[anon:stack_and_tls:" },
+	{ .class = MAP_THREAD_STACK, .starts = "[anon:thread signal stack" },
 	{ .class = MAP_NATIVE_HEAP, .starts = "[heap]" },
 	{ .class = MAP_NATIVE_HEAP, .starts = "[anon:" },
 	{ .class = MAP_NATIVE_HEAP, .starts = "/dev/ashmem/libc malloc" },
-	{ .class = MAP_JAVA_SPACES, .starts = DALVIK "alloc space" },
-	{ .class = MAP_JAVA_SPACES, .starts = DALVIK "main space" },
-	{ .class = MAP_JAVA_SPACES, .starts = DALVIK "large object space" },
-	{ .class = MAP_JAVA_SPACES, .starts = DALVIK "non moving space" },
-	{ .class = MAP_JAVA_SPACES, .starts = DALVIK "zygote space" },
-	{ .class = MAP_JAVA_OTHERS, .starts = DALVIK },
+	{ .class = MAP_NATIVE_HEAP, .starts = "/anon_hugepage", .is_private = true },
+	{ .class = MAP_NATIVE_HEAP, .starts = "/dev/hugepages/", .is_private = true },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/dev/zero (deleted)" },
 	{ .class = MAP_CURSOR, .starts = "/dev/ashmem", .has = "/CursorWindow" },
 	{ .class = MAP_ASHMEM, .starts = "/dev/ashmem" },
 	{ .class = MAP_THREAD_STACK, .starts = "[stack" },
@@ -53,6 +66,13 @@ static const struct map_rule {
 	{ .class = MAP_FILES, .ends = ".oat" },
 	{ .class = MAP_FILES, .ends = ".art" },
 	{ .class = MAP_FILES, .has = ".dex" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "[anon_shmem:" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/anon_hugepage" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/dev/hugepages/" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/dev/shm/" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/run/shm/" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/SYSV" },
+	{ .class = MAP_SHARED_MEMORY, .starts = "/memfd:" },
 	{ .class = MAP_GPU, .starts = "/dev/nv" },
 	{ .class = MAP_GPU, .starts = "/dev/mali" },
 	{ .class = MAP_GPU, .starts = "/dev/kgsl" },
@@ -72,14 +92,14 @@ static bool map_rule__fits(const struct map_rule *rule, const char *file, size_t
 }
 
 /* The narrowest class for a region that maps @file. */
-static enum map_class map_class__of(const char *file)
+static enum map_class map_class__of(const char *file, bool is_shared)
 {
 	size_t len = strlen(file);
 
 	if (!len)
 		return MAP_NATIVE_HEAP;
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		if (map_rule__fits(&rules[i], file, len))
+		if (!(is_shared && rules[i].is_private) && map_rule__fits(&rules[i], file, len))
 			return rules[i].class;
 	return MAP_OTHERS;
 }
@@ -107,13 +127,17 @@ struct memory_maps *memory_maps__new(const struct memory_content *content, u64 o
 	struct memory_maps *maps = calloc(1, sizeof(*maps));
 	enum map_class class = MAP_OTHERS;
 	const char *file = NULL;
+	bool was_shared = false;
 
 	if (!maps)
 		return NULL;
 	array__for_each(region, &content->regions) {
-		if (region->file != file)
-			class = map_class__of(region->file);
+		bool is_shared = region->protection & REGION_MAY_SHARE;
+
+		if (region->file != file || is_shared != was_shared)
+			class = map_class__of(region->file, is_shared);
 		file = region->file;
+		was_shared = is_shared;
 		memory_maps__add(maps, class, region, 1);
 	}
 	memory_maps__add(maps, MAP_NATIVE_HEAP, &discount, 0);

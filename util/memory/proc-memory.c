@@ -15,13 +15,23 @@
 #define KIB 1024
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
-static const char *const stat_labels[NR_REGION_STATS] = {
-	[REGION_PSS] = "Pss:",
-	[REGION_PRIVATE_DIRTY] = "Private_Dirty:",
-	[REGION_PRIVATE_CLEAN] = "Private_Clean:",
-	[REGION_SHARED_DIRTY] = "Shared_Dirty:",
-	[REGION_SHARED_CLEAN] = "Shared_Clean:",
-	[REGION_SWAPPED] = "Swap:",
+/*
+ * The kernel leaves hugetlb pages out of every other figure. It does not say how many
+ * processes map a shared one, so those have no proportional size.
+ */
+static const struct {
+	const char *label;
+	enum region_stat stat;
+} stat_labels[] = {
+	{ "Pss:", REGION_PSS },
+	{ "Private_Dirty:", REGION_PRIVATE_DIRTY },
+	{ "Private_Clean:", REGION_PRIVATE_CLEAN },
+	{ "Shared_Dirty:", REGION_SHARED_DIRTY },
+	{ "Shared_Clean:", REGION_SHARED_CLEAN },
+	{ "Swap:", REGION_SWAPPED },
+	{ "Private_Hugetlb:", REGION_PSS },
+	{ "Private_Hugetlb:", REGION_PRIVATE_DIRTY },
+	{ "Shared_Hugetlb:", REGION_SHARED_DIRTY },
 };
 
 /* As in Chromium, the private footprint is anonymous memory, whether resident or swapped out. */
@@ -33,6 +43,10 @@ static const struct {
 	{ "Pss:", MEMORY_PROPORTIONAL },
 	{ "Anonymous:", MEMORY_PRIVATE_FOOTPRINT },
 	{ "Swap:", MEMORY_PRIVATE_FOOTPRINT },
+	{ "Private_Hugetlb:", MEMORY_RESIDENT },
+	{ "Private_Hugetlb:", MEMORY_PROPORTIONAL },
+	{ "Private_Hugetlb:", MEMORY_PRIVATE_FOOTPRINT },
+	{ "Shared_Hugetlb:", MEMORY_RESIDENT },
 	{ "VmHWM:", MEMORY_PEAK_RESIDENT },
 };
 
@@ -96,9 +110,9 @@ static int take_smaps_line(const char *line, struct memory_piece *piece)
 	if (!content->regions.nr)
 		return -EBADMSG;
 	region = &content->regions.items[content->regions.nr - 1];
-	for (int i = 0; i < NR_REGION_STATS; i++)
-		if (add_kib(line, stat_labels[i], &region->stats[i]))
-			break;
+	for (size_t i = 0; i < ARRAY_SIZE(stat_labels); i++)
+		if (*line == *stat_labels[i].label)
+			add_kib(line, stat_labels[i].label, &region->stats[stat_labels[i].stat]);
 	return 0;
 }
 
