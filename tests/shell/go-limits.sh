@@ -53,4 +53,10 @@ test_threads_that_never_get_their_turn_are_given_up_on() {
 	assert_match err 'too far out of order'
 }
 
+test_a_stack_past_the_limit_is_called_that() {
+	{ go_opening && echo "stack 9 $(seq -f 'f:%g' 129 | xargs)"; } | "$TOOLS/gen-go-trace" 26 >trace
+	run 2 "$XTOP" summary -i trace
+	assert_match err 'limit of 128 frames'
+}
+
 run_tests "$@"

@@ -130,10 +130,12 @@ test_blocking_forever_ends_a_goroutine() {
 	assert_json out '.goroutines[0] | .total_ns == 100 and .block_ns == {}'
 }
 
-test_an_unfinished_syscall_counts_as_in_go() {
+test_an_unfinished_syscall_counts_once() {
 	after_opening '1100 syscall-begin 1 4' 'thread 2' '1300 proc-steal 0 2 1' '1999 proc-start 0 3'
 	summary 0
-	assert_json out '.goroutines[0] | .syscall_ns == 900 and .sched_wait_ns == 700 and .syscall_blocked_ns == 0'
+	assert_json out '.goroutines[0] | .syscall_ns == 200 and .sched_wait_ns == 0 and .syscall_blocked_ns == 700'
+	run 0 "$XTOP" summary -i trace --format chrome
+	assert_json out '[.traceEvents[] | select(.ph == "X") | [.name, .dur]][-2:] == [["syscall", 0.2], ["syscall blocked", 0.7]]'
 }
 
 test_only_the_last_call_from_a_c_thread_counts() {

@@ -105,16 +105,16 @@ int go_life__range(struct go_life *life, const struct go_event *event, u64 sync)
 static int go_life__add_open(const struct go_life *life, struct go_times *times, u64 now,
 			     int factor)
 {
+	u64 blocked = life->blocked_since ?: now;
+
 	times->total += go_life__picked(life, life->created, now) * factor;
-	/* So Go counts an unfinished syscall: wholly as one, and its blocked part again here. */
-	if (life->blocked_since)
-		times->sched_wait += go_life__picked(life, life->blocked_since, now) * factor;
+	times->syscall_blocked += go_life__picked(life, blocked, now) * factor;
 	array__for_each(range, &life->ranges)
 		if (range->ns && go_tally__add(&times->ranges, range->name,
 					       go_life__picked(life, range->ns, now) * factor))
 			return -ENOMEM;
 	return go_times__spend(times, (enum go_activity)life->state, life->reason,
-			       go_life__picked(life, life->since, now) * factor);
+			       go_life__picked(life, life->since, blocked) * factor);
 }
 
 static int go_life__add_so_far(const struct go_life *life, struct go_group *group, u64 now,
@@ -175,7 +175,10 @@ int go_life__end(struct go_life *life, u64 now)
 {
 	struct goroutine *goroutine = life->goroutine;
 
-	go_life__report(life, (enum go_activity)life->state, life->since, now);
+	go_life__report(life, (enum go_activity)life->state, life->since,
+			life->blocked_since ?: now);
+	if (life->blocked_since)
+		go_life__report(life, GO_ACTIVITY_SYSCALL_BLOCKED, life->blocked_since, now);
 	if (go_life__add_open(life, &goroutine->times, now, 1))
 		return -ENOMEM;
 	array__for_each(region, &life->regions) {

@@ -117,8 +117,11 @@ int go_tables__add_stacks(struct go_tables *tables, struct cursor *batch, struct
 		u64 depth = cursor__uleb(batch);
 		struct stack_entry *entry;
 
-		if (type != GO_WIRE_STACK || depth > GO_STACK_DEPTH_MAX || !id ||
-		    idmap__get(&tables->stacks, id))
+		if (type == GO_WIRE_STACK && depth > GO_STACK_DEPTH_MAX)
+			return error__set(err, -EBADMSG,
+					  "a stack has more than the limit of %d frames",
+					  GO_STACK_DEPTH_MAX);
+		if (type != GO_WIRE_STACK || !id || idmap__get(&tables->stacks, id))
 			cursor__fail(batch);
 		if (cursor__overrun(batch))
 			break;
