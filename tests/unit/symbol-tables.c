@@ -218,6 +218,18 @@ TEST(a_rewritten_jit_map_keeps_one_copy_of_each_name)
 	jit_map__exit(&map);
 }
 
+TEST(a_lone_cr_ends_a_line)
+{
+	struct jit_map map = {};
+	int fd = file_of("100 10 first\r200 10 second\r\n300 10 third\n400 10 last\r");
+
+	EXPECT_EQ(1, jit_map__update(&map, fd, true));
+	EXPECT_STREQ("first", jit_name_at(&map, 0x100));
+	EXPECT_STREQ("second", jit_name_at(&map, 0x200));
+	EXPECT_STREQ("last", jit_name_at(&map, 0x400));
+	jit_map__exit(&map);
+}
+
 TEST(an_overlong_line_costs_only_itself)
 {
 	struct jit_map map = {};

@@ -58,9 +58,14 @@ static void source_file__load(struct source_file *file, const char *path, uid_t 
 	char *rest, *line;
 
 	file->text = read_regular_file(path, author);
-	rest = file->text;
-	while ((line = strsep(&rest, "\n"))) {
-		line[strcspn(line, "\r")] = '\0';
+	for (rest = file->text; rest;) {
+		char *end = strpbrk(rest, "\r\n");
+		bool is_pair = end && end[0] == '\r' && end[1] == '\n';
+
+		/* A lone CR ends a line for compilers too. */
+		line = strsep(&rest, "\r\n");
+		if (is_pair)
+			rest++;
 		for (char *tab = line; (tab = strchr(tab, '\t'));)
 			*tab = ' ';
 		if (array__push(&file->lines, line + strspn(line, " ")))

@@ -169,15 +169,18 @@ static int line_reader__emit(struct line_reader *reader, const char *line, const
 		reader->overlong = false;
 		return 0;
 	}
-	if (end > line && end[-1] == '\r')
-		end--;
-	return reader->fn(reader->context, line, end);
+	return end > line ? reader->fn(reader->context, line, end) : 0;
+}
+
+static const char *find_or_end(const char *from, const char *end, char ch)
+{
+	return memchr(from, ch, end - from) ?: end;
 }
 
 /* Passes on the whole lines in the buffer, and keeps the rest unless it is the @last. */
 static int line_reader__drain(struct line_reader *reader, bool last)
 {
-	const char *text, *line, *end, *newline;
+	const char *text, *line, *end, *lf, *cr;
 	ssize_t len = decoder__run(&reader->decoder, reader->buf, reader->filled, &text);
 	size_t taken;
 	int ret = 0;
@@ -185,8 +188,15 @@ static int line_reader__drain(struct line_reader *reader, bool last)
 	if (len < 0)
 		return len;
 	end = text + len;
-	for (line = text; !ret && (newline = memchr(line, '\n', end - line)); line = newline + 1)
-		ret = line_reader__emit(reader, line, newline);
+	lf = find_or_end(text, end, '\n');
+	cr = find_or_end(text, end, '\r');
+	for (line = text; !ret && lf != cr;) {
+		const char **next = lf < cr ? &lf : &cr;
+
+		ret = line_reader__emit(reader, line, *next);
+		line = *next + 1;
+		*next = find_or_end(line, end, **next);
+	}
 	if (line == text && reader->filled == sizeof(reader->buf)) {
 		if (!len)
 			return -EILSEQ;

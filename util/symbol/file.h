@@ -33,8 +33,9 @@ int file__unpack(int fd);
 typedef int file_line_fn(void *context, const char *line, const char *end);
 
 /*
- * Calls @fn for each line of @fd from @offset on, decoded and without its line ending,
- * and moves @offset past it. A last line without a newline is left for a later call
+ * Calls @fn for each line of @fd from @offset on, decoded and without its LF, CRLF or CR,
+ * and moves @offset past it. Empty lines are passed over.
+ * A last line without a newline is left for a later call
  * if the file is @growing. Returns 0, a negative errno, or the first error of @fn.
  */
 int file__read_lines(int fd, u64 *offset, bool growing, file_line_fn *fn, void *context);
