@@ -162,4 +162,52 @@ test_every_live_command_takes_name() {
 	run 129 "$XTOP" top --name ''
 }
 
+# An adb with one device, whose shell is this machine's with only the tools in ./device.
+# As on Android 7, there is no head -c.
+fake_adb() {
+	local tool
+
+	mkdir host device
+	for tool in dd grep ls readlink stat; do
+		ln -s "$(command -v $tool)" device/
+	done
+	cat >host/adb <<-EOF
+		#!/bin/sh
+		case \$* in
+		devices) printf 'List of devices attached\nphone:5555\tdevice\n' ;;
+		'-s phone get-serialno' | '-s model:Pixel get-serialno') echo phone:5555 ;;
+		'-s phone:5555 shell'*) PATH='$PWD/device' exec /bin/sh ;;
+		*) echo "error: device '\$2' not found" >&2 && exit 1 ;;
+		esac
+	EOF
+	chmod +x host/adb
+	cp "$(command -v sleep)" "nap$$"
+	spawn "./nap$$" 60
+	wait_until "$XTOP" pids "nap$$" >pid
+}
+
+test_a_serial_is_whatever_adb_takes() {
+	fake_adb
+	for serial in phone:5555 phone model:Pixel; do
+		run 0 env PATH="$PWD/host" "$XTOP" pids --adb=$serial "nap$$"
+		assert_eq "$(cat out)" "$(cat pid)"
+	done
+	run 1 env PATH="$PWD/host" "$XTOP" pids --adb=tablet "nap$$"
+	assert_match err "'tablet' is not connected, only: phone:5555"
+}
+
+test_a_failed_device_command_is_no_ended_process() {
+	fake_adb
+	ln -sf /bin/false device/dd
+	run 1 env PATH="$PWD/host" "$XTOP" pids --adb "nap$$"
+	assert_match err "'dd' failed on device"
+}
+
+test_a_program_is_found_behind_the_loader() {
+	cp "$(command -v sleep)" "nap$$"
+	spawn "$(ldd "nap$$" | grep -o '/[^ ]*/ld[^ ]*' | tail -n 1)" --library-path . "./nap$$" 60
+	wait_until "$XTOP" pids "nap$$" >pid
+	assert_match "/proc/$(cat pid)/comm" '^ld'
+}
+
 run_tests "$@"

@@ -53,6 +53,18 @@ TEST(a_script_does_not_answer_to_its_interpreter)
 	EXPECT_FALSE(answers("a.sh", "/bin/bash", "/bin/bash ./a.sh", "bash"));
 }
 
+TEST(a_program_is_found_behind_its_loader)
+{
+	const char *comm = "ld-linux-x86-64", *exe = "/lib/ld-linux-x86-64.so.2";
+
+	EXPECT_TRUE(answers("ld.so", exe, "ld.so --library-path lib /x/prof a", "prof"));
+	EXPECT_TRUE(answers("title", exe, "ld.so --inhibit-cache /x/prof", "/x/prof"));
+	EXPECT_TRUE(answers(comm, NULL, "ld-linux-x86-64.so.2 /bin/python3 -u a.py", "a.py"));
+	EXPECT_FALSE(answers("ld.so", exe, "ld.so --library-path lib /x/prof a", "lib"));
+	EXPECT_FALSE(answers("ld.so", exe, "ld.so /bin/less prof", "prof"));
+	EXPECT_FALSE(answers("ld", "/bin/ld.bfd", "ld prof", "prof"));
+}
+
 TEST(a_cut_name_is_made_whole_from_the_executable)
 {
 	EXPECT_TRUE(answers("fifteen-letters", "/fifteen-letters-a", "title", "fifteen-letters-a"));

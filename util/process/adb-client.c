@@ -189,13 +189,12 @@ static const char *pick_listed(char *lines, const char *wanted, struct error *er
 	if (nr)
 		error__set(err, -ENOTUNIQ, "more than one device is connected: %s", all.text);
 	else
-		error__set(err, -ENODEV, "device '%s' is not connected, only: %s", wanted,
-			   all.text);
+		error__set(err, -ENXIO, "device '%s' is not connected, only: %s", wanted, all.text);
 	error__fix(err, "Name one of them with --adb=SERIAL.");
 	return NULL;
 }
 
-char *adb__pick_device(const char *wanted, struct error *err)
+static char *adb__pick_listed(const char *wanted, struct error *err)
 {
 	static const char *const argv[] = { "adb", "devices", NULL };
 	struct adb_output output = {};
@@ -216,6 +215,33 @@ char *adb__pick_device(const char *wanted, struct error *err)
 	if (text && !serial)
 		error__nomem(err);
 out:
+	adb_output__exit(&output);
+	return serial;
+}
+
+/* adb also takes a host without its port, model:NAME and the like, and knows what they mean. */
+char *adb__pick_device(const char *wanted, struct error *err)
+{
+	const char *const argv[] = { "adb", "-s", wanted, "get-serialno", NULL };
+	char *serial = adb__pick_listed(wanted, err), *answer;
+	struct adb_output output = {};
+	const char *complaint;
+	int len;
+
+	if (serial || !wanted || err->code != -ENXIO)
+		return serial;
+	if (!adb__run(argv, "", &output, err)) {
+		answer = output.streams[ADB_STDOUT].items;
+		complaint = output.streams[ADB_STDERR].items;
+		if (!output.failed && answer) {
+			serial = adb__pick_listed(strsep(&answer, "\r\n"), err);
+		} else if (complaint && *complaint && !strstr(complaint, "not found")) {
+			complaint = adb_output__complaint(&output, &len);
+			error__set(err, -ENODEV, "adb cannot use '%s': %.*s", wanted, len,
+				   complaint);
+			error__fix(err, "Give --adb one of the serials that 'adb devices' lists.");
+		}
+	}
 	adb_output__exit(&output);
 	return serial;
 }

@@ -151,26 +151,54 @@ out:
 	return ret;
 }
 
+/*
+ * A tool that is missing or is killed leaves its name in $failed, as does one that cannot
+ * read a file which is still there: no answer would mean that a process has ended.
+ * Android 7.0 to 8.0 has no head -c, and some builds of toybox have no dd.
+ */
+static const char fetch_functions[] =
+	"failed=\n"
+	"try() { \"$@\" || [ $? -lt 126 ] || failed=$1; }\n"
+	"if head -c 1 /dev/null; then\n"
+	"	start() { head -c $most \"$1\" || [ ! -r \"$1\" ] || failed=head; }\n"
+	"else\n"
+	"	start() { dd \"if=$1\" bs=$most count=1 || [ ! -r \"$1\" ] || failed=dd; }\n"
+	"fi\n";
+
+static int script__check_tools(struct script *script, struct process_host *host, struct error *err)
+{
+	const char *tool = script__take_part(script, NULL);
+	int len = strcspn(tool, "\n");
+
+	if (!len)
+		return 0;
+	error__set(err, -EIO, "the command '%.*s' failed on device '%s'", len, tool,
+		   to_adb(host)->serial);
+	return error__fix(
+		err, "Its shell needs the tools of toybox or busybox, and the memory to run them.");
+}
+
 static int adb__fetch(struct process_host *host, struct fetches *fetches, struct error *err)
 {
 	static const char *const commands[] = {
-		[FETCH_FILE] = "[ -f \"$f\" ] && head -c $most \"$f\"",
-		[FETCH_SIZE] = "stat -L -c %s \"$f\"",
-		[FETCH_LINK] = "readlink \"$f\"",
-		[FETCH_DIR] = "ls -1 \"$f\"",
+		[FETCH_FILE] = "[ -f \"$f\" ] && start \"$f\"",
+		[FETCH_SIZE] = "try stat -L -c %s \"$f\"",
+		[FETCH_LINK] = "try readlink \"$f\"",
+		[FETCH_DIR] = "try ls -1 \"$f\"",
 	};
 	struct script script;
 	int ret = script__init(&script, err);
 
 	if (ret)
 		return ret;
-	fprintf(script.file, "most=%d\n", FETCH_FILE_MAX);
+	fprintf(script.file, "most=%d\n%s", FETCH_FILE_MAX, fetch_functions);
 	array__for_each(fetch, &fetches->all) {
 		fputs("f=", script.file);
 		script__quote(&script, fetch->path);
 		fputs("; ", script.file);
 		script__end_part(&script, commands[fetch->kind]);
 	}
+	script__end_part(&script, "echo $failed");
 	ret = script__run(&script, host, err);
 	for (size_t i = 0, size; !ret && i < fetches->all.nr; i++) {
 		struct fetch *fetch = &fetches->all.items[i];
@@ -181,6 +209,7 @@ static int adb__fetch(struct process_host *host, struct fetches *fetches, struct
 		if (fetch__set(fetch, part, size))
 			ret = error__nomem(err);
 	}
+	ret = ret ?: script__check_tools(&script, host, err);
 	script__exit(&script);
 	return ret;
 }

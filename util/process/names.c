@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/process/names.h"
 
+#include <fnmatch.h>
 #include <linux/kernel.h>
 #include <string.h>
 
@@ -31,6 +32,15 @@ static const struct interpreter interpreters[] = {
 	{ " lua luajit tclsh ", "e", "l", "" },
 };
 
+/* A dynamic loader that is run by hand takes its program as an interpreter takes a script. */
+static const struct interpreter loader = {
+	"", "", "",
+	" --library-path --preload --audit --argv0 --inhibit-rpath --glibc-hwcaps-prepend --glibc-hwcaps-mask "
+};
+
+static const char *const loader_names[] = { "ld.so*",	    "ld64.so*", "ld-linux*", "ld-musl-*",
+					    "ld-[0-9]*.so", "linker",	"linker64" };
+
 /* Long options, of any of them, after which no file is run. */
 static const char long_no_script[] = " --eval --print --check --run ";
 
@@ -39,6 +49,7 @@ struct names {
 	const char *own;
 	const char *script;
 	const char *exe;
+	const char *loaded; /* the program, where the executable is its loader */
 };
 
 static const char *last_part(const char *path)
@@ -74,6 +85,16 @@ static const struct interpreter *process__interpreter(const struct process *proc
 	return interpreter__find(process->stat.comm) ?: interpreter__find(process->exe ?: "");
 }
 
+static bool process__is_loader(const struct process *process)
+{
+	const char *name = last_part(process->exe ?: process->stat.comm);
+
+	for (size_t i = 0; *name == 'l' && i < ARRAY_SIZE(loader_names); i++)
+		if (!fnmatch(loader_names[i], name, 0))
+			return true;
+	return false;
+}
+
 /* How many of the arguments that follow belong to @option, or -1 if it means there is no script. */
 static int interpreter__values(const struct interpreter *interpreter, const char *option)
 {
@@ -93,13 +114,13 @@ static int interpreter__values(const struct interpreter *interpreter, const char
 	return 0;
 }
 
-static const char *process__script_operand(const struct process *process)
+/* The file that @interpreter runs, whose own name is the argument @arg. Both may be NULL. */
+static const char *process__operand(const struct process *process,
+				    const struct interpreter *interpreter, const char *arg)
 {
-	const struct interpreter *interpreter = process__interpreter(process);
-	const char *arg = interpreter ? process__next_arg(process, NULL) : NULL;
 	int skip = 0;
 
-	while (arg && skip >= 0 && (arg = process__next_arg(process, arg))) {
+	while (interpreter && arg && skip >= 0 && (arg = process__next_arg(process, arg))) {
 		if (skip)
 			skip--;
 		else if (*arg == '-' || *arg == '+')
@@ -131,11 +152,25 @@ static bool comm__ends_package(const char *comm, const char *package)
 static struct names process__names(const struct process *process)
 {
 	const char *comm = process->stat.comm, *arg = process__next_arg(process, NULL);
-	struct names names = { comm, process__script_operand(process), process->exe };
+	struct names names = {
+		.own = comm,
+		.script = process__operand(process, process__interpreter(process), arg),
+		.exe = process->exe,
+	};
+	const char *program = process__is_loader(process) ?
+				      process__operand(process, &loader, arg) :
+				      NULL;
 
 	/* It runs xtop's executable, but is no instance of xtop. */
 	if (!strcmp(comm, KEEPER_COMM))
 		return (struct names){ .own = comm };
+	if (program) {
+		/* Unless it has taken another name, the kernel knows it by the loader's. */
+		names.own = comm__comes_from(comm, arg) ? program : comm;
+		names.script = process__operand(process, interpreter__find(program), program);
+		names.loaded = program;
+		return names;
+	}
 	if (arg && (comm__comes_from(comm, arg) || comm__ends_package(comm, arg))) {
 		names.own = arg;
 		return names;
@@ -175,6 +210,7 @@ bool process__is_named(const struct process *process, const char *name, bool sub
 	}
 	return path__matches(names.own, name, substring) ||
 	       path__matches(names.script, name, substring) ||
+	       path__matches(names.loaded, name, substring) ||
 	       path__matches(names.exe, name, substring);
 }
 
@@ -186,7 +222,8 @@ bool process__may_be_named(const struct process *process, const char *name, bool
 		return true;
 	return !strcmp(comm, name) || comm__comes_from(comm, name) ||
 	       comm__ends_package(comm, name) || path__matches(process->exe, name, substring) ||
-	       process__interpreter(process) || process->stat.state == 'Z';
+	       process__interpreter(process) || process__is_loader(process) ||
+	       process->stat.state == 'Z';
 }
 
 const char *process__name(const struct process *process)

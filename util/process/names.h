@@ -12,6 +12,7 @@
  *  - the script that it runs, whether through #! or as an interpreter's operand;
  *  - its executable, unless that is only the interpreter behind a #! line.
  *
+ * A program that was started through the dynamic loader also answers to its own name.
  * No other argument counts, and neither does an argv[0] that the kernel's name
  * does not bear out. A @name is compared with the last part of each, or with
  * the whole path if it starts with a slash.
