@@ -5,6 +5,7 @@
 #include <linux/time64.h>
 
 #include "tests/lib/model.h"
+#include "util/symbol/dso.h"
 
 FIXTURE(machine)
 {
@@ -43,6 +44,51 @@ TEST_F(machine, child_inherits_and_then_goes_its_own_way)
 	model__sample(&self->m, 11, 11, IPS(0x8000));
 	model__sample(&self->m, 10, 10, IPS(0x2000));
 	EXPECT_STREQ("parent a 2, child [unknown] 1, child b 1", model__rows(&self->m));
+}
+
+/* Against a table of pages for each process, through forks and maps that cut each other. */
+TEST_F(machine, maps_that_are_shared_change_for_one_process_only)
+{
+	enum {
+		PROCESSES = 6,
+		PAGES = 96,
+		PAGE = 0x1000,
+		BASE = 0x100000,
+		FIRST_PID = 20
+	};
+	struct page {
+		int object, offset;
+	} pages[PROCESSES][PAGES] = {};
+	unsigned int seed = 1;
+	int nr = 1;
+
+	model__comm(&self->m, FIRST_PID, FIRST_PID, "first", false);
+	for (int step = 1; step < 600; step++) {
+		int who = rand_r(&seed) % nr, first = rand_r(&seed) % PAGES;
+		int size = 1 + rand_r(&seed) % (step % 16 ? 3 : 20);
+		char name[16];
+
+		if (step % 100 == 0) {
+			model__fork(&self->m, FIRST_PID + who, FIRST_PID + nr, FIRST_PID + nr);
+			memcpy(pages[nr++], pages[who], sizeof(pages[0]));
+		}
+		snprintf(name, sizeof(name), "%d", step);
+		model__mmap(&self->m, FIRST_PID + who, BASE + first * PAGE, size * PAGE, name);
+		for (int i = 0; i < size && first + i < PAGES; i++)
+			pages[who][first + i] = (struct page){ step, i * PAGE };
+
+		for (int i = 0; i < nr * PAGES; i++) {
+			struct thread *thread = machine__find_thread(self->m.machine,
+								     FIRST_PID + i / PAGES);
+			const struct page *page = &pages[i / PAGES][i % PAGES];
+			u64 ip = BASE + i % PAGES * PAGE;
+			const struct map *map = machine__find_map(self->m.machine, thread, ip,
+								  false);
+
+			ASSERT_EQ(page->object, map ? atoi(dso__name(map->dso)) : 0);
+			ASSERT_EQ(page->offset, map ? map__dso_addr(map, ip) : 0);
+		}
+	}
 }
 
 TEST_F(machine, threads_share_maps_after_the_leader_exits)

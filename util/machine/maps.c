@@ -1,19 +1,159 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The maps are a treap: a search tree by address, and a heap by a random rank, which keeps
+ * it shallow in whatever order they come. Address spaces share subtrees, so that a change
+ * after a fork copies two paths from the root and no more. An rbtree cannot be shared,
+ * because its nodes point at their parents.
+ */
 #include "util/machine/maps.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "util/base/array.h"
+#include "util/base/hash.h"
 #include "util/symbol/dso.h"
+
+struct map_node {
+	struct map_node *below;
+	struct map_node *above;
+	struct map map;
+	u32 refs;
+	u32 rank;
+};
 
 struct maps {
 	u32 refs;
 	u64 generation;
-	size_t last_found;
-	ARRAY(struct map) sorted;
+	struct map_node *root;
+	struct map *last_found;
 };
+
+static struct map_node *map_node__new(const struct map *map)
+{
+	struct map_node *node = malloc(sizeof(*node));
+
+	if (!node)
+		return NULL;
+	*node = (struct map_node){ .map = *map,
+				   .refs = 1,
+				   .rank = hash__u64(hash__u64(map->start) ^ (uintptr_t)node) };
+	dso__get(map->dso);
+	return node;
+}
+
+static struct map_node *map_node__get(struct map_node *node)
+{
+	if (node)
+		node->refs++;
+	return node;
+}
+
+static void map_node__put(struct map_node *node)
+{
+	if (!node || --node->refs)
+		return;
+	map_node__put(node->below);
+	map_node__put(node->above);
+	dso__put(node->map.dso);
+	free(node);
+}
+
+/*
+ * Copies the shared nodes on the way to @address, so that they may be changed. Points
+ * @before at the last map that starts below it, or at NULL. Returns 0 or -ENOMEM.
+ */
+static int tree__own_path(struct map_node **link, u64 address, struct map **before)
+{
+	*before = NULL;
+	for (struct map_node *node; (node = *link);) {
+		if (node->refs > 1) {
+			struct map_node *copy = map_node__new(&node->map);
+
+			if (!copy)
+				return -ENOMEM;
+			copy->rank = node->rank;
+			copy->below = map_node__get(node->below);
+			copy->above = map_node__get(node->above);
+			node->refs--;
+			*link = node = copy;
+		}
+		if (node->map.start < address)
+			*before = &node->map;
+		link = node->map.start < address ? &node->above : &node->below;
+	}
+	return 0;
+}
+
+/* Parts the maps that start below @address from the rest. It changes only the path to there. */
+static void tree__split(struct map_node *node, u64 address, struct map_node **below,
+			struct map_node **rest)
+{
+	while (node) {
+		if (node->map.start < address) {
+			*below = node;
+			below = &node->above;
+			node = node->above;
+		} else {
+			*rest = node;
+			rest = &node->below;
+			node = node->below;
+		}
+	}
+	*below = *rest = NULL;
+}
+
+/* It changes only the edges that face each other, which a split has left unshared. */
+static struct map_node *tree__join(struct map_node *below, struct map_node *above)
+{
+	struct map_node *root, **link = &root;
+
+	while (below && above) {
+		if (below->rank > above->rank) {
+			*link = below;
+			link = &below->above;
+			below = below->above;
+		} else {
+			*link = above;
+			link = &above->below;
+			above = above->below;
+		}
+	}
+	*link = below ?: above;
+	return root;
+}
+
+static int tree__replace(struct map_node **root, const struct map *map)
+{
+	struct map_node *node = NULL, *tail = NULL, *below, *covered, *above;
+	struct map *first, *last;
+
+	if (tree__own_path(root, map->start, &first) || tree__own_path(root, map->end, &last))
+		return -ENOMEM;
+	if (map->dso) {
+		node = map_node__new(map);
+		if (!node)
+			return -ENOMEM;
+	}
+	/* What the new map covers only in part lives on before and after it. */
+	if (last && last->end > map->end) {
+		tail = map_node__new(last);
+		if (!tail) {
+			map_node__put(node);
+			return -ENOMEM;
+		}
+		tail->map.offset = map__dso_addr(last, map->end);
+		tail->map.start = map->end;
+	}
+	if (first && first->end > map->start)
+		first->end = map->start;
+
+	tree__split(*root, map->start, &below, &above);
+	tree__split(above, map->end, &covered, &above);
+	map_node__put(covered);
+	*root = tree__join(tree__join(below, node), tree__join(tail, above));
+	return 0;
+}
 
 struct maps *maps__get(struct maps *maps)
 {
@@ -26,125 +166,55 @@ void maps__put(struct maps *maps)
 {
 	if (!maps || --maps->refs)
 		return;
-	array__for_each(map, &maps->sorted)
-		dso__put(map->dso);
-	array__exit(&maps->sorted);
+	map_node__put(maps->root);
 	free(maps);
-}
-
-static struct maps *maps__copy(const struct maps *from)
-{
-	struct maps *maps = maps__get(calloc(1, sizeof(*maps)));
-
-	if (!maps || !from)
-		return maps;
-	if (array__reserve(&maps->sorted, from->sorted.nr)) {
-		maps__put(maps);
-		return NULL;
-	}
-	array__for_each(map, &from->sorted) {
-		maps->sorted.items[maps->sorted.nr++] = *map;
-		dso__get(map->dso);
-	}
-	return maps;
-}
-
-/* The index of the first map that ends after @ip. */
-static size_t maps__first_after(const struct maps *maps, u64 ip)
-{
-	size_t low = 0, high = maps->sorted.nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (maps->sorted.items[middle].end > ip)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
-/* Puts @nr @pieces where the maps from @first up to @end were. There must be room. */
-static void maps__splice(struct maps *maps, size_t first, size_t end, const struct map *pieces,
-			 size_t nr)
-{
-	struct map *items = maps->sorted.items;
-
-	for (size_t i = 0; i < nr; i++)
-		dso__get(pieces[i].dso);
-	for (size_t i = first; i < end; i++)
-		dso__put(items[i].dso);
-	memmove(items + first + nr, items + end, (maps->sorted.nr - end) * sizeof(*items));
-	memcpy(items + first, pieces, nr * sizeof(*items));
-	maps->sorted.nr += nr - (end - first);
 }
 
 int maps__replace(struct maps **owner, const struct map *map, u64 generation)
 {
 	struct maps *maps = *owner;
-	struct map pieces[3], *items;
-	size_t first, end, nr = 0;
 
 	if (map->start >= map->end)
 		return 0;
 	if (!maps || maps->refs > 1) {
-		maps = maps__copy(maps);
+		maps = maps__get(calloc(1, sizeof(*maps)));
 		if (!maps)
 			return -ENOMEM;
+		maps->root = *owner ? map_node__get((*owner)->root) : NULL;
 		maps__put(*owner);
 		*owner = maps;
 	}
 	maps->generation = generation;
-	if (array__reserve(&maps->sorted, maps->sorted.nr + 2))
-		return -ENOMEM;
-
-	items = maps->sorted.items;
-	first = maps__first_after(maps, map->start);
-	for (end = first; end < maps->sorted.nr && items[end].start < map->end;)
-		end++;
-
-	/* What the new map covers only in part lives on before and after it. */
-	if (first < end && items[first].start < map->start) {
-		pieces[nr] = items[first];
-		pieces[nr++].end = map->start;
-	}
-	if (map->dso)
-		pieces[nr++] = *map;
-	if (first < end && items[end - 1].end > map->end) {
-		pieces[nr] = items[end - 1];
-		pieces[nr].offset = map__dso_addr(&items[end - 1], map->end);
-		pieces[nr++].start = map->end;
-	}
-	maps__splice(maps, first, end, pieces, nr);
-	return 0;
-}
-
-static bool maps__holds(const struct maps *maps, size_t index, u64 ip)
-{
-	return index < maps->sorted.nr && maps->sorted.items[index].start <= ip &&
-	       ip < maps->sorted.items[index].end;
+	maps->last_found = NULL;
+	return tree__replace(&maps->root, map);
 }
 
 struct map *maps__find(struct maps *maps, u64 ip)
 {
 	if (!maps)
 		return NULL;
-	if (!maps__holds(maps, maps->last_found, ip))
-		maps->last_found = maps__first_after(maps, ip);
-	return maps__holds(maps, maps->last_found, ip) ? &maps->sorted.items[maps->last_found] :
-							 NULL;
+	if (maps->last_found && maps->last_found->start <= ip && ip < maps->last_found->end)
+		return maps->last_found;
+	for (struct map_node *node = maps->root; node;) {
+		if (ip < node->map.start)
+			node = node->below;
+		else if (ip >= node->map.end)
+			node = node->above;
+		else
+			return maps->last_found = &node->map;
+	}
+	return NULL;
 }
 
+/* The maps on both sides of a gap lie on the way to it. */
 void maps__reach(const struct maps *maps, u64 ip, struct reach *reach)
 {
-	size_t next = maps ? maps__first_after(maps, ip) : 0;
-
-	if (next)
-		reach__stop_at(reach, ip, maps->sorted.items[next - 1].end);
-	if (maps && next < maps->sorted.nr) {
-		reach__stop_at(reach, ip, maps->sorted.items[next].start);
-		reach__stop_at(reach, ip, maps->sorted.items[next].end);
+	for (const struct map_node *node = maps ? maps->root : NULL; node;) {
+		reach__stop_at(reach, ip, node->map.start);
+		reach__stop_at(reach, ip, node->map.end);
+		if (node->map.start <= ip && ip < node->map.end)
+			return;
+		node = ip < node->map.start ? node->below : node->above;
 	}
 }
 

@@ -25,8 +25,8 @@ static inline u64 map__dso_addr(const struct map *map, u64 ip)
 }
 
 /*
- * An address space: maps that do not overlap. A forked child shares its parent's
- * until one of them changes it. NULL is an empty one. Processing thread only.
+ * An address space: maps that do not overlap. A forked child shares with its parent
+ * all that neither has changed. NULL is an empty one. Processing thread only.
  */
 struct maps;
 
@@ -34,7 +34,7 @@ struct maps *maps__get(struct maps *maps);
 void maps__put(struct maps *maps);
 
 /*
- * Makes @map the meaning of its range in *@owner, which is first copied if it is
+ * Makes @map the meaning of its range in *@owner, which is first replaced if it is
  * shared and then takes @generation. It takes a reference to the map's dso; with
  * no dso, the range is unmapped. Returns 0 or -ENOMEM.
  */
