@@ -279,4 +279,12 @@ test_iterating_over_a_folder_leaves_no_mount() {
 	assert_no_match out tracefs
 }
 
+test_a_lack_of_descriptors_is_called_that() {
+	need_tracefs
+	for limit in $(seq 8 16); do
+		(ulimit -n "$limit" && exec "$XTOP" trace -e sched:sched_process_exit -- true) >out 2>err ||
+			assert_match err 'ulimit -n'
+	done
+}
+
 run_tests "$@"

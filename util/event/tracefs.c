@@ -58,8 +58,11 @@ int tracefs__open(struct tracefs *tracefs, struct error *err)
 		return 0;
 	}
 	/* If the usual place is missing or covered up, tracefs is not meant to be had. */
-	if (is_in(USUAL_PLACE, SYSFS_MAGIC))
+	if (is_in(USUAL_PLACE, SYSFS_MAGIC)) {
 		tracefs->mount_fd = mount_detached();
+		if (tracefs->mount_fd < 0 && (errno == EMFILE || errno == ENFILE))
+			return error__errno(err, "cannot open tracefs");
+	}
 	if (tracefs->mount_fd >= 0) {
 		snprintf(tracefs->path, sizeof(tracefs->path), "/proc/self/fd/%d",
 			 tracefs->mount_fd);

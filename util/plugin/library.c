@@ -23,7 +23,8 @@ static struct authors program_authors(void)
 
 static int cannot_find(const char *path, struct error *err)
 {
-	error__errno(err, "cannot load the plugin %s", path);
+	if (error__errno(err, "cannot load the plugin %s", path) == -EMFILE)
+		return -EMFILE;
 	return error__fix(err, "Give the path of a shared object that you may read.");
 }
 

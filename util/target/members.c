@@ -56,6 +56,6 @@ int target__list_members(const struct target *target, struct pid_list *threads, 
 
 	if (ret >= 0)
 		return 0;
-	return error__set(err, ret, "cannot list the threads of %s: %s", target->description,
-			  strerror(-ret));
+	errno = -ret;
+	return error__errno(err, "cannot list the threads of %s", target->description);
 }
