@@ -111,7 +111,7 @@ static int trace__begin(struct trace *trace, struct trace_reader *reader, struct
 		if (trace__add_consumer(trace, plugins__get(&trace->plugins, *name, err), err))
 			return error__code(err);
 	trace_writer__begin(&trace->writer, host->out, trace->output.format, &host->catalog,
-			    host->printer);
+			    host->printer, trace_reader__tick_clock(reader));
 	return 0;
 }
 
@@ -227,6 +227,8 @@ static int trace__run(struct trace *trace, struct error *err)
 {
 	trace->reading.plugins = &trace->plugins;
 	trace->reading.notes = cli__notes();
+	trace->reading.needs_ns = trace->output.format == FORMAT_CHROME ||
+				  time_ranges__given(&trace->times);
 	trace->reading.selection = &trace->selection;
 	if (trace->input)
 		return cli__load_plugins(&trace->plugins, &trace->plugin_files, err) ?:

@@ -2,6 +2,7 @@
 #ifndef SORTED_RAW_MERGE_H
 #define SORTED_RAW_MERGE_H
 
+#include "plugins/sorted-raw/trace-clock.h"
 #include "plugins/sorted-raw/feed.h"
 #include "util/base/array.h"
 
@@ -61,6 +62,7 @@ struct time_scale {
 };
 
 struct merge {
+	struct trace_clock clock; /* of the times that it delivers */
 	ARRAY(struct stream) streams;
 	ARRAY(struct contender) losers; /* of each match; 1 is the final */
 	struct time_scale scale;

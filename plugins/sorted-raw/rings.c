@@ -98,6 +98,7 @@ int rings__open(struct rings *rings, struct merge *merge, const char *dir,
 		.live = !statfs(dir, &fs) && fs.f_type == TRACEFS_MAGIC,
 		.monotonic = clocks && strstr(clocks, "[mono]"),
 	};
+	merge->clock = trace_clock__parse(clocks);
 	free(clocks);
 	if (read_layout(dir, layout, err))
 		return error__code(err);

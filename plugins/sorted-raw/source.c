@@ -184,6 +184,8 @@ static void source__stats(void *state, struct xtop_source_stats *stats)
 	stats->lost = source->merge.lost + source__count_dropped(source);
 	stats->unknown = source->unknown;
 	stats->late = source->merge.late;
+	if (XTOP_HAS(stats, struct xtop_source_stats, tick_clock) && *source->merge.clock.ticks)
+		stats->tick_clock = source->merge.clock.ticks;
 }
 
 static uint64_t source__horizon(void *state)

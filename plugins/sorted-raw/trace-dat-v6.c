@@ -5,6 +5,7 @@
 #include "plugins/sorted-raw/trace-dat.h"
 
 #define HEADER_FIRST_GUESS ((u64)256 << 10)
+#define CLOCK_BYTES_MAX 512
 #define LABEL_BYTES 10
 #define INDEX_ENTRY_BYTES 16
 
@@ -66,6 +67,19 @@ static int read_header(struct trace_dat *dat, u64 offset, struct buffer *bytes,
 	}
 }
 
+/* After an index come a size and the file trace_clock, or in old files the padding before the pages. */
+static struct trace_clock read_clock(struct trace_dat *dat, u64 offset)
+{
+	char bytes[CLOCK_BYTES_MAX + 1] = "", *text = bytes + sizeof(u64);
+	struct cursor c = file__peek(dat->file, offset, (u8 *)bytes, CLOCK_BYTES_MAX);
+	u64 size = cursor__u64(&c);
+
+	if (size > cursor__left(&c))
+		size = 0;
+	text[size] = '\0';
+	return trace_clock__parse(strchr(text, '['));
+}
+
 /* At @offset is a label, then the offset and size of each CPU's pages. */
 static int read_index(struct trace_dat *dat, const char *name, u64 offset, u32 nr_cpus,
 		      struct error *err)
@@ -77,6 +91,7 @@ static int read_index(struct trace_dat *dat, const char *name, u64 offset, u32 n
 
 	ret = file__read(dat->file, offset, LABEL_BYTES + (u64)nr_cpus * INDEX_ENTRY_BYTES, &bytes,
 			 err);
+	track.clock = read_clock(dat, offset + bytes.size);
 	c = file__cursor(dat->file, &bytes);
 	if (!is_label(cursor__bytes(&c, LABEL_BYTES), "flyrecord"))
 		cursor__fail(&c);

@@ -89,7 +89,7 @@ static int read_buffer_option(struct trace_dat *dat, struct cursor *c, struct er
 		return error__code(err);
 	track.extent.compressed = section.body.compressed;
 	track.buffer = cursor__string(c);
-	cursor__string(c); /* the clock */
+	track.clock = trace_clock__parse(cursor__string(c));
 	track.page_size = cursor__u32(c);
 	for (u32 left = cursor__u32(c); left && !cursor__overrun(c); left--) {
 		track.cpu = cursor__u32(c);

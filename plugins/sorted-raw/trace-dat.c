@@ -184,6 +184,8 @@ static int trace_dat__add_streams(struct trace_dat *dat, const char *buffer, str
 
 		if (buffer && strcmp(buffer, track->buffer))
 			continue;
+		if (*track->clock.ticks && !merge->scale.mult)
+			merge->clock = track->clock;
 		layout.size = track->page_size ?: layout.size;
 		if (page_layout__check(&layout, err))
 			trace_dat__damaged(dat, err);

@@ -33,6 +33,7 @@ struct track {
 	const char *buffer; /* "" for the top-level instance */
 	u32 cpu;
 	u32 page_size; /* 0 for that of the file */
+	struct trace_clock clock;
 	struct extent extent;
 };
 

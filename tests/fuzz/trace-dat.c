@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		for (int i = 0; i < 2; i++)
 			trace_writer__begin(&writers[i], fuzz__sink(),
 					    i ? FORMAT_CHROME : FORMAT_TEXT, &host->catalog,
-					    host->printer);
+					    host->printer, trace_reader__tick_clock(reader));
 		fuzz__assert(trace_reader__read(reader, UINT64_MAX, write_record, writers, &err) ==
 			     XTOP_READ_END);
 		trace_writer__end(&writers[1], NULL);

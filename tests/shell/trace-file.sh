@@ -305,4 +305,27 @@ test_the_call_after_a_stop_goes_on_with_the_next_event() {
 	iterate --plugin "$PLUGIN" --stop 10 --forget dir | diff <(head whole && cat whole) -
 }
 
+test_ticks_are_not_given_as_nanoseconds() {
+	for version in 6 7; do
+		for clock in x86-tsc counter uptime; do
+			generate --events 2 --version $version --clock $clock t.dat
+			run 0 perf-xtop trace -i t.dat
+			assert_match out '\] +5300000000: '
+		done
+		run 0 perf-xtop trace -i t.dat --format json
+		assert_match out '^\{"ts":5300000000,"clock":"uptime",'
+		for command in 'trace --format chrome' 'trace --time 1,2' summary 'serve --listen 127.0.0.1:0'; do
+			# shellcheck disable=SC2086
+			run 1 timeout 20 perf-xtop $command -i t.dat
+			assert_match err 'clock, uptime, does not count nanoseconds'
+		done
+		generate --events 2 --version $version --clock x86-tsc --tsc-mult 3 --tsc-shift 2 t.dat
+		run 0 perf-xtop trace -i t.dat
+		assert_match out ' 3\.975000000: '
+		generate --events 2 --version $version --clock boot t.dat
+		run 0 perf-xtop trace -i t.dat
+		assert_match out ' 5\.300000000: '
+	done
+}
+
 run_tests "$@"

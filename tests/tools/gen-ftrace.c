@@ -41,6 +41,7 @@ static unsigned int long_size = 8, page_size = 4096, vendor_bytes, repeat_mib;
 static bool big_endian, lose, unknown, folder;
 static const char *codec = "none", *instance = "";
 static const char *date, *time_offset;
+static const char *trace_clock = "local";
 static unsigned int tsc_mult, tsc_shift;
 static const char *print_format = "\"seq=%u name=%s\", REC->seq, __get_str(name)";
 
@@ -354,11 +355,15 @@ static void put_time_options(struct bytes *to)
 
 static void put_v6(struct bytes *file, struct ring *rings)
 {
+	bool has_clock = strcmp(trace_clock, "local");
+	char clocks[64];
+
 	for (int id = 16; id <= 21; id++)
 		put_part(file, id);
 	put_number(file, (u64)nr_cpus * stride, 4);
-	if (date || time_offset || tsc_mult) {
+	if (date || time_offset || tsc_mult || has_clock) {
 		put_string(file, "options  ");
+		put_text_option(file, 4, has_clock ? "" : NULL);
 		put_time_options(file);
 		put_number(file, 0, 2);
 	}
@@ -368,6 +373,11 @@ static void put_v6(struct bytes *file, struct ring *rings)
 			rings[cpu / stride].index_entry = file->nr;
 		put_number(file, 0, 8);
 		put_number(file, cpu % stride ? 0 : rings[cpu / stride].pages.nr, 8);
+	}
+	if (has_clock) {
+		snprintf(clocks, sizeof(clocks), "local [%s] global\n", trace_clock);
+		put_number(file, strlen(clocks), 8);
+		put(file, clocks, strlen(clocks));
 	}
 	for (u32 cpu = 0; cpu < nr_cpus; cpu++) {
 		pad(file, page_size);
@@ -398,7 +408,7 @@ static void put_v7_buffer(struct bytes *file, struct bytes *options, const struc
 	option = put_number(options, 0, 4);
 	put_number(options, file->nr, 8);
 	put_string(options, instance);
-	put_string(options, "local");
+	put_string(options, trace_clock);
 	put_number(options, page_size, 4);
 	put_number(options, nr_cpus, 4);
 	section = begin_section(file, 3, compressed());
@@ -488,6 +498,7 @@ int main(int argc, const char **argv)
 		OPT_STRING(0, "print", &print_format, "text", "the print format of demo:sample"),
 		OPT_STRING(0, "date", &date, "us", "as from trace-cmd record --date"),
 		OPT_STRING(0, "offset", &time_offset, "ns", "as from trace-cmd record --ts-offset"),
+		OPT_STRING(0, "clock", &trace_clock, "name", "as from trace-cmd record -C"),
 		OPT_UINTEGER(0, "tsc-mult", &tsc_mult, "as from trace-cmd record --tsc2nsec"),
 		OPT_UINTEGER(0, "tsc-shift", &tsc_shift, "likewise"),
 		OPT_END(),

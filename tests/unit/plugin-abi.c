@@ -52,6 +52,7 @@ TEST(members_stay_where_they_are)
 	EXPECT_AT(source_stats, lost, 8, 0);
 	EXPECT_AT(source_stats, unknown, 16, 0);
 	EXPECT_AT(source_stats, late, 24, 0);
+	EXPECT_AT(source_stats, tick_clock, 32, 0);
 
 	EXPECT_AT(source_ops, accepts, 8, 0);
 	EXPECT_AT(source_ops, open, 8, 1);

@@ -91,6 +91,15 @@ static int trace_reader__open(struct trace_reader *reader, struct xtop_source_co
 	if (ret < 0)
 		return plugin_host__failed(&reader->host, reader->plugin, ret, err);
 	reader->close = reader->plugin->source.close;
+	if (options->needs_ns && trace_reader__tick_clock(reader)) {
+		error__set(
+			err, -ENOTSUP,
+			"the trace's clock, %s, does not count nanoseconds, and its rate is not recorded",
+			trace_reader__tick_clock(reader));
+		return error__fix(
+			err,
+			"Record with trace-cmd's -C mono or --tsc2nsec. To list the events with their raw counts, use perf xtop trace, as text or JSON and without --time.");
+	}
 	return trace_reader__set_sieve(reader, config.flags & XTOP_SOURCE_ENABLED_ONLY, options,
 				       err);
 }
@@ -243,12 +252,24 @@ void trace_reader__finish(struct trace_reader *reader)
 		reader->plugin->source.finish(reader->state);
 }
 
-struct health trace_reader__health(struct trace_reader *reader)
+static struct xtop_source_stats trace_reader__stats(struct trace_reader *reader)
 {
 	struct xtop_source_stats stats = { .size = sizeof(stats) };
 
 	if (reader->plugin->source.stats)
 		reader->plugin->source.stats(reader->state, &stats);
+	return stats;
+}
+
+const char *trace_reader__tick_clock(struct trace_reader *reader)
+{
+	return trace_reader__stats(reader).tick_clock;
+}
+
+struct health trace_reader__health(struct trace_reader *reader)
+{
+	struct xtop_source_stats stats = trace_reader__stats(reader);
+
 	return (struct health){
 		.lost = stats.lost,
 		.dropped = stats.unknown,

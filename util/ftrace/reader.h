@@ -25,6 +25,7 @@ struct trace_reader_options {
 	const struct pid_list *threads; /* only their events, and those of their offspring */
 	const char *instance;		/* its name, in a file or in tracefs */
 	bool consume;			/* live: that instance may be emptied */
+	bool needs_ns;			/* refuse a trace whose clock counts something else */
 	u64 settle_ns;			/* live: how long a record waits for older ones */
 };
 
@@ -60,6 +61,9 @@ size_t trace_reader__fds(struct trace_reader *reader, const int **fds);
 
 /* Stops following: reading now delivers the rest, and then ends. */
 void trace_reader__finish(struct trace_reader *reader);
+
+/* The name of the clock if times are its raw counts, or NULL if they are nanoseconds. */
+const char *trace_reader__tick_clock(struct trace_reader *reader);
 
 /* Events of unknown formats count as dropped. For an instance it reads a file for each CPU. */
 struct health trace_reader__health(struct trace_reader *reader);

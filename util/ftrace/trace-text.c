@@ -12,6 +12,7 @@
 #define PID_COLUMNS 5
 #define CPU_DIGITS 3
 #define SECONDS_COLUMNS 5
+#define TICKS_COLUMNS 12
 #define NANOSECOND_DIGITS 9
 #define NAME_COLUMNS 21
 
@@ -27,7 +28,19 @@ static void add_loss(struct line *line, const struct trace_record *record)
 	line__string(line, "EVENTS DROPPED]");
 }
 
-static void add_event_head(struct line *line, const struct trace_record *record)
+static void add_time(struct line *line, u64 time, bool is_ticks)
+{
+	char *start = line->pos;
+
+	line__number(line, is_ticks ? time : time / NSEC_PER_SEC, 10, 0);
+	line__justify(line, start, is_ticks ? TICKS_COLUMNS : SECONDS_COLUMNS);
+	if (is_ticks)
+		return;
+	line__char(line, '.');
+	line__number(line, time % NSEC_PER_SEC, 10, NANOSECOND_DIGITS);
+}
+
+static void add_event_head(struct line *line, const struct trace_record *record, bool is_ticks)
 {
 	size_t len = strlen(record->comm);
 	char *start;
@@ -42,11 +55,7 @@ static void add_event_head(struct line *line, const struct trace_record *record)
 	line__string(line, " [");
 	line__number(line, record->cpu, 10, CPU_DIGITS);
 	line__string(line, "] ");
-	start = line->pos;
-	line__number(line, record->time / NSEC_PER_SEC, 10, 0);
-	line__justify(line, start, SECONDS_COLUMNS);
-	line__char(line, '.');
-	line__number(line, record->time % NSEC_PER_SEC, 10, NANOSECOND_DIGITS);
+	add_time(line, record->time, is_ticks);
 	line__string(line, ": ");
 
 	start = line->pos;
@@ -66,7 +75,7 @@ static void write_text(struct trace_writer *writer, const struct trace_record *r
 		line__string(&line, ": ");
 	}
 	if (record->format)
-		add_event_head(&line, record);
+		add_event_head(&line, record, writer->tick_clock);
 	else
 		add_loss(&line, record);
 	text__write(writer->out, head, line.pos - head);
@@ -85,6 +94,8 @@ static void write_json(struct trace_writer *writer, const struct trace_record *r
 
 	json__begin_object(&json, NULL);
 	json__u64(&json, "ts", record->time);
+	if (writer->tick_clock)
+		json__string(&json, "clock", writer->tick_clock);
 	json__u64(&json, "cpu", record->cpu);
 	json__s64(&json, "pid", record->pid);
 	json__string(&json, "comm", record->comm);
@@ -98,9 +109,13 @@ static void write_json(struct trace_writer *writer, const struct trace_record *r
 }
 
 void trace_writer__begin(struct trace_writer *writer, FILE *out, enum format format,
-			 struct trace_catalog *catalog, struct trace_printer *printer)
+			 struct trace_catalog *catalog, struct trace_printer *printer,
+			 const char *tick_clock)
 {
-	*writer = (struct trace_writer){ .out = out, .format = format, .printer = printer };
+	*writer = (struct trace_writer){ .out = out,
+					 .format = format,
+					 .printer = printer,
+					 .tick_clock = tick_clock };
 	if (format == FORMAT_CHROME)
 		trace_chrome__begin(&writer->chrome, out, catalog, printer);
 }

@@ -14,12 +14,14 @@ struct trace_writer {
 	FILE *out;
 	enum format format;
 	struct trace_printer *printer;
+	const char *tick_clock; /* NULL if times are nanoseconds */
 	struct trace_chrome chrome;
 };
 
-/* @printer is borrowed. */
+/* @printer and @tick_clock are borrowed. */
 void trace_writer__begin(struct trace_writer *writer, FILE *out, enum format format,
-			 struct trace_catalog *catalog, struct trace_printer *printer);
+			 struct trace_catalog *catalog, struct trace_printer *printer,
+			 const char *tick_clock);
 
 /* Returns 0 or -ENOMEM. */
 int trace_writer__record(struct trace_writer *writer, const struct trace_record *record);

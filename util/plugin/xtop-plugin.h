@@ -128,6 +128,8 @@ struct xtop_source_stats {
 	uint64_t lost;	  /* lost by the kernel; a loss of unknown size counts as one */
 	uint64_t unknown; /* passed over for want of a format */
 	uint64_t late;	  /* delivered after a younger one */
+	/* If times are not nanoseconds, the name of the clock that they count. It lasts until close(). */
+	const char *tick_clock;
 };
 
 enum xtop_read_result {

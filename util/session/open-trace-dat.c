@@ -108,7 +108,8 @@ static int session__connect_trace(struct session *session, const struct trace_ca
 
 int session__read_trace_dat(struct session *session, struct input *in, struct error *err)
 {
-	const struct trace_reader_options options = { .notes = session->options.notes };
+	const struct trace_reader_options options = { .notes = session->options.notes,
+						      .needs_ns = true };
 	struct trace_feed feed = { .session = session, .decoder = &session->scribe.feed.decoder };
 	struct trace_reader *reader;
 	const char *arch;

@@ -46,7 +46,8 @@ int survey__trace_dat(struct input *in, const struct trace_reader_options *optio
 		      struct extent *whole, struct error *err)
 {
 	const struct trace_reader_options all = { .plugins = options->plugins,
-						  .instance = options->instance };
+						  .instance = options->instance,
+						  .needs_ns = true };
 	struct trace_reader *reader = trace_reader__open_file(in, &all, err);
 	int ret;
 
