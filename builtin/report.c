@@ -23,8 +23,8 @@ static int parse_call_graph(const struct option *opt, const char *arg, int unset
 		int trees;
 	} words[] = {
 		{ "none", TREES_NONE },
-		{ "caller", TREES_CALLEES },
-		{ "callee", TREES_CALLERS },
+		{ "caller", TREES_DOWN },
+		{ "callee", TREES_UP },
 		{ "graph", -1 },
 		{ "function", -1 },
 		{ "percent", -1 },

@@ -42,3 +42,11 @@ compare "replay, stacks.c, flat" 2 flat.data --no-children
 record -g -F 20000 -o compiler.data -- sh -c "for i in 1 2 3; do gcc -O2 -c -o /dev/null $ROOT/tests/workloads/stacks.c; done"
 compare "replay, gcc, --children" 30 compiler.data --children
 compare "replay, gcc, flat" 2 compiler.data --no-children
+
+for depth in 100 1000; do
+	"$ROOT/tests/tools/weights.py" deep $depth "$WORKLOADS/stacks" | "$TOOLS/script-perf-data" >deep.data
+	shallow=$CPU
+	measure_best 5 "$XTOP" report -i deep.data
+done
+row "text call trees of 10x the depth: CPU" "$(calc "$CPU") s" "itself: $(calc "$shallow") s" \
+	"$(calc "$CPU / $shallow")x" "at most 12x" "$CPU / $shallow <= 12"

@@ -369,4 +369,13 @@ test_an_unknown_terminal_gets_plain_tables() {
 	assert_match screen "terminal type 'unheard-of' is unknown"
 }
 
+test_the_share_of_the_kernel_is_shown_only_where_it_was_measured() {
+	browse -e cpu-clock
+	see ' kernel [0-9.]+%$'
+	quit
+	browse -e task-clock
+	see ' kernel not measured$'
+	quit
+}
+
 run_tests "$@"

@@ -63,7 +63,7 @@ test_pprof_labels_samples_by_origin() {
 
 test_pprof_waits_follow_go_conventions() {
 	pprof wait "" -raw
-	assert_match out '^PeriodType: trace count$'
+	assert_match out '^PeriodType: contentions count$'
 	assert_match out '^contentions/count delay/nanoseconds'
 }
 

@@ -4,10 +4,12 @@
  * that standard input describes. Numbers are hexadecimal, and an ID is a build id or "-".
  *
  *   arch NAME, release NAME, regs MASK    these come first
+ *   event TYPE CONFIG NAME                any number of these, in place of cpu-clock
  *   map START SIZE PGOFF ID PATH          kmap likewise, for the kernel and modules
  *   ksymbol START SIZE NAME
  *   sample IP                             ksample likewise, in the kernel
  *   unwind IP REG... STACK_WORD...        a REG for each bit of the mask
+ *   chain EVENT PERIOD IP CALLER...       after "event"
  */
 #include <linux/kernel.h>
 #include <stdlib.h>
@@ -19,12 +21,16 @@
 #define PID 100
 #define FEATURE_RELEASE 4
 #define FEATURE_ARCH 6
-#define WORDS_MAX 512
+#define WORDS_MAX 2048
+#define STACK_WORDS 512
+#define EVENTS_MAX 16
 
 struct script {
 	struct perf_gen *gen;
 	struct perf_gen_at at;
 	u64 regs_mask;
+	u32 nr_events;
+	char names[EVENTS_MAX][64];
 	char *rest; /* of the line */
 };
 
@@ -49,12 +55,31 @@ static void add_text_feature(struct script *script, u32 id)
 	perf_gen__feature(script->gen, id, &feature, sizeof(feature));
 }
 
+#define SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
+
+static void add_event(struct script *script)
+{
+	struct perf_event_attr attr = {
+		.sample_type = SAMPLE_TYPE | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_CALLCHAIN,
+		.sample_id_all = 1,
+		.freq = 1,
+		.sample_freq = 4000,
+	};
+
+	attr.type = next_number(script);
+	attr.config = next_number(script);
+	if (script->nr_events == EVENTS_MAX)
+		abort();
+	snprintf(script->names[script->nr_events], sizeof(script->names[0]), "%s",
+		 next_word(script));
+	perf_gen__event(script->gen, &attr, script->names[script->nr_events++]);
+}
+
 static void start_records(struct script *script)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			       PERF_SAMPLE_PERIOD,
+		.sample_type = SAMPLE_TYPE,
 		.sample_id_all = 1,
 	};
 
@@ -64,9 +89,10 @@ static void start_records(struct script *script)
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
 				    PERF_SAMPLE_STACK_USER;
 		attr.sample_regs_user = script->regs_mask;
-		attr.sample_stack_user = WORDS_MAX * sizeof(u64);
+		attr.sample_stack_user = STACK_WORDS * sizeof(u64);
 	}
-	perf_gen__event(script->gen, &attr, "cpu-clock");
+	if (!script->nr_events)
+		perf_gen__event(script->gen, &attr, "cpu-clock");
 	perf_gen__comm(script->gen, script->at, "app", true);
 }
 
@@ -115,9 +141,9 @@ static void add_sample(struct script *script, bool kernel)
 					  .ip = next_number(script),
 					  .period = 1 };
 	u32 nr = 0, nr_regs = __builtin_popcountll(script->regs_mask);
-	u64 words[WORDS_MAX];
+	u64 words[STACK_WORDS];
 
-	while (script->rest && nr < WORDS_MAX)
+	while (script->rest && nr < STACK_WORDS)
 		words[nr++] = next_number(script);
 	if (nr && nr >= nr_regs) {
 		sample.regs = words;
@@ -125,6 +151,20 @@ static void add_sample(struct script *script, bool kernel)
 		sample.stack_size = (nr - nr_regs) * sizeof(u64);
 	}
 	perf_gen__sample(script->gen, script->at, &sample);
+}
+
+static void add_chain(struct script *script)
+{
+	u64 chain[WORDS_MAX] = { PERF_CONTEXT_USER };
+	struct perf_gen_sample sample = { .callchain = chain, .nr_callchain = 1 };
+	struct perf_gen_at at = script->at;
+
+	at.event = next_number(script);
+	sample.period = next_number(script);
+	while (script->rest && sample.nr_callchain < WORDS_MAX)
+		chain[sample.nr_callchain++] = next_number(script);
+	sample.ip = chain[1];
+	perf_gen__sample(script->gen, at, &sample);
 }
 
 static void run_record(struct script *script, const char *command)
@@ -138,6 +178,8 @@ static void run_record(struct script *script, const char *command)
 		add_ksymbol(script);
 	else if (!strcmp(command + kernel, "sample") || !strcmp(command, "unwind"))
 		add_sample(script, kernel);
+	else if (!strcmp(command, "chain"))
+		add_chain(script);
 	else
 		abort();
 }
@@ -149,7 +191,7 @@ int main(void)
 			stdout, &(struct perf_gen_options){ .attr_size = PERF_ATTR_SIZE_VER5 }),
 		.at = { .pid = PID, .tid = PID },
 	};
-	char line[PATH_MAX];
+	char line[WORDS_MAX * 17];
 
 	while (fgets(line, sizeof(line), stdin)) {
 		const char *command;
@@ -163,6 +205,8 @@ int main(void)
 			add_text_feature(&script, FEATURE_RELEASE);
 		else if (!strcmp(command, "regs"))
 			script.regs_mask = next_number(&script);
+		else if (!strcmp(command, "event"))
+			add_event(&script);
 		else
 			run_record(&script, command);
 	}

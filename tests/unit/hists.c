@@ -167,6 +167,28 @@ TEST(decay_fades_by_an_eighth_and_spares_new_samples)
 	model__exit(&m);
 }
 
+TEST(the_share_of_the_kernel_stays_whole_as_small_rows_decay)
+{
+	struct hists_view *view;
+	struct model m;
+
+	start(&m, "tid", (struct hists_options){}, 0);
+	for (int tid = 3; tid < 40; tid++) {
+		model__fork(&m, 1, 1, tid);
+		model__kernel_sample(&m, 1, tid, A);
+	}
+	for (int i = 0; i < 8; i++) {
+		model__kernel_sample(&m, 1, 1, A);
+		model__rows(&m);
+		view = hists__view(m.hists, 0);
+		EXPECT_LT(0, view->period);
+		EXPECT_EQ(view->period, view->kernel_period);
+		free(view);
+		hists__age_before_next_add(m.hists, HISTS_DECAY);
+	}
+	model__exit(&m);
+}
+
 TEST(decay_drops_a_dead_row_once_it_reads_zero_and_keeps_the_total)
 {
 	struct hists_view *view;

@@ -198,11 +198,40 @@ bool event_name__lookup(const char *name, struct perf_event_attr *attr)
 	return false;
 }
 
-bool event_name__matches(const char *wanted, const char *name)
+static bool has_core_pmu(const char *name)
+{
+	static const char *const prefixes[] = { "cpu_", "armv", "apple_" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
+struct event_name event_name__on_any_core(const char *name)
+{
+	const char *open = strchr(name, '/'), *close = strrchr(name, '/');
+	struct event_name plain;
+
+	if (open == close || !has_core_pmu(name))
+		snprintf(plain.text, sizeof(plain.text), "%s", name);
+	else
+		snprintf(plain.text, sizeof(plain.text), "%.*s%s%s", (int)(close - open - 1),
+			 open + 1, close[1] && close[1] != ':' ? ":" : "", close + 1);
+	return plain;
+}
+
+static bool is_name_or_stem(const char *wanted, const char *name)
 {
 	size_t len = strlen(wanted);
 
 	return !strncmp(wanted, name, len) && (!name[len] || name[len] == ':');
+}
+
+bool event_name__matches(const char *wanted, const char *name)
+{
+	return is_name_or_stem(wanted, name) ||
+	       is_name_or_stem(wanted, event_name__on_any_core(name).text);
 }
 
 int event_name__explain_none(const char *wanted, struct error *err)

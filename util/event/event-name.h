@@ -11,7 +11,7 @@
 /* The names of the kernel's generic events, as perf spells them. Any thread may call. */
 
 struct event_name {
-	char text[80];
+	char text[128];
 };
 
 /* What perf calls an event that was given no name, such as "cycles:u". */
@@ -23,7 +23,13 @@ struct event_name event_name__of(const struct perf_event_attr *attr);
  */
 bool event_name__lookup(const char *name, struct perf_event_attr *attr);
 
-/* Whether the user means the event @name by @wanted. "cycles" also names "cycles:u". */
+/* @name without the PMU of one kind of core: "cycles:u" for "cpu_atom/cycles/u". */
+struct event_name event_name__on_any_core(const char *name);
+
+/*
+ * Whether the user means the event @name by @wanted. "cycles" also names "cycles:u"
+ * and "cpu_atom/cycles/".
+ */
 bool event_name__matches(const char *wanted, const char *name);
 
 /* Fails with why a recording has no event that is @wanted, or with NULL none at all. */

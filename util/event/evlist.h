@@ -52,6 +52,13 @@ static inline bool event_attr__samples_cpu_time(const struct perf_event_attr *at
 		(u32)attr->config == PERF_COUNT_HW_REF_CPU_CYCLES);
 }
 
+/* Whether its samples list the latest branches, rather than the open calls or nothing. */
+static inline bool event_attr__has_branches(const struct perf_event_attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+	       !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
 #define BUILD_ID_MAX 20
 #define EVLIST_NEAR_IDS 1024
 

@@ -65,13 +65,31 @@ static void write_field(const char *key, const char *value, bool first __maybe_u
 		value, max_t(size_t, strlen(value), 4));
 }
 
+/* The samples of page faults or of switches must not pass for CPU time. */
+static bool site__shows_event(const struct site *site, const struct view *view)
+{
+	return view->part == PART_CPU && site->cpu_event_name[0] && !site->cpu_event_is_time;
+}
+
+static const char *site__title(const struct site *site, const struct view *view)
+{
+	return site__shows_event(site, view) ? site->cpu_event_name : view->title;
+}
+
+static const char *site__about(const struct site *site, const struct view *view)
+{
+	return site__shows_event(site, view) ? "Where this event occurred, and how often." :
+					       view->about;
+}
+
 static void scene__write_link(const struct scene *scene, const struct view *view, FILE *out)
 {
 	fprintf(out, "<a href=\"/%s", view->name);
 	if (view->keys & QUERY_RANGE)
 		query__write_choices(&scene->query, write_parameter, out);
-	fprintf(out, "\"%s>%s</a>", view == scene->view ? " aria-current=\"page\"" : "",
-		view->title);
+	fprintf(out, "\"%s>", view == scene->view ? " aria-current=\"page\"" : "");
+	web_page__text(out, site__title(scene->site, view));
+	fputs("</a>", out);
 }
 
 static void scene__write_times(const struct scene *scene, FILE *out)
@@ -150,9 +168,13 @@ static void write_overview(const struct scene *scene, FILE *out)
 	fputs("</section>\n", out);
 }
 
-static void write_card(const struct view *view, const struct error *missing, FILE *out)
+static void write_card(const struct site *site, const struct view *view, FILE *out)
 {
-	fprintf(out, "<div class=\"card\"><h3>%s</h3><p>%s</p>", view->title, view->about);
+	const struct error *missing = &site->missing[view->part];
+
+	fputs("<div class=\"card\"><h3>", out);
+	web_page__text(out, site__title(site, view));
+	fprintf(out, "</h3><p>%s</p>", site__about(site, view));
 	if (missing->code) {
 		fputs("<p class=\"faint\">Not available: ", out);
 		web_page__text(out, missing->cause);
@@ -176,7 +198,7 @@ static void write_front(const struct scene *scene, FILE *out)
 	fputs("<main><h2>Views</h2><div class=\"cards\">\n", out);
 	views__for_each(view)
 		if (site__expects(site, view))
-			write_card(view, &site->missing[view->part], out);
+			write_card(site, view, out);
 	fputs("</div>\n<h2>For programs</h2><p><a href=\"/metrics\">/metrics</a> is for Prometheus."
 	      " pprof and its scrapers find the profiles under /debug/pprof/.</p></main>\n",
 	      out);
@@ -236,8 +258,9 @@ static void scene__write_form(const struct scene *scene, FILE *out)
 {
 	const struct view *view = scene->view;
 
-	fprintf(out, "<section><form class=\"bar\"><h1>%s</h1><span class=\"faint\">%s</span>\n",
-		view->title, view->about);
+	fputs("<section><form class=\"bar\"><h1>", out);
+	web_page__text(out, site__title(scene->site, view));
+	fprintf(out, "</h1><span class=\"faint\">%s</span>\n", site__about(scene->site, view));
 	fputs("<span class=\"right\"></span>", out);
 	scene__write_names(scene, out);
 	query__write_choices(&scene->query, write_field, out);
@@ -275,7 +298,8 @@ int scene__write_page(const struct scene *scene, FILE *out, struct error *err)
 {
 	int ret = 0;
 
-	web_page__begin(out, scene->view ? scene->view->title : scene->status.source);
+	web_page__begin(out,
+			scene->view ? site__title(scene->site, scene->view) : scene->status.source);
 	scene__write_header(scene, out);
 	if (scene->view)
 		ret = scene__write_view(scene, out, err);

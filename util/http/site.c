@@ -32,10 +32,15 @@ static int site__choose_event(struct site *site, const struct excerpt *excerpt, 
 		return event;
 	site->cpu_event = event;
 	snprintf(site->cpu_event_name, sizeof(site->cpu_event_name), "%s",
-		 past->events.items[event].info.name);
-	if (live && past->events.nr > 1)
+		 excerpt__event_info(excerpt, event, site->event).name);
+	site->cpu_event_is_time = past->events.items[event].is_cpu_time;
+	for (u32 other = 0; live && other < past->events.nr; other++) {
+		if (excerpt__joins_event(excerpt, event, other, NULL))
+			continue;
 		notes__add(site->notes, "only the first event is served, not %s",
-			   past->events.items[1].info.name);
+			   past->events.items[other].info.name);
+		break;
+	}
 	return 0;
 }
 
@@ -100,6 +105,12 @@ int site__init(struct site *site, struct error *err)
 	struct session_status status = session__status(site->session);
 
 	metrics__init(&site->metrics, site->session);
+	if (site->event &&
+	    (status.kind & (SOURCE_GO_TRACE | SOURCE_CHROME_TRACE | SOURCE_TRACE_DAT))) {
+		error__set(err, -EINVAL, "-e picks the samples of a perf.data, and %s is none",
+			   status.source);
+		return error__fix(err, "Leave it out.");
+	}
 	if (status.kind == SOURCE_GO_TRACE) {
 		site__set_kind(site, "Go trace", PARTS_OF_WAITS | 1U << PART_GOROUTINES, false);
 		return 0;

@@ -40,6 +40,7 @@ struct site {
 	struct error missing[NR_PARTS]; /* why a part is not there; the code is 0 if it is */
 	u32 cpu_event;
 	char cpu_event_name[sizeof(((struct profile_info *)0)->name)];
+	bool cpu_event_is_time; /* else its view is not one of CPU time, and is named after it */
 	struct profile *slices; /* of a Chrome trace */
 	struct metrics metrics;
 };

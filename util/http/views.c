@@ -40,9 +40,9 @@ static int scene__gather_history(struct scene *scene, u64 from, struct error *er
 	if (part == PART_THREADS)
 		return 0;
 	scene->profile = scene->own =
-		part == PART_CPU ?
-			excerpt__sample_profile(&scene->excerpt, scene->site->cpu_event, &request) :
-			excerpt__profile(&scene->excerpt, part, &request);
+		part == PART_CPU ? excerpt__sample_profile(&scene->excerpt, scene->site->cpu_event,
+							   scene->site->event, &request) :
+				   excerpt__profile(&scene->excerpt, part, &request);
 	return scene->own ? 0 : error__nomem(err);
 }
 

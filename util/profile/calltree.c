@@ -36,6 +36,7 @@ struct builder {
 	struct calltree *tree;
 	enum calltree_direction direction;
 	u64 min_value;
+	u32 levels_left;
 	struct calltree_entry *entries;
 	struct calltree_entry *spare;
 	u32 *group_of;		 /* by entry */
@@ -146,6 +147,10 @@ static int builder__grow(struct builder *b, struct calltree_node *node, size_t f
 
 	if (builder__split(b, node, first, nr))
 		return -ENOMEM;
+	if (!b->levels_left) {
+		node->cut = b->groups.nr > base;
+		b->groups.nr = base;
+	}
 	node->nr_children = b->groups.nr - base;
 	if (!node->nr_children)
 		return 0;
@@ -153,6 +158,7 @@ static int builder__grow(struct builder *b, struct calltree_node *node, size_t f
 	if (!children)
 		return -ENOMEM;
 	node->children = children;
+	b->levels_left--;
 	for (u32 i = 0; i < node->nr_children; i++) {
 		struct group group = b->groups.items[base + i];
 
@@ -160,18 +166,21 @@ static int builder__grow(struct builder *b, struct calltree_node *node, size_t f
 		if (builder__grow(b, &children[i], group.first, group.nr))
 			return -ENOMEM;
 	}
+	b->levels_left++;
 	b->groups.nr = base;
 	return 0;
 }
 
 struct calltree *calltree__new(const struct profile *profile, struct calltree_entry *entries,
-			       size_t nr, enum calltree_direction direction, u64 min_value)
+			       size_t nr, enum calltree_direction direction, u64 min_value,
+			       u32 levels)
 {
 	struct builder b = {
 		.profile = profile,
 		.tree = calloc(1, sizeof(struct calltree)),
 		.direction = direction,
 		.min_value = min_value ?: 1,
+		.levels_left = levels ?: PROFILE_DEPTH_MAX,
 		.entries = entries,
 		.spare = reallocarray(NULL, nr + 1, sizeof(*entries)),
 		.group_of = reallocarray(NULL, nr + 1, sizeof(u32)),
@@ -217,7 +226,7 @@ struct calltree *calltree__of_profile(const struct profile *profile, double min_
 		entries[nr++] = (struct calltree_entry){ .sample = i, .frame = sample.depth - 1 };
 		total += sample.value;
 	}
-	tree = calltree__new(profile, entries, nr, CALLTREE_CALLEES, total * min_share);
+	tree = calltree__new(profile, entries, nr, CALLTREE_CALLEES, total * min_share, 0);
 	free(entries);
 	return tree;
 }

@@ -21,6 +21,7 @@ struct calltree_node {
 	u64 value;
 	u64 self; /* the value of those that end here */
 	u32 nr_children;
+	bool cut;			      /* it has children, which lie too deep */
 	const struct calltree_node *children; /* heaviest first */
 };
 
@@ -37,10 +38,12 @@ struct calltree_entry {
 
 /*
  * The tree of @entries, which it reorders. Nodes worth less than @min_value are
- * left out, and so cost nothing. Returns NULL without memory.
+ * left out, and so cost nothing, as are those below @levels unless that is 0.
+ * Returns NULL without memory.
  */
 struct calltree *calltree__new(const struct profile *profile, struct calltree_entry *entries,
-			       size_t nr, enum calltree_direction direction, u64 min_value);
+			       size_t nr, enum calltree_direction direction, u64 min_value,
+			       u32 levels);
 
 /*
  * The flame graph of the samples that @keep accepts, or of all if it is NULL.

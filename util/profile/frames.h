@@ -17,7 +17,8 @@ struct frame {
 	const char *function; /* never NULL */
 	const char *dso;      /* NULL where it is not known, as is the file */
 	const char *file;
-	u64 address; /* tells apart frames that read the same; usually 0 */
+	const char *build_id; /* of the dso, in hexadecimal; only where lines were asked for */
+	u64 address;	      /* tells apart frames that read the same; usually 0 */
 	u32 line;
 	u32 flags;
 };

@@ -10,6 +10,7 @@
 struct branch {
 	struct hierarchy_node node;
 	struct hierarchy_node *parent;
+	u64 time;   /* where it is that which orders the siblings, and otherwise 0 */
 	u32 serial; /* in order of arrival, which breaks ties as the rows do */
 };
 
@@ -50,6 +51,7 @@ static int hierarchy__add(struct hierarchy *hierarchy, const struct sort_order *
 			*branch = (struct branch){
 				.node = { .id = id, .row = row, .level = level },
 				.parent = node,
+				.time = sort->oldest_first && !level ? row->origin.time : 0,
 				.serial = intern__nr(&hierarchy->branches),
 			};
 			node->nr_children++;
@@ -72,8 +74,9 @@ static int compare_branches(const void *left, const void *right)
 
 	if (a->parent != b->parent)
 		return compare_values((uintptr_t)a->parent, (uintptr_t)b->parent);
-	return compare_values(b->node.period, a->node.period) ?:
-								compare_values(a->serial, b->serial);
+	return compare_values(a->time, b->time)			      ?:
+		       compare_values(b->node.period, a->node.period) ?:
+		       compare_values(a->serial, b->serial);
 }
 
 static int hierarchy__link(struct hierarchy *hierarchy)

@@ -18,7 +18,7 @@ struct hierarchy_node {
 	u64 period;
 	u32 level; /* the index of its sort key */
 	u32 nr_children;
-	struct hierarchy_node **children; /* heaviest first */
+	struct hierarchy_node **children; /* heaviest first, or as the sort order has times */
 };
 
 /* Returns NULL without memory. */

@@ -13,6 +13,7 @@ struct row {
 	u64 stamp; /* of the stack that last counted here; 0 in a new row */
 	u64 children_period;
 	u64 period;
+	u64 kernel_period; /* of that; it decays with it, and so never exceeds it */
 	u64 samples;
 };
 
@@ -42,7 +43,7 @@ void histogram__clear(struct histogram *histogram)
 	profile__info(histogram->profile)->duration_ns = 0;
 	histogram->hidden_samples = 0;
 	histogram->hidden_period = 0;
-	histogram->kernel_samples = 0;
+	histogram->hidden_kernel_period = 0;
 }
 
 void histogram__delete(struct histogram *histogram)
@@ -84,7 +85,7 @@ void histogram__add_hidden(struct histogram *histogram, u64 count, u64 value, bo
 {
 	histogram->hidden_samples += count;
 	histogram->hidden_period += value;
-	histogram->kernel_samples += kernel ? count : 0;
+	histogram->hidden_kernel_period += kernel ? value : 0;
 }
 
 int histogram__add(struct histogram *histogram, u32 owner, const struct profile_sample *sample)
@@ -97,8 +98,6 @@ int histogram__add(struct histogram *histogram, u32 owner, const struct profile_
 
 	if (places[sample->frames[0]] == ROW_KEY_NONE)
 		histogram__add_hidden(histogram, sample->count, sample->value, kernel);
-	else if (kernel)
-		histogram->kernel_samples += sample->count;
 	for (u32 i = 0; i < depth; i++) {
 		u32 place = places[sample->frames[i]];
 		struct row *row;
@@ -111,6 +110,7 @@ int histogram__add(struct histogram *histogram, u32 owner, const struct profile_
 		if (!i) {
 			row->samples += sample->count;
 			row->period += sample->value;
+			row->kernel_period += kernel ? sample->value : 0;
 		}
 		if (row->stamp != stamp)
 			row->children_period += sample->value;
@@ -168,7 +168,8 @@ static void histogram__drop_if_faded(struct histogram *histogram, struct row *ro
 		return;
 	histogram->hidden_samples += row->samples;
 	histogram->hidden_period += row->period;
-	row->samples = row->period = row->children_period = 0;
+	histogram->hidden_kernel_period += row->kernel_period;
+	row->samples = row->period = row->kernel_period = row->children_period = 0;
 }
 
 int histogram__decay(struct histogram *histogram)
@@ -182,13 +183,14 @@ int histogram__decay(struct histogram *histogram)
 		histogram__drop_if_faded(histogram, row, least);
 		row->samples = weight__decay(row->samples);
 		row->period = weight__decay(row->period);
+		row->kernel_period = weight__decay(row->kernel_period);
 		row->children_period = weight__decay(row->children_period);
 		empty += row__is_empty(row);
 	}
 	histogram->decay_stamp = histogram->stamp;
 	histogram->hidden_samples = weight__decay(histogram->hidden_samples);
 	histogram->hidden_period = weight__decay(histogram->hidden_period);
-	histogram->kernel_samples = weight__decay(histogram->kernel_samples);
+	histogram->hidden_kernel_period = weight__decay(histogram->hidden_kernel_period);
 
 	if (empty > intern__nr(&histogram->rows) / 2 && histogram__drop_empty_rows(histogram))
 		return -ENOMEM;
@@ -241,7 +243,9 @@ struct hists_view *histogram__view(const struct histogram *histogram)
 		.has_children = histogram->has_callchains && histogram->children,
 		.samples = histogram->hidden_samples,
 		.period = histogram->hidden_period,
-		.kernel_samples = histogram->kernel_samples,
+		.kernel_period = histogram->hidden_kernel_period,
+		.kin = histogram->kin,
+		.unmeasured = histogram->unmeasured,
 	};
 	for (u32 i = 0; i < intern__nr(&histogram->rows); i++) {
 		const struct row *row = intern__value(&histogram->rows, i);
@@ -259,6 +263,7 @@ struct hists_view *histogram__view(const struct histogram *histogram)
 		row_keys__describe(histogram->keys, copy);
 		view->samples += row->samples;
 		view->period += row->period;
+		view->kernel_period += row->kernel_period;
 		view->nr_rows++;
 	}
 	qsort(view->rows, view->nr_rows, sizeof(view->rows[0]), compare_rows);

@@ -13,13 +13,15 @@ struct histogram {
 	struct row_keys *keys;
 	bool children;
 	bool has_callchains;
+	u32 kin;
+	const char *unmeasured;
 	struct intern rows;	    /* row id -> struct row */
 	ARRAY(struct row *) recent; /* by place: the row that it last counted in */
 	u64 stamp;		    /* numbers the stacks, so that each counts once in a row */
 	u64 decay_stamp;	    /* the stamp as of the last decay */
 	u64 hidden_samples;	    /* what the filters left out, and rows that have faded */
 	u64 hidden_period;
-	u64 kernel_samples;
+	u64 hidden_kernel_period;
 	struct profile *profile;
 	struct hits hits;
 };

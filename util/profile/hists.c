@@ -106,6 +106,8 @@ int hists__begin(struct hists *hists, const struct tally_event *events, size_t n
 		*info = events[i].info;
 		info->duration_ns += duration_ns;
 		hists->events.items[i]->has_callchains = events[i].has_callchains;
+		hists->events.items[i]->kin = i - events[i].kin_distance;
+		hists->events.items[i]->unmeasured = events[i].unmeasured;
 	}
 	return 0;
 }

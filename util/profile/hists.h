@@ -68,7 +68,9 @@ struct hists_view {
 	bool has_children; /* children_period is filled in, and orders the rows */
 	u64 samples;
 	u64 period;
-	u64 kernel_samples;
+	u64 kernel_period;
+	u32 kin;		/* the same for the events that differ only in their kind of core */
+	const char *unmeasured; /* as in struct tally_event */
 	size_t nr_rows;
 	struct hists_row rows[];
 };
@@ -114,7 +116,8 @@ struct profile *hists__profile(const struct hists *hists, u32 event);
 struct hists_trees {
 	u32 event;
 	enum calltree_direction direction;
-	bool self_only; /* only the stacks whose leaf is the row */
+	bool self_only; /* only the stacks whose leaf is the row; callees then start at the root */
+	bool bounded;	/* cut the trees short that share a stack with very many others */
 	u64 min_value;
 	/* If it is set, the rows have pooled ids, and take the stacks of the origins that it admits. */
 	bool (*pools)(const struct origin *origin, const void *context);
@@ -126,8 +129,8 @@ u64 hists_row__pooled_id(const struct hists_row *row);
 
 /*
  * Fills @trees with the call tree of each of @nr distinct @rows, in one pass over
- * the stacks. The first level of a tree is the row's own frame. The caller deletes
- * them. Returns 0, or -ENOMEM with none made.
+ * the stacks. The first level of a tree is the row's own frame, but for the callees of
+ * self_only. The caller deletes them. Returns 0, or -ENOMEM with none made.
  */
 int hists__calltrees(struct hists *hists, const struct hists_trees *which,
 		     const struct hists_row *rows, size_t nr, struct calltree **trees);

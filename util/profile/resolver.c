@@ -57,6 +57,7 @@ static int resolver__add_inlined(struct resolver *resolver, const struct frame *
 		struct frame frame = {
 			.function = lines[i].function ?: FRAME_NAME_UNKNOWN,
 			.dso = holder->dso,
+			.build_id = holder->build_id,
 			.file = resolver->lines ? lines[i].file : NULL,
 			.line = resolver->lines ? lines[i].line : 0,
 			.flags = (holder->flags & FRAME_KERNEL) | FRAME_INLINED,
@@ -125,6 +126,7 @@ static s64 resolver__look_up(struct resolver *resolver, const struct location *l
 	struct source_line lines[INLINE_DEPTH_MAX];
 	bool wanted = resolver__wants_symbol(resolver, location);
 	size_t first = resolver->inlined.nr;
+	struct build_id_text build_id;
 	struct frame frame;
 	int nr = 0;
 	s64 id;
@@ -138,6 +140,10 @@ static s64 resolver__look_up(struct resolver *resolver, const struct location *l
 	if (wanted && (resolver->lines || resolver->inlines)) {
 		nr = dso__lines(location->dso, location->addr, lines, ARRAY_SIZE(lines));
 		*reach = (struct reach){};
+	}
+	if (wanted && resolver->lines) {
+		build_id = dso__build_id_text(location->dso);
+		frame.build_id = build_id.text[0] ? build_id.text : NULL;
 	}
 	if (nr > 0 && resolver->lines) {
 		bool innermost = resolver->lines == LINES_OF_INSTRUCTION && !resolver->inlines;

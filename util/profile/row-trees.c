@@ -5,16 +5,25 @@
 
 #include "util/base/idmap.h"
 
+/*
+ * A stack through N rows is drawn under each, in N * N / 2 lines. Past so many rows, their
+ * trees have only so many levels: the rest is under the row of the last function.
+ */
+#define WHOLE_TREES_MAX 128
+#define BOUNDED_LEVELS 24
+
 /* The stacks that pass through one row. */
 struct passage {
 	ARRAY(struct calltree_entry) entries;
+	bool crowded;
 };
 
 struct collector {
 	struct row_keys *keys;
 	const struct hists_trees *which;
-	struct idmap passages; /* by row id */
-	bool *wanted;	       /* by place: whether any of the rows has it */
+	struct idmap passages;		 /* by row id */
+	ARRAY(struct passage *) entered; /* by the latest stack */
+	bool *wanted;			 /* by place: whether any of the rows has it */
 };
 
 /* A recursive stack enters once: at the outermost frame for callees, at the innermost for callers. */
@@ -24,6 +33,7 @@ static int collector__visit(struct collector *c, u32 index, const struct profile
 	bool to_leaf = c->which->direction == CALLTREE_CALLEES;
 	u32 depth = c->which->self_only && sample->depth ? 1 : sample->depth;
 
+	c->entered.nr = 0;
 	for (u32 step = 0; step < depth; step++) {
 		struct calltree_entry entry = { .sample = index,
 						.frame = to_leaf ? depth - 1 - step : step };
@@ -36,9 +46,14 @@ static int collector__visit(struct collector *c, u32 index, const struct profile
 		if (!passage || (passage->entries.nr &&
 				 passage->entries.items[passage->entries.nr - 1].sample == index))
 			continue;
-		if (array__push(&passage->entries, entry))
+		if (to_leaf && c->which->self_only)
+			entry.frame = sample->depth - 1;
+		if (array__push(&passage->entries, entry) || array__push(&c->entered, passage))
 			return -ENOMEM;
 	}
+	if (c->which->bounded && c->entered.nr > WHOLE_TREES_MAX)
+		array__for_each(passage, &c->entered)
+			(*passage)->crowded = true;
 	return 0;
 }
 
@@ -88,7 +103,8 @@ int row_trees__build(struct row_keys *keys, const struct profile *profile,
 	for (; !ret && built < nr; built++) {
 		trees[built] = calltree__new(profile, passages[built].entries.items,
 					     passages[built].entries.nr, which->direction,
-					     which->min_value);
+					     which->min_value,
+					     passages[built].crowded ? BOUNDED_LEVELS : 0);
 		ret = trees[built] ? 0 : -ENOMEM;
 	}
 	while (ret && built--) {
@@ -100,6 +116,7 @@ int row_trees__build(struct row_keys *keys, const struct profile *profile,
 		array__exit(&passages[i].entries);
 	free(passages);
 	free(c.wanted);
+	array__exit(&c.entered);
 	idmap__exit(&c.passages);
 	return ret;
 }

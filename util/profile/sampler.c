@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/event/hybrid.h"
+
 /* How many samples pass between looks at the tally's size. */
 #define SIZE_CHECK_PERIOD 64
 
@@ -32,8 +34,15 @@ struct sampler {
 static bool sampler__counts_branches(const struct sampler *sampler,
 				     const struct perf_event_attr *attr)
 {
-	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) && sampler->options.branches &&
-	       !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+	return sampler->options.branches && event_attr__has_branches(attr);
+}
+
+static const char *sampler__unmeasured(const struct sampler *sampler,
+				       const struct perf_event_attr *attr)
+{
+	if (attr->exclude_kernel || sampler->options.hide_kernel)
+		return "kernel";
+	return attr->exclude_user || sampler->options.hide_user ? "user" : NULL;
 }
 
 int sampler__close_tally(struct sampler *sampler)
@@ -48,6 +57,9 @@ int sampler__close_tally(struct sampler *sampler)
 			.info.value_is_ns = event_attr__clock_period(attr),
 			.info.duration_ns = duration_ns,
 			.is_cpu_time = event_attr__samples_cpu_time(attr),
+			.kin_distance = (*evsel)->index -
+					evlist__first_of_kin(sampler->evlist, *evsel),
+			.unmeasured = sampler__unmeasured(sampler, attr),
 			.has_callchains = sampler->options.max_stack != 1 &&
 					  (attr->sample_type &
 					   (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)),

@@ -43,6 +43,9 @@ struct tally_event {
 	struct profile_info info;
 	bool has_callchains;
 	bool is_cpu_time; /* its samples say where running time went */
+	u32 kin_distance; /* back to the first event that is the same on another kind of core, or 0 */
+	const char
+		*unmeasured; /* "kernel" or "user" if none of its samples can be there, or NULL */
 };
 
 /* Whose samples, and of what. It has no padding. What is not told apart is -1 or NULL. */

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "util/base/reach.h"
+#include "util/symbol/build-id.h"
 
 /*
  * Something that holds code: a file, the vDSO, a process's JIT code, the kernel,
@@ -86,6 +87,9 @@ struct source_line {
  * that holds them. Returns how many of the @max entries it filled: 0 without DWARF.
  */
 int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max);
+
+/* The build id, or "" if none is known. That of a file may be known only once its names are read. */
+struct build_id_text dso__build_id_text(struct dso *dso);
 
 /* Whose word the paths of dso__lines() are: the owner of the program, or of its debug file. */
 uid_t dso__lines_author(struct dso *dso);

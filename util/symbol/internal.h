@@ -78,7 +78,9 @@ struct dso_names {
 	bool noted;
 	bool awaited; /* a download for @awaited_id was under way at the last load */
 	struct dso_build_id awaited_id;
-	int problem; /* why names may be missing: a negative errno, or 0 */
+	int problem;	   /* why names may be missing: a negative errno, or 0 */
+	bool has_build_id; /* it has been looked for */
+	struct build_id_text build_id;
 	struct layout layout;
 	struct symtab symtab;
 	struct symtab *borrowed; /* from kallsyms, in place of @symtab */

@@ -100,6 +100,8 @@ static int dso__load_elf(struct dso *dso, bool download)
 	if (!files.object && !files.debug)
 		return files.problem;
 
+	names->build_id = build_id__text(&files.build_id);
+	names->has_build_id = true;
 	names->layout = files.layout;
 	names->symtab.demangle = !dso->dsos->options.no_demangle && !dso__is_kernel(dso);
 	nr = load_full_symtab(&names->symtab, &files) ?:
@@ -314,6 +316,23 @@ int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 				    go_table__lines(names->go_lines, vaddr, lines, max);
 	pthread_mutex_unlock(&dso->lock);
 	return nr;
+}
+
+struct build_id_text dso__build_id_text(struct dso *dso)
+{
+	struct build_id_text text = {};
+
+	if (!dso__lock(dso))
+		return text;
+	if (!dso->names.has_build_id) {
+		const struct dso_build_id id = dso__build_id(dso);
+
+		dso->names.build_id = build_id__text(&id);
+		dso->names.has_build_id = true;
+	}
+	text = dso->names.build_id;
+	pthread_mutex_unlock(&dso->lock);
+	return text;
 }
 
 uid_t dso__lines_author(struct dso *dso)

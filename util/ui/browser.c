@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <linux/kernel.h>
 
+#include "util/base/percent.h"
 #include "util/base/clock.h"
 #include "util/target/busy-meter.h"
 #include "util/ui/header.h"
@@ -159,7 +160,8 @@ static int browser__refresh(struct browser *browser, struct error *err)
 	browser->next.events.nr = 0;
 	array__for_each(view, &feed->views) {
 		struct event_summary event = { (*view)->name, (*view)->samples,
-					       (*view)->kernel_samples };
+					       percent__of((*view)->kernel_period, (*view)->period),
+					       (*view)->unmeasured };
 
 		if (array__push(&browser->next.events, event))
 			return error__nomem(err);

@@ -101,8 +101,10 @@ static void draw_subject(const struct header *header, struct pen pen)
 	if (!header->shows_wall)
 		scope__draw(header->scope, &pen);
 	if (!pen.x && event && event->samples) {
-		snprintf(text, sizeof(text), " kernel %.1f%% ",
-			 100.0 * event->kernel_samples / event->samples);
+		if (event->unmeasured)
+			snprintf(text, sizeof(text), " %s not measured ", event->unmeasured);
+		else
+			snprintf(text, sizeof(text), " kernel %.1f%% ", event->kernel_percent);
 		pen__right(&pen, STYLE_PLAIN, text);
 	}
 	pen__cell(&pen, STYLE_PLAIN, header->status.source ?: "", pen.right - pen.x);

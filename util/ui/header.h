@@ -9,7 +9,8 @@
 struct event_summary {
 	const char *name;
 	u64 samples;
-	u64 kernel_samples;
+	double kernel_percent;
+	const char *unmeasured; /* as in struct tally_event */
 };
 
 struct wall_totals {

@@ -41,6 +41,7 @@ static struct hists_run results__next_run(struct results *results, const struct 
 	return (struct hists_run){
 		.source = results->shown.source,
 		.extent = extent,
+		.folded = results->folded,
 		.left_out_ns = now->left_out_ns,
 		.elapsed_ns = now->live ? extent__duration(&extent) : 0,
 		.samples = results->shown.samples - before.samples,
@@ -228,7 +229,7 @@ int results__draw_history(struct results *results, struct error *err)
 	results->summed = session__new_hists(results->session);
 	if (!ret && (!results->summed || excerpt__add_to_hists(&excerpt, results->summed)))
 		ret = error__nomem(err);
-	excerpt__note_folding(&excerpt, results->notes);
+	results->folded = excerpt__note_folding(&excerpt, results->notes);
 	ret = ret ?: results__draw(results, &now, err);
 	hists__delete(results->summed);
 	results->summed = NULL;

@@ -24,6 +24,7 @@ struct results {
 	void (*on_result)(void); /* called after each result but the last; may be NULL */
 
 	struct hists *summed;	     /* in place of the standing table */
+	bool folded;		     /* the history that it is the sum of has folded stacks */
 	struct session_status shown; /* as of the latest result */
 };
 

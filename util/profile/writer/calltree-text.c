@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/profile/writer/calltree-text.h"
 
+#include <linux/kernel.h>
 #include <string.h>
 
 #include "util/base/percent.h"
@@ -10,21 +11,13 @@
 #define BRANCH_INDENT 10
 #define SAME_BRANCH_SHARE 0.97
 
-/* One level of indentation: whether a later branch hangs from it. */
-struct indent {
-	const struct indent *outer;
-	bool open;
+struct printer {
+	FILE *out;
+	u64 total;
+	u32 branches;
+	/* The margin, and for each open level a bar if a later branch hangs from it. */
+	char indent[sizeof(MARGIN) + PROFILE_DEPTH_MAX * BRANCH_INDENT];
 };
-
-static void indent__print(const struct indent *indent, FILE *out)
-{
-	if (!indent) {
-		fputs(MARGIN, out);
-		return;
-	}
-	indent__print(indent->outer, out);
-	fprintf(out, "%-*s", BRANCH_INDENT, indent->open ? "|" : "");
-}
 
 static void print_name(const struct frame *frame, FILE *out)
 {
@@ -38,34 +31,43 @@ static void print_name(const struct frame *frame, FILE *out)
 	fputc('\n', out);
 }
 
-static void print_branches(const struct calltree_node *node, const struct indent *indent, u64 total,
-			   FILE *out)
+static void print_branches(struct printer *printer, const struct calltree_node *node, size_t width)
 {
-	for (u32 i = 0; i < node->nr_children; i++) {
-		const struct indent inner = { .outer = indent, .open = i + 1 < node->nr_children };
-		const struct calltree_node *child = &node->children[i];
+	u32 nr = min(node->nr_children, printer->branches);
+	FILE *out = printer->out;
 
-		indent__print(indent, out);
-		fprintf(out, "%c-%6.2f%%-", inner.open ? '|' : '`',
-			percent__of(child->value, total));
+	if (node->cut) {
+		fwrite(printer->indent, 1, width, out);
+		fputs("... (it goes on under the row of this function)\n", out);
+	}
+	for (u32 i = 0; i < nr; i++) {
+		const struct calltree_node *child = &node->children[i];
+		bool open = i + 1 < nr;
+
+		fwrite(printer->indent, 1, width, out);
+		fprintf(out, "%c-%6.2f%%-", open ? '|' : '`',
+			percent__of(child->value, printer->total));
 		print_name(child->frame, out);
+		memset(printer->indent + width, ' ', BRANCH_INDENT);
+		printer->indent[width] = open ? '|' : ' ';
 		/* Frames that nearly all of a branch passes through line up under its first. */
 		while (child->nr_children == 1 &&
 		       child->children->value >= child->value * SAME_BRANCH_SHARE) {
 			child = child->children;
-			indent__print(&inner, out);
+			fwrite(printer->indent, 1, width + BRANCH_INDENT, out);
 			print_name(child->frame, out);
 		}
-		print_branches(child, &inner, total, out);
+		print_branches(printer, child, width + BRANCH_INDENT);
 	}
 }
 
-void calltree__print(const struct calltree *tree, u64 total, FILE *out)
+void calltree__print(const struct calltree *tree, u64 total, u32 branches, FILE *out)
 {
 	const struct calltree_node *root = calltree__root(tree);
+	struct printer printer = { out, total, branches ?: UINT32_MAX, MARGIN };
 
 	if (!root->nr_children || (root->nr_children == 1 && !root->children->nr_children))
 		return;
-	print_branches(root, NULL, total, out);
+	print_branches(&printer, root, strlen(MARGIN));
 	fputc('\n', out);
 }

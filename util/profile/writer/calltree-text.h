@@ -8,8 +8,9 @@
 
 /*
  * Draws @tree under a row of a table, as perf report does, with percentages of
- * @total. A tree that is no more than one frame is not worth drawing, and is not.
+ * @total and at most @branches at each fork, or all if that is 0. A tree that is
+ * no more than one frame is not worth drawing, and is not.
  */
-void calltree__print(const struct calltree *tree, u64 total, FILE *out);
+void calltree__print(const struct calltree *tree, u64 total, u32 branches, FILE *out);
 
 #endif /* XTOP_PROFILE_WRITER_CALLTREE_TEXT_H */

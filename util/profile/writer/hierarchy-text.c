@@ -6,6 +6,7 @@
 #include "util/profile/hierarchy.h"
 #include "util/base/percent.h"
 #include "util/base/text.h"
+#include "util/profile/writer/calltree-text.h"
 
 #define INDENT_STEP 3
 #define PERCENT_WIDTH 8
@@ -15,6 +16,7 @@ struct printer {
 	FILE *out;
 	const struct hists_view *view;
 	const struct hists_style *style;
+	struct calltree *const *trees;
 	u64 lines_left;
 };
 
@@ -59,7 +61,7 @@ static void print_children(struct printer *printer, const struct hierarchy_node 
 		struct hists_cell cell;
 
 		if (percent < printer->style->percent_limit)
-			break;
+			continue;
 		fprintf(out, "  %*s%*.2f%%", INDENT_STEP * node->level, "", PERCENT_WIDTH - 1,
 			percent);
 		if (printer->style->show_samples)
@@ -69,14 +71,18 @@ static void print_children(struct printer *printer, const struct hierarchy_node 
 		text__print(out, hists_row__cell(node->row, key, &cell), 0);
 		putc('\n', out);
 		printer->lines_left--;
+		if (!node->nr_children && printer->trees[node->row - view->rows])
+			calltree__print(printer->trees[node->row - view->rows], view->period,
+					printer->style->tree_branches, out);
 		print_children(printer, node);
 	}
 }
 
-int hierarchy_text__print(const struct hists_view *view, const struct hists_style *style, FILE *out)
+int hierarchy_text__print(const struct hists_view *view, const struct hists_style *style,
+			  struct calltree *const *trees, FILE *out)
 {
 	struct hierarchy *hierarchy = hierarchy__new(&view->sort, view->rows, view->nr_rows);
-	struct printer printer = { out, view, style, style->entries ?: UINT64_MAX };
+	struct printer printer = { out, view, style, trees, style->entries ?: UINT64_MAX };
 
 	if (!hierarchy)
 		return -ENOMEM;

@@ -8,9 +8,10 @@
 
 /*
  * Prints the headings and the rows as perf report --hierarchy does. The style's
- * limits count for the lines of every level. Returns 0 or -ENOMEM.
+ * limits count for the lines of every level. @trees has one for each row, or NULL
+ * in its place. Returns 0 or -ENOMEM.
  */
 int hierarchy_text__print(const struct hists_view *view, const struct hists_style *style,
-			  FILE *out);
+			  struct calltree *const *trees, FILE *out);
 
 #endif /* XTOP_PROFILE_WRITER_HIERARCHY_TEXT_H */

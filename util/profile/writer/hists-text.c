@@ -134,11 +134,12 @@ static int table__build_trees(const struct table *table, struct hists *hists, u3
 	const struct hists_style heavy = { .percent_limit = table->style->tree_limit,
 					   .entries = table->nr_rows };
 	bool callees = table->style->trees == TREES_AUTO ? view->has_children :
-							   table->style->trees == TREES_CALLEES;
+							   table->style->trees == TREES_DOWN;
 	const struct hists_trees which = {
 		.event = event,
 		.direction = callees ? CALLTREE_CALLEES : CALLTREE_CALLERS,
-		.self_only = !view->has_children && !callees,
+		.self_only = !view->has_children,
+		.bounded = true,
 		.min_value = view->period * table->style->tree_limit / 100,
 	};
 
@@ -168,44 +169,54 @@ static const struct hists_row **table__order_rows(const struct table *table)
 	return rows;
 }
 
+static int table__print(struct table *table, struct calltree *const *trees)
+{
+	const struct hists_row **rows = table__order_rows(table);
+	const struct hists_view *view = table->view;
+
+	if (!rows)
+		return -ENOMEM;
+	table__measure(table);
+	if (!table->style->rows_only)
+		table__print_headings(table);
+	for (size_t i = 0; i < table->nr_rows; i++) {
+		const struct calltree *tree = trees[rows[i] - view->rows];
+
+		table__print_row(table, rows[i]);
+		if (tree)
+			calltree__print(tree, view->period, table->style->tree_branches,
+					table->out);
+	}
+	fputc('\n', table->out);
+	free(rows);
+	return 0;
+}
+
 int hists_text__print_event(struct hists *hists, u32 event, const struct hists_view *view,
 			    const struct hists_style *style, FILE *out)
 {
 	struct table table = { .view = view,
 			       .style = style,
 			       .out = out,
-			       .nr_rows = hists_style__nr_rows(style, view) };
-	const struct hists_row **rows;
+			       .nr_rows = style->hierarchy ? view->nr_rows :
+							     hists_style__nr_rows(style, view) };
 	struct calltree **trees;
+	int ret;
 
 	if (!style->rows_only) {
 		fprintf(out, "#\n# Samples: %" PRIu64 " of event '", view->samples);
 		text__print(out, view->name, 0);
 		fprintf(out, "'\n# Event count (approx.): %" PRIu64 "\n#\n", view->period);
 	}
-	if (style->hierarchy)
-		return hierarchy_text__print(view, style, out);
-
 	trees = calloc(table.nr_rows + 1, sizeof(*trees));
-	rows = table__order_rows(&table);
-	if (!trees || !rows || table__build_trees(&table, hists, event, trees)) {
-		free(rows);
-		free(trees);
+	if (!trees)
 		return -ENOMEM;
-	}
-	table__measure(&table);
-	if (!style->rows_only)
-		table__print_headings(&table);
-	for (size_t i = 0; i < table.nr_rows; i++) {
-		struct calltree *tree = trees[rows[i] - view->rows];
-
-		table__print_row(&table, rows[i]);
-		if (tree)
-			calltree__print(tree, view->period, out);
-		calltree__delete(tree);
-	}
-	fputc('\n', out);
-	free(rows);
+	ret = table__build_trees(&table, hists, event, trees);
+	if (!ret)
+		ret = style->hierarchy ? hierarchy_text__print(view, style, trees, out) :
+					 table__print(&table, trees);
+	for (size_t i = 0; i < table.nr_rows; i++)
+		calltree__delete(trees[i]);
 	free(trees);
-	return 0;
+	return ret;
 }

@@ -134,6 +134,28 @@ static int write_text(struct hists *hists, const struct selection *selection,
 	return 0;
 }
 
+static bool is_sampled_kin(const struct selected *selected, const struct selected *chosen)
+{
+	return selected->view->kin == chosen->view->kin && selected->view->samples;
+}
+
+/* A new profile of @chosen on all kinds of core, or NULL. */
+static struct profile *selection__join_kin(const struct selection *selection,
+					   const struct hists *hists, const struct selected *chosen)
+{
+	struct profile *joined =
+		profile__new(PROFILE_CPU, event_name__on_any_core(chosen->view->name).text, NULL);
+
+	array__for_each(selected, &selection->events) {
+		if (joined && is_sampled_kin(selected, chosen) &&
+		    profile__merge(joined, hists__profile(hists, selected->event), NULL)) {
+			profile__delete(joined);
+			return NULL;
+		}
+	}
+	return joined;
+}
+
 static int write_stacks(struct hists *hists, const struct selection *selection,
 			const struct hists_style *style, const struct hists_run *run, FILE *out,
 			struct notes *notes, struct error *err)
@@ -141,27 +163,37 @@ static int write_stacks(struct hists *hists, const struct selection *selection,
 	const struct selected *chosen = selection__first(selection);
 	struct profile_info *info;
 	struct profile *profile;
+	size_t nr_kin = 0;
+	int ret;
 
 	if (!chosen)
 		return event_name__explain_none(NULL, err);
-	if (selection->nr_sampled > 1)
+	array__for_each(selected, &selection->events)
+		nr_kin += is_sampled_kin(selected, chosen);
+	profile = nr_kin > 1 ? selection__join_kin(selection, hists, chosen) :
+			       hists__profile(hists, chosen->event);
+	if (!profile)
+		return error__nomem(err);
+	info = profile__info(profile);
+	if (selection->nr_sampled > nr_kin)
 		notes__add(
 			notes,
 			"this format holds one event, so only %s is shown; choose another with -e",
-			chosen->view->name);
+			info->name);
 
-	profile = hists__profile(hists, chosen->event);
-	info = profile__info(profile);
 	info->health = run->health;
 	info->extent = run->extent;
 	info->duration_ns = extent__duration(&run->extent) - run->left_out_ns;
 	if (run->elapsed_ns)
 		info->wall_clock_ns = clock__read(CLOCK_REALTIME) -
 				      (clock__now() - run->extent.start_ns);
-	return profile__write(profile, style->format, out, err);
+	ret = profile__write(profile, style->format, out, err);
+	if (nr_kin > 1)
+		profile__delete(profile);
+	return ret;
 }
 
-void hists__note_merged_stacks(const struct hists *hists, struct notes *notes)
+static void hists__note_merged_stacks(const struct hists *hists, struct notes *notes)
 {
 	for (u32 event = 0; event < hists__nr_events(hists); event++)
 		if (profile__merged(hists__profile(hists, event)))
@@ -177,7 +209,8 @@ int hists__write(struct hists *hists, const struct hists_style *style, const str
 
 	if (ret)
 		goto out;
-	hists__note_merged_stacks(hists, notes);
+	if (!run->folded)
+		hists__note_merged_stacks(hists, notes);
 	if (style->format == FORMAT_JSON)
 		write_json(&selection, style, run, out);
 	else if (style->format != FORMAT_TEXT)
@@ -195,7 +228,7 @@ void hists_style__settle(struct hists_style *style, struct hists_options *option
 
 	if (style->hierarchy || of_stacks)
 		options->children = false;
-	if (style->hierarchy || style->format != FORMAT_TEXT)
+	if ((style->hierarchy && !style->trees_asked) || style->format != FORMAT_TEXT)
 		style->trees = TREES_NONE;
 	options->stacks = style->trees != TREES_NONE || of_stacks;
 	options->lines = style->format == FORMAT_PPROF;

@@ -22,10 +22,12 @@ struct hists_style {
 	bool rows_only; /* without the lines that begin with # */
 	enum {
 		TREES_NONE,
-		TREES_AUTO, /* callees with the Children column, else callers, as in perf */
-		TREES_CALLEES,
-		TREES_CALLERS,
+		TREES_AUTO, /* down with the Children column, else up, as in perf */
+		TREES_DOWN, /* from callers to callees */
+		TREES_UP,
 	} trees;
+	bool trees_asked;  /* a hierarchy has none otherwise */
+	u32 tree_branches; /* the most at one fork; 0 is all */
 	double tree_limit; /* the percentage below which branches are left out */
 };
 
@@ -42,17 +44,15 @@ struct hists_run {
 	u64 elapsed_ns;	 /* of a live run, else 0 */
 	u64 samples;	 /* taken in that time */
 	struct health health;
+	bool folded; /* the samples come from a history that has folded stacks, and has said so */
 };
 
 /*
  * Writes one result. The formats that draw on stacks hold one event: the chosen
- * one, else the first with samples. Write errors stay in @out.
+ * one, else the first with samples, on all kinds of core. Write errors stay in @out.
  */
 int hists__write(struct hists *hists, const struct hists_style *style, const struct hists_run *run,
 		 FILE *out, struct notes *notes, struct error *err);
-
-/* Adds a note if stacks had to be merged to stay within their memory. */
-void hists__note_merged_stacks(const struct hists *hists, struct notes *notes);
 
 /* How many rows of @view, from the first, @style shows. */
 size_t hists_style__nr_rows(const struct hists_style *style, const struct hists_view *view);

@@ -2,6 +2,10 @@
 /*
  * The fields of a message may come in any order, so this is one pass over the
  * samples. Strings, mappings, functions and locations are written when first used.
+ *
+ * Scrapers that subtract one profile from the next know a stack by its addresses alone.
+ * A frame stands for many instructions, in any number of processes, so its address is a
+ * hash of how it reads, within a range that is a hash of its object's name.
  */
 #include "util/profile/writer/pprof.h"
 
@@ -9,6 +13,7 @@
 #include <limits.h>
 #include <zlib.h>
 
+#include "util/base/hash.h"
 #include "util/base/intern.h"
 #include "util/base/text.h"
 #include "util/output/protobuf.h"
@@ -44,8 +49,11 @@ enum {
 };
 enum {
 	MAPPING_ID = 1,
+	MAPPING_START,
+	MAPPING_LIMIT,
 	MAPPING_FILENAME = 5,
-	MAPPING_HAS_FUNCTIONS = 7,
+	MAPPING_BUILD_ID,
+	MAPPING_HAS_FUNCTIONS,
 	MAPPING_HAS_INLINES = 10
 };
 enum {
@@ -65,10 +73,13 @@ enum {
 };
 
 /* Room for any message that holds only numbers. */
-#define SMALL_MESSAGE_MAX (8 * PROTOBUF_FIELD_MAX)
+#define SMALL_MESSAGE_MAX (10 * PROTOBUF_FIELD_MAX)
 #define LABELS_MAX (6 * SMALL_MESSAGE_MAX)
 /* The most frames in one location; a longer chain of inlined calls is split. */
 #define INLINE_DEPTH_MAX 64
+/* The ranges of objects lie from here to twice this. Below it is code of no known object. */
+#define OBJECTS_START (1ULL << 62)
+#define OBJECT_SIZE (1ULL << 44)
 #define CHUNK_SIZE 65536
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 #define GZIP_MEMORY_LEVEL 8
@@ -83,7 +94,7 @@ struct pprof {
 	z_stream gzip;
 	ARRAY(u8) pending;
 	struct intern strings;
-	struct intern mappings;	 /* by the dso's pointer */
+	struct intern mappings;	 /* by the pointers of dso and build id */
 	struct intern functions; /* by the pointers of name and file */
 	struct intern locations; /* by frame ids */
 	u32 *location_of_frame;	 /* a short cut for locations of one frame */
@@ -173,16 +184,31 @@ static u32 pprof__string(struct pprof *pprof, const char *text)
 	return id - 1;
 }
 
-/* A mapping that claims all four kinds of symbol information is never symbolised again. */
-static u32 pprof__mapping(struct pprof *pprof, const char *dso)
+static u64 hash_text(u64 hash, const char *text)
 {
+	return hash__u64(hash * HASH_ODD_A + hash__bytes(text ?: "", strlen(text ?: "")));
+}
+
+static u64 object_start(const char *dso)
+{
+	return dso ? OBJECTS_START | (hash_text(0, dso) % OBJECTS_START & -OBJECT_SIZE) : 0;
+}
+
+/* A mapping that claims all four kinds of symbol information is never symbolised again. */
+static u32 pprof__mapping(struct pprof *pprof, const struct frame *frame)
+{
+	const char *dso = frame->dso, *key[] = { dso, frame->build_id };
 	u8 message[SMALL_MESSAGE_MAX], *pos = message;
 	u32 id;
 
-	if (!pprof__identify(pprof, &pprof->mappings, &dso, sizeof(dso), &id))
+	if (!pprof__identify(pprof, &pprof->mappings, key, sizeof(key), &id))
 		return id;
 	pos = protobuf__number(pos, MAPPING_ID, id);
+	pos = protobuf__number(pos, MAPPING_START, object_start(dso));
+	pos = protobuf__number(pos, MAPPING_LIMIT,
+			       dso ? object_start(dso) + OBJECT_SIZE : OBJECTS_START);
 	pos = protobuf__number(pos, MAPPING_FILENAME, pprof__string(pprof, dso));
+	pos = protobuf__number(pos, MAPPING_BUILD_ID, pprof__string(pprof, frame->build_id));
 	for (int field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
 		pos = protobuf__number(pos, field, true);
 	pprof__put_bytes(pprof, PROFILE_MAPPING, message, pos);
@@ -205,6 +231,22 @@ static u32 pprof__function(struct pprof *pprof, const struct frame *frame)
 	return id;
 }
 
+/* Go's frames have no object, and an address of their own. */
+static u64 pprof__address(const struct pprof *pprof, const u32 *frames, u32 nr)
+{
+	const struct frame *outer = frames__at(pprof->frames, frames[nr - 1]);
+	u64 hash = 0;
+
+	if (!outer->dso && outer->address)
+		return outer->address;
+	for (u32 i = 0; i < nr; i++) {
+		const struct frame *frame = frames__at(pprof->frames, frames[i]);
+
+		hash = hash_text(hash_text(hash + frame->line, frame->function), frame->file);
+	}
+	return object_start(outer->dso) + (hash % OBJECT_SIZE | 1);
+}
+
 /* @frames are inlined calls and, last, the function that holds their code. */
 static u32 pprof__location(struct pprof *pprof, const u32 *frames, u32 nr)
 {
@@ -215,8 +257,8 @@ static u32 pprof__location(struct pprof *pprof, const u32 *frames, u32 nr)
 	if (!pprof__identify(pprof, &pprof->locations, frames, nr * sizeof(*frames), &id))
 		return id;
 	pos = protobuf__number(pos, LOCATION_ID, id);
-	pos = protobuf__number(pos, LOCATION_MAPPING_ID, pprof__mapping(pprof, outer->dso));
-	pos = protobuf__number(pos, LOCATION_ADDRESS, outer->address);
+	pos = protobuf__number(pos, LOCATION_MAPPING_ID, pprof__mapping(pprof, outer));
+	pos = protobuf__number(pos, LOCATION_ADDRESS, pprof__address(pprof, frames, nr));
 	for (u32 i = 0; i < nr; i++) {
 		const struct frame *frame = frames__at(pprof->frames, frames[i]);
 		u8 line[SMALL_MESSAGE_MAX], *end = line;
@@ -324,7 +366,8 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, counted[info->kind], "count");
 		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, waits ? "delay" : "wall",
 				  "nanoseconds");
-		pprof__value_type(pprof, PROFILE_PERIOD_TYPE, "trace", "count");
+		pprof__value_type(pprof, PROFILE_PERIOD_TYPE, waits ? "contentions" : "trace",
+				  "count");
 		pprof__put_number(pprof, PROFILE_PERIOD, 1);
 	}
 	pprof__put_number(pprof, PROFILE_TIME_NANOS, info->wall_clock_ns);
@@ -339,16 +382,18 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 }
 
 /* pprof takes the first mapping for the program, so this finds one that is no library. */
-static const char *pprof__program(const struct pprof *pprof)
+static const struct frame *pprof__program(const struct pprof *pprof)
 {
+	static const struct frame none;
+
 	for (u32 id = 0; id < frames__nr(pprof->frames); id++) {
 		const struct frame *frame = frames__at(pprof->frames, id);
 
 		if (frame->dso && !(frame->flags & FRAME_KERNEL) && frame->dso[0] != '[' &&
 		    !strstr(frame->dso, ".so"))
-			return frame->dso;
+			return frame;
 	}
-	return NULL;
+	return &none;
 }
 
 static void pprof__encode(struct pprof *pprof)

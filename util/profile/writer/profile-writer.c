@@ -28,8 +28,10 @@ static const struct {
 	[PROFILE_SPAN] = { "slices", "self_ns" },
 };
 
-static void write_folded(const struct stack_list *list, const struct profile_info *info, FILE *out)
+static void write_folded(struct stack_list *list, const struct profile_info *info, FILE *out)
 {
+	if (info->kind == PROFILE_CPU)
+		stack_list__weigh_counts(list);
 	array__for_each(row, &list->rows) {
 		for (u32 i = row->depth; i--;) {
 			fputs_unlocked(row->labels[i], out);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/base/percent.h"
 #include "util/base/text.h"
 
 static const char *stack_list__label(struct stack_list *list, const struct frame *frame,
@@ -125,6 +126,38 @@ static int compare_weights(const void *left, const void *right)
 	const struct stack_row *a = left, *b = right;
 
 	return compare_values(b->value, a->value) ?: compare_labels(a, b);
+}
+
+static int compare_leaves(const void *left, const void *right)
+{
+	const struct stack_row *a = left, *b = right;
+
+	return a->labels[0] == b->labels[0] ? compare_labels(a, b) :
+					      strcmp(a->labels[0], b->labels[0]);
+}
+
+static bool stack_list__has_one_period(const struct stack_list *list)
+{
+	array__for_each(row, &list->rows)
+		if (row->value != row->count * (list->value / list->count))
+			return false;
+	return true;
+}
+
+/* It is the running total that is rounded, so errors do not add up over the stacks of a leaf. */
+void stack_list__weigh_counts(struct stack_list *list)
+{
+	u64 value = 0, given = 0;
+
+	if (!list->count || !list->value || stack_list__has_one_period(list))
+		return;
+	array__sort(&list->rows, compare_leaves);
+	array__for_each(row, &list->rows) {
+		value += row->value;
+		row->count = (share__of(2 * list->count, value, list->value) + 1) / 2 - given;
+		given += row->count;
+	}
+	array__sort(&list->rows, compare_labels);
 }
 
 int stack_list__init(struct stack_list *list, const struct profile *profile,

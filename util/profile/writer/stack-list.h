@@ -53,6 +53,12 @@ int stack_list__init(struct stack_list *list, const struct profile *profile,
 		     enum stack_labels style, enum stack_owners owners);
 void stack_list__exit(struct stack_list *list);
 
+/*
+ * Gives each row its share of the value, times the count of all, as its count. The counts
+ * keep their sum, and those of each leaf are within 1 of its share. No stack may be empty.
+ */
+void stack_list__weigh_counts(struct stack_list *list);
+
 /* Puts the heaviest row first. Rows of equal weight keep their order. */
 void stack_list__sort_by_value(struct stack_list *list);
 

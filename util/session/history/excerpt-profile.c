@@ -27,17 +27,18 @@ static void add_weight(struct profile_builder *builder, const struct actor *acto
 }
 
 struct profile *excerpt__sample_profile(const struct excerpt *excerpt, u32 event,
-					const struct profile_request *request)
+					const char *wanted, const struct profile_request *request)
 {
+	const struct profile_info info = excerpt__event_info(excerpt, event, wanted);
 	struct profile_builder builder;
 
-	profile_builder__init(&builder, excerpt, &excerpt->past->events.items[event].info,
-			      excerpt->extent, request->stack_memory);
+	profile_builder__init(&builder, excerpt, &info, excerpt->extent, request->stack_memory);
 	builder.copier.skipped = FRAME_INLINED;
 	array__for_each(weight, &excerpt->sums.all) {
 		const struct actor *actor = lexicon__actor(builder.lexicon, weight->key.actor);
 
-		if (weight->key.kind == WEIGHT_SAMPLE && weight->key.event == event &&
+		if (weight->key.kind == WEIGHT_SAMPLE &&
+		    excerpt__joins_event(excerpt, event, weight->key.event, wanted) &&
 		    thread_choice__has(&request->threads, &actor->facts))
 			add_weight(&builder, actor, weight);
 	}

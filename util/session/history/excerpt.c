@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <linux/kernel.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "util/base/text.h"
@@ -178,6 +179,27 @@ int excerpt__first_event(const struct excerpt *excerpt, const char *wanted, stru
 		if (is_wanted(&past->events.items[i], wanted))
 			first = i;
 	return first < past->events.nr ? (int)first : event_name__explain_none(wanted, err);
+}
+
+bool excerpt__joins_event(const struct excerpt *excerpt, u32 event, u32 other, const char *wanted)
+{
+	const struct tally_event *events = excerpt->past->events.items;
+
+	return other == event ||
+	       (other - events[other].kin_distance == event - events[event].kin_distance &&
+		is_wanted(&events[other], wanted));
+}
+
+struct profile_info excerpt__event_info(const struct excerpt *excerpt, u32 event,
+					const char *wanted)
+{
+	struct profile_info info = excerpt->past->events.items[event].info;
+	const struct event_name joined = event_name__on_any_core(info.name);
+
+	for (u32 other = 0; other < excerpt->past->events.nr; other++)
+		if (other != event && excerpt__joins_event(excerpt, event, other, wanted))
+			snprintf(info.name, sizeof(info.name), "%s", joined.text);
+	return info;
 }
 
 struct thread_choice thread_choice__of_row(const struct thread_row *row)

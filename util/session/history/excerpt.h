@@ -63,12 +63,12 @@ struct profile_request {
 };
 
 /*
- * New profiles: of the samples of one @event, without inlined functions; of the waits in
- * @states, as bits, which is called @name; and of all wall time, by thread and state.
- * The last spreads a thread's running time over its samples.
+ * New profiles: of the samples of one @event and of its kin that are @wanted, without inlined
+ * functions; of the waits in @states, as bits, which is called @name; and of all wall time, by
+ * thread and state. The last spreads a thread's running time over its samples.
  */
 struct profile *excerpt__sample_profile(const struct excerpt *excerpt, u32 event,
-					const struct profile_request *request);
+					const char *wanted, const struct profile_request *request);
 struct profile *excerpt__wait_profile(const struct excerpt *excerpt, unsigned int states,
 				      const char *name, const struct profile_request *request);
 struct profile *excerpt__wall_profile(const struct excerpt *excerpt,
@@ -87,5 +87,12 @@ int excerpt__add_to_hists(const struct excerpt *excerpt, struct hists *hists);
  * NULL any; of several, the first that has samples. Returns its index, or an error.
  */
 int excerpt__first_event(const struct excerpt *excerpt, const char *wanted, struct error *err);
+
+/* Whether @other is @event, or is the same on another kind of core and @wanted too. */
+bool excerpt__joins_event(const struct excerpt *excerpt, u32 event, u32 other, const char *wanted);
+
+/* The facts of @event, under a name that fits all that it is joined with. */
+struct profile_info excerpt__event_info(const struct excerpt *excerpt, u32 event,
+					const char *wanted);
 
 #endif /* XTOP_SESSION_HISTORY_EXCERPT_H */
