@@ -128,6 +128,17 @@ struct input *cli__open_input(const char *path, unsigned int accepted, int *kind
 	return in;
 }
 
+int cli__parse_once(const struct option *opt, const char *arg, int unset)
+{
+	const char **value = opt->value;
+
+	if (*value && !unset)
+		exit(cli__usage("--%s takes one %s, and was given both '%s' and '%s'",
+				opt->long_name, opt->argh, *value, arg));
+	*value = unset ? NULL : arg;
+	return 0;
+}
+
 int cli__parse_format(const struct option *opt, const char *arg, int unset)
 {
 	struct cli_output *output = opt->value;

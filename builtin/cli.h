@@ -42,6 +42,11 @@ void cli__be_quiet(void);
 struct input *cli__open_input(const char *path, unsigned int accepted, int *kind,
 			      struct error *err);
 
+/* Stores a string, and refuses a second, which would silently take the place of the first. */
+int cli__parse_once(const struct option *opt, const char *arg, int unset);
+
+#define OPT_INPUT(path, help) OPT_CALLBACK('i', "input", path, "file", help, cli__parse_once)
+
 /* Wipes the progress line. Everything here that prints does so first. */
 void cli__end_progress(void);
 

@@ -254,8 +254,7 @@ int cmd_xtop_memory(int argc, const char **argv)
 	};
 	struct memory_command cmd = { .depth = UNSET, .iterations = UNSET };
 	const struct option options[] = {
-		OPT_STRING('i', "input", &cmd.input, "file",
-			   "the Chrome trace; - is standard input"),
+		OPT_INPUT(&cmd.input, "the Chrome trace; - is standard input"),
 		OPT_CALLBACK('p', "pid", &cmd.pids, "pids", "dump these running processes",
 			     cli__parse_ids),
 		OPT_STRING(0, "name", &cmd.name, "name", "dump every instance of this program"),

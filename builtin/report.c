@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf xtop report: the views of top, on a perf.data. */
+#include <limits.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,43 +16,58 @@
 #include "util/base/text.h"
 #include "util/ui/results.h"
 
-/* Takes the words of perf report's -g that mean something here. The recording decides fp or dwarf. */
+/* Takes a word of perf report's -g. The recording decides fp or dwarf. */
+static bool take_tree_word(struct hists_style *style, const char *word)
+{
+	static const char *const always[] = { "graph", "function", "percent", "fp", "dwarf" };
+
+	if (!strcmp(word, "caller") || !strcmp(word, "callee")) {
+		if (style->trees != TREES_NONE)
+			style->trees = strcmp(word, "caller") ? TREES_UP : TREES_DOWN;
+		return true;
+	}
+	if (!strcmp(word, "none")) {
+		style->trees = TREES_NONE;
+		return true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
+		if (!strcmp(word, always[i]))
+			return true;
+	return false;
+}
+
+/* The first number is the least percentage, and the second the most branches. */
+static bool take_tree_number(struct hists_style *style, double number, int nr_before)
+{
+	if (!nr_before && number >= 0 && number <= 100)
+		style->tree_limit = number;
+	else if (nr_before == 1 && number >= 0 && number <= INT_MAX && number == (int)number)
+		style->tree_branches = number;
+	else
+		return false;
+	return true;
+}
+
 static int parse_call_graph(const struct option *opt, const char *arg, int unset)
 {
-	static const struct {
-		const char *word;
-		int trees;
-	} words[] = {
-		{ "none", TREES_NONE },
-		{ "caller", TREES_DOWN },
-		{ "callee", TREES_UP },
-		{ "graph", -1 },
-		{ "function", -1 },
-		{ "percent", -1 },
-		{ "fp", -1 },
-		{ "dwarf", -1 },
-	};
 	struct hists_style *style = opt->value;
+	const char *previous = "";
+	int nr_numbers = 0;
 
-	style->trees = unset ? TREES_NONE : TREES_AUTO;
-	while (arg && *arg) {
-		size_t len = strcspn(arg, ","), i = 0;
+	style->trees = unset ? TREES_NONE : style->trees ?: TREES_AUTO;
+	style->trees_asked = true;
+	for (char *rest = strdupa(arg ?: ""), *word; (word = strsep(&rest, ",")); previous = word) {
 		char *end;
-		double limit = strtod(arg, &end);
+		double number = strtod(word, &end);
+		bool is_stack_size = !*end && number > 100 && !strcmp(previous, "dwarf");
 
-		while (i < ARRAY_SIZE(words) &&
-		       (strlen(words[i].word) != len || strncmp(words[i].word, arg, len)))
-			i++;
-		if (len && end == arg + len && limit >= 0)
-			style->tree_limit = limit <= 100 ?
-						    limit :
-						    style->tree_limit; /* else dwarf's size */
-		else if (i == ARRAY_SIZE(words))
-			exit(cli__usage("-g takes none, caller, callee or a percentage, not '%.*s'",
-					(int)len, arg));
-		else if (words[i].trees >= 0)
-			style->trees = words[i].trees;
-		arg += len + (arg[len] == ',');
+		if (!*word || is_stack_size)
+			continue;
+		if (*end ? !take_tree_word(style, word) :
+			   !take_tree_number(style, number, nr_numbers++))
+			exit(cli__usage(
+				"-g takes none, caller, callee, a percentage and then a number of branches, not '%s'",
+				word));
 	}
 	return 0;
 }
@@ -99,6 +115,15 @@ static int first_event(struct session *session, const char *wanted, struct error
 	return ret;
 }
 
+static int check_branches(const struct evlist *evlist, struct error *err)
+{
+	array__for_each(evsel, &evlist->evsels)
+		if (event_attr__has_branches(&(*evsel)->attr))
+			return 0;
+	error__set(err, -ENODATA, "-b counts branches, and the recording has none");
+	return error__fix(err, "Leave out -b, or record with perf record -b.");
+}
+
 static int show(struct session *session, struct view_options *view, struct error *err)
 {
 	struct results results = {
@@ -123,7 +148,7 @@ static int show(struct session *session, struct view_options *view, struct error
 	return browser__run(session, &browser, err);
 }
 
-static int report(const char *path, struct view_options *view, bool verbose)
+static int report(const char *path, struct view_options *view, bool needs_branches, bool verbose)
 {
 	struct session_status status = {};
 	struct session *session = NULL;
@@ -137,7 +162,10 @@ static int report(const char *path, struct view_options *view, bool verbose)
 	cli__end_progress();
 	if (session && verbose)
 		recording_info__print(session__evlist(session), stderr);
-	ret = session ? show(session, view, &err) : error__code(&err);
+	ret = session ? 0 : error__code(&err);
+	if (!ret && needs_branches)
+		ret = check_branches(session__evlist(session), &err);
+	ret = ret ?: show(session, view, &err);
 	if (session)
 		status = session__status(session);
 	session__delete(session);
@@ -153,10 +181,11 @@ int cmd_xtop_report(int argc, const char **argv)
 	const char *path = NULL;
 	bool force = false, branches_set = false, quiet = false, verbose = false;
 	const struct option options[] = {
-		OPT_STRING('i', "input", &path, "file",
-			   "the recording; - is standard input (default: perf.data)"),
-		OPT_STRING('e', "event", &view.style.event, "name", "show only this event"),
-		OPT_CALLBACK_DEFAULT('g', "call-graph", &view.style, "none|caller|callee[,percent]",
+		OPT_INPUT(&path, "the recording; - is standard input (default: perf.data)"),
+		OPT_CALLBACK('e', "event", &view.style.event, "name", "show only this event",
+			     cli__parse_once),
+		OPT_CALLBACK_DEFAULT('g', "call-graph", &view.style,
+				     "none|caller|callee[,percent[,branches]]",
 				     "the call trees under the rows of a text result",
 				     parse_call_graph, "graph"),
 		OPT_BOOLEAN_SET('b', "branch-stack", &view.session.sampler.branches, &branches_set,
@@ -194,7 +223,8 @@ int cmd_xtop_report(int argc, const char **argv)
 		if (quiet)
 			cli__be_quiet();
 		view.style.rows_only = quiet;
-		status = report(path ?: default_input(), &view, verbose && !quiet);
+		status = report(path ?: default_input(), &view,
+				branches_set && view.session.sampler.branches, verbose && !quiet);
 	}
 	sample_filter__exit(&filter);
 	return status;

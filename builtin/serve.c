@@ -82,6 +82,11 @@ static int serve__settle(struct serve *serve, int argc, const char **argv)
 		if (argc || target_options__given(&serve->target_options))
 			return cli__usage(
 				"-i serves a recording, and takes no target or --duration");
+		if (sampling->frequency || sampling->period || sampling->events[0].filter ||
+		    sampling->call_graph || sampling->ring_size || sampling->realtime ||
+		    sampling->no_inherit)
+			return cli__usage(
+				"-i serves what was recorded; of the options for sampling, only -e goes with it");
 		return 0;
 	}
 	serve->site.stack_memory = serve->site.stack_memory ?: LIVE_STACK_MEMORY;
@@ -245,8 +250,7 @@ int cmd_xtop_serve(int argc, const char **argv)
 	};
 	const struct option options[] = {
 		OPT_GROUP("What to serve"),
-		OPT_STRING('i', "input", &serve.input, "file",
-			   "serve this recording; - is standard input"),
+		OPT_INPUT(&serve.input, "serve this recording; - is standard input"),
 		OPT_TIME(&serve.filter.times),
 		OPT_TARGET(&serve.target_options),
 		OPT_GROUP("Where to serve it"),

@@ -168,6 +168,12 @@ static int summarise_target(struct summary_options *options, int argc, const cha
 		return cli__usage("--time picks from a recording; for a live run use --duration");
 	if (options->filter.comms)
 		return cli__usage("--comms picks from a recording; for a live run use --name");
+	if (options->delay_ns && !options->iterations)
+		return cli__usage(
+			"-d is the length of each of --iterations; for one result use --duration");
+	if (options->sampling.call_graph && !options->has_profile)
+		return cli__usage(
+			"--call-graph is for the stacks of a --profile, and the table has none");
 	options->delay_ns = options->delay_ns ?: DEFAULT_DELAY_NS;
 	return cli__check_target(&options->target, argc, argv) ?: summary__target(options);
 }
@@ -182,8 +188,8 @@ int cmd_xtop_summary(int argc, const char **argv)
 	const char *input = NULL;
 	struct option table[] = {
 		OPT_GROUP("What to watch"),
-		OPT_STRING('i', "input", &input, "file",
-			   "read this perf.data, trace.dat or Go trace; - is standard input"),
+		OPT_INPUT(&input,
+			  "read this perf.data, trace.dat or Go trace; - is standard input"),
 		OPT_TARGET(&options.target),
 		OPT_CALLBACK(0, "call-graph", &options.sampling, "fp|dwarf[,size]",
 			     "how a profile gets its user stacks (default: dwarf,4096)",
@@ -195,8 +201,7 @@ int cmd_xtop_summary(int argc, const char **argv)
 			     cli__parse_frequency),
 		OPT_RINGS(&options.sampling),
 		OPT_GROUP("What to pick from a recording, beside -C, --pid and --tid"),
-		OPT_STRING('c', "comms", &options.filter.comms, "names",
-			   "only the threads with these names"),
+		OPT_NAMES('c', "comms", &options.filter.comms, "only the threads with these names"),
 		OPT_TIME(&options.filter.times),
 		OPT_GROUP("What to show"),
 		OPT_CALLBACK(

@@ -41,7 +41,7 @@ int cmd_xtop_timeline(int argc, const char **argv)
 	const char *path = NULL;
 	int rows = ROWS_UNSET, status;
 	const struct option options[] = {
-		OPT_STRING('i', "input", &path, "file", "the Chrome trace; - is standard input"),
+		OPT_INPUT(&path, "the Chrome trace; - is standard input"),
 		OPT_STRING('p', "pid", &view.filter.processes, "processes",
 			   "only these pids or process names, or browser, or gpu"),
 		OPT_STRING('t', "tid", &view.filter.threads, "threads",
@@ -59,6 +59,8 @@ int cmd_xtop_timeline(int argc, const char **argv)
 		return cli__usage("timeline reads one Chrome trace, which is named with -i FILE");
 	if (rows < ROWS_UNSET)
 		return cli__usage("--entries takes a number of rows, or 0 for all");
+	if (rows > 0 && (output.format & FORMATS_OF_STACKS))
+		return cli__usage("-E limits rows, and that format has stacks instead");
 	if (rows == ROWS_UNSET)
 		rows = output.format == FORMAT_JSON ? 0 : TIMELINE_DEFAULT_ROWS;
 	view.max_rows = rows;

@@ -292,7 +292,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 			     "events to show, as in sched:sched_wak*,irq", parse_event),
 		OPT_CALLBACK(0, "filter", &trace.selection, "filter",
 			     "filter for the preceding -e, as in 'pid == 12'", parse_filter),
-		OPT_STRING('i', "input", &trace.input, "file", "read this trace.dat"),
+		OPT_INPUT(&trace.input, "read this trace.dat"),
 		OPT_TIME(&trace.times),
 		OPT_STRING(0, "instance", &trace.reading.instance, "name",
 			   "read this existing instance"),

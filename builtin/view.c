@@ -22,15 +22,17 @@ void view_options__init(struct view_options *view, size_t stack_memory)
 	};
 }
 
-int cli__parse_percent(const struct option *opt, const char *arg, int unset)
+/* As in perf, it also sets the limit of the call trees. */
+int cli__parse_percent_limit(const struct option *opt, const char *arg, int unset)
 {
+	struct hists_style *style = opt->value;
 	char *end;
 	double percent = strtod(unset ? "0" : arg, &end);
 
 	if (end == arg || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
 		exit(cli__usage("--%s takes a percentage from 0 to 100, not '%s'", opt->long_name,
 				arg));
-	*(double *)opt->value = percent;
+	style->percent_limit = style->tree_limit = percent;
 	return 0;
 }
 
@@ -105,6 +107,13 @@ int view_options__settle(struct view_options *view)
 		return cli__usage("-K and -U together hide every sample");
 	if (view->tui && view->stdio)
 		return cli__usage("--tui and --stdio exclude each other");
+	if (view->tui && (view->output.format || view->output.path))
+		return cli__usage(
+			"--tui shows the browser, so it takes no --format, -o or --iterations");
+	if ((format & FORMATS_OF_STACKS) &&
+	    (view->style.entries || view->style.percent_limit || view->style.hierarchy))
+		return cli__usage(
+			"-E, --percent-limit and --hierarchy arrange rows, and that format has stacks instead");
 
 	view->tui = view_options__wants_browser(view);
 	view->style.format = format;

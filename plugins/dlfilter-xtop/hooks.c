@@ -79,8 +79,7 @@ static int hooks__start(struct hooks *hooks)
 	if (tap__is_pipe(hooks->tap))
 		read_on_through_interrupts();
 	perf_options__protect_inputs(&hooks->perf);
-	return result__init(&hooks->result, &hooks->request, &hooks->perf.symbols, hooks->notes,
-			    err);
+	return result__init(&hooks->result, &hooks->request, &hooks->perf, hooks->notes, err);
 }
 
 int start(void **data, void *ctx)

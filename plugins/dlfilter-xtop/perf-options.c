@@ -3,6 +3,7 @@
 
 #include <linux/kernel.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/output/destination.h"
@@ -19,6 +20,12 @@ static bool starts_with(const char *text, const char *start)
 	return !strncmp(text, start, strlen(start));
 }
 
+/* perf takes any start of a long option from @shortest on. */
+static bool is_option(const char *word, const char *name, const char *shortest)
+{
+	return starts_with(word, shortest) && !strncmp(word, name, strcspn(word, "="));
+}
+
 /* The value that @word gives to @option, which may be the @next word; or NULL. */
 static const char *valued_option__match(const struct valued_option *option, const char *word,
 					const char *next)
@@ -27,9 +34,29 @@ static const char *valued_option__match(const struct valued_option *option, cons
 
 	if (option->letter && word[0] == '-' && word[1] == option->letter)
 		return word[2] ? word + 2 : next;
-	if (!starts_with(word, option->shortest) || strncmp(word, option->name, len) != 0)
+	if (!is_option(word, option->name, option->shortest))
 		return NULL;
 	return word[len] ? word + len + 1 : next;
+}
+
+static void perf_options__take_frames(struct perf_options *options, const char *word,
+				      const char *next)
+{
+	static const char *const unmet[] = { "--sti", "--itr", "--insn", "--call-", "--guest" };
+	const struct valued_option max_stack = { .name = "--max-stack", .shortest = "--max-s" };
+	const char *depth = valued_option__match(&max_stack, word, next);
+
+	if (!strcmp(word, "-G") || is_option(word, "--hide-call-graph", "--hi"))
+		options->max_stack = 1;
+	else if (depth && options->max_stack != 1)
+		options->max_stack = strtoul(depth, NULL, 10) ?: 1;
+	if (is_option(word, "--inline", "--inl"))
+		options->inlines = true;
+	if (is_option(word, "--no-inline", "--no-inl"))
+		options->inlines = false;
+	for (size_t i = 0; i < ARRAY_SIZE(unmet); i++)
+		if (starts_with(word, unmet[i]))
+			options->unmet = word;
 }
 
 static void perf_options__take(struct perf_options *options, const char *word, const char *next)
@@ -43,8 +70,9 @@ static void perf_options__take(struct perf_options *options, const char *word, c
 
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++)
 		*table[i].value = valued_option__match(&table[i], word, next) ?: *table[i].value;
-	if (!strcmp(word, "--no-demangle"))
-		options->symbols.no_demangle = true;
+	if (!strcmp(word, "--no-demangle") || !strcmp(word, "--demangle"))
+		options->symbols.no_demangle = starts_with(word, "--no-");
+	perf_options__take_frames(options, word, next);
 }
 
 int perf_options__read(struct perf_options *options, struct error *err)

@@ -7,12 +7,15 @@
 #include "util/symbol/options.h"
 
 /*
- * The options of perf script that say where names come from. Its interface for
+ * The options of perf script that say what a result's frames are. Its interface for
  * filters does not pass them on, so they are read from the command line.
  */
 struct perf_options {
 	const char *input; /* as the user spelled it */
 	struct symbol_options symbols;
+	u32 max_stack; /* 0 unless --max-stack or -G cuts the stacks */
+	bool inlines;
+	const char *unmet; /* an option that adds samples or frames which xtop cannot; or NULL */
 	ARRAY(char *) words;
 };
 

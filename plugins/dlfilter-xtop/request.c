@@ -85,6 +85,17 @@ static int request__check(const struct request *request, const char *format, str
 	return 0;
 }
 
+/* A second value would silently take the place of the first. */
+static int set_once(const char **slot, const char *arg, struct error *err)
+{
+	if (!*slot) {
+		*slot = strchr(arg, '=') + 1;
+		return 0;
+	}
+	error__set(err, -EINVAL, "--dlarg %s comes after another value, '%s'", arg, *slot);
+	return error__fix(err, "Give only one of them.");
+}
+
 int request__parse(struct request *request, int argc, char **argv, struct error *err)
 {
 	const char *format = NULL;
@@ -94,15 +105,18 @@ int request__parse(struct request *request, int argc, char **argv, struct error 
 	*request = (struct request){};
 	for (int i = 0; i < argc; i++) {
 		const char *arg = argv[i];
+		int ret = 0;
 
 		if (value_of(arg, "format"))
 			format = value_of(arg, "format");
 		else if (value_of(arg, "output"))
 			request->output = value_of(arg, "output");
 		else if (value_of(arg, "event"))
-			request->event = value_of(arg, "event");
-		else if (request__set_job(request, arg, err))
-			return error__code(err);
+			ret = set_once(&request->event, arg, err);
+		else
+			ret = request__set_job(request, arg, err);
+		if (ret)
+			return ret;
 	}
 	if (request__check(request, format, err))
 		return error__code(err);

@@ -20,18 +20,32 @@ static int result__take_stdout(struct result *result, struct error *err)
 	return 0;
 }
 
+static int result__check_options(const struct result *result, struct error *err)
+{
+	const struct perf_options *perf = result->perf;
+
+	if (perf->unmet)
+		error__set(err, -EINVAL, "the result cannot follow perf script's %s", perf->unmet);
+	else if (perf->max_stack && result->request->job == JOB_WAIT_PROFILE)
+		error__set(err, -EINVAL, "--max-stack and -G cut the stacks of profile=cpu alone");
+	else
+		return 0;
+	return error__fix(err, "Leave that option out.");
+}
+
 int result__init(struct result *result, const struct request *request,
-		 const struct symbol_options *symbols, struct notes *notes, struct error *err)
+		 const struct perf_options *perf, struct notes *notes, struct error *err)
 {
 	*result = (struct result){
 		.request = request,
-		.symbols = symbols,
+		.perf = perf,
 		.notes = notes,
 		.choice = choice__new(request->job == JOB_CPU_PROFILE),
 	};
 	if (!result->choice)
 		return error__nomem(err);
-	if (outfile__open_by(&result->out, request->output, "--dlarg output=FILE", err))
+	if (result__check_options(result, err) ||
+	    outfile__open_by(&result->out, request->output, "--dlarg output=FILE", err))
 		return error__code(err);
 	if (result->out.file == stdout && (request->format & ~FORMAT_TEXT) &&
 	    result__take_stdout(result, err))
@@ -60,7 +74,7 @@ static int result__write_summary(struct result *result, struct input *in, struct
 	struct session *session;
 	int ret;
 
-	options.symbols = result->symbols;
+	options.symbols = &result->perf->symbols;
 	options.notes = result->notes;
 	options.gate = choice__settle(result->choice, result->notes);
 	session = session__open(in, SOURCE_PERF_DATA, &options, err);
@@ -107,9 +121,12 @@ static int result__write_cpu_profile(struct result *result, const struct preambl
 	const struct request *request = result->request;
 	struct session_options options = {
 		.samples = SAMPLES_IN_TABLE,
-		.hists = { .children = true, .stack_memory = SESSION_REPLAY_STACK_MEMORY },
+		.hists = { .children = true,
+			   .inlines = result->perf->inlines,
+			   .stack_memory = SESSION_REPLAY_STACK_MEMORY },
 		.sampler.branches = !(request->format & FORMATS_OF_STACKS),
-		.symbols = result->symbols,
+		.sampler.max_stack = result->perf->max_stack,
+		.symbols = &result->perf->symbols,
 		.gate = choice__settle(result->choice, result->notes),
 		.notes = result->notes,
 	};

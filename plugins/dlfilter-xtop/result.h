@@ -3,6 +3,7 @@
 #define XTOP_DLFILTER_RESULT_H
 
 #include "plugins/dlfilter-xtop/choice.h"
+#include "plugins/dlfilter-xtop/perf-options.h"
 #include "plugins/dlfilter-xtop/request.h"
 #include "plugins/dlfilter-xtop/tap.h"
 #include "util/output/outfile.h"
@@ -10,7 +11,7 @@
 /* A summary or a profile, made as perf xtop makes it once perf has read the recording. */
 struct result {
 	const struct request *request;
-	const struct symbol_options *symbols;
+	const struct perf_options *perf;
 	struct notes *notes;
 	struct choice *choice;
 	struct outfile out;
@@ -19,7 +20,7 @@ struct result {
 
 /* Opens the output. It borrows the rest. A zeroed struct, or one that failed, may be ended. */
 int result__init(struct result *result, const struct request *request,
-		 const struct symbol_options *symbols, struct notes *notes, struct error *err);
+		 const struct perf_options *perf, struct notes *notes, struct error *err);
 void result__exit(struct result *result);
 
 /* Replays the recording under the choice, and puts the output in place. */

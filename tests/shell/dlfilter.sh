@@ -60,4 +60,18 @@ test_the_result_is_alone_on_standard_output() {
 	assert_match err PERF_RECORD_COMM
 }
 
+test_the_options_of_perf_for_stacks_are_obeyed_or_refused() {
+	perf record -q -N -g -e cpu-clock:u -o perf.data "$WORKLOADS/stacks" 1 1 >/dev/null ||
+		skip "perf record may not sample here"
+	hook 0 'profile=cpu format=folded' --max-stack 3
+	assert_eq "$(awk -F';' 'NF > most { most = NF } END { print most }' out)" 3
+	hook 0 'profile=cpu format=folded' -G
+	assert_no_match out ';'
+	hook 1 profile=block --max-stack=3
+	assert_match err 'profile=cpu alone'
+	hook 1 profile=cpu --stitch-lbr
+	assert_match err 'cannot follow'
+	hook 129 'profile=cpu event=a event=b'
+}
+
 run_tests "$@"
