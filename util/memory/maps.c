@@ -125,8 +125,8 @@ struct memory_maps *memory_maps__new(const struct memory_content *content, u64 o
 		.stats = { [REGION_PSS] = -overhead, [REGION_PRIVATE_DIRTY] = -overhead },
 	};
 	struct memory_maps *maps = calloc(1, sizeof(*maps));
-	enum map_class class = MAP_OTHERS;
-	const char *file = NULL;
+	enum map_class class = map_class__of("", false);
+	const char *file = "";
 	bool was_shared = false;
 
 	if (!maps)

@@ -48,6 +48,8 @@ static void explain_jit(const struct dso *dso, int problem)
 						 "cannot be read";
 	const char *fix = "Have the runtime write it, as node --perf-basic-prof does.";
 
+	if (problem == -EFBIG)
+		fix = "That is the limit. Cut it to the lines that matter, or restart the runtime.";
 	if (problem == -EKEYREJECTED) {
 		cause = distrust__text(dso__jit_writer(dso).distrust);
 		fix = dso->dsos->options.live ?
