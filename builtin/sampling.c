@@ -150,15 +150,19 @@ int cli__parse_call_graph(const struct option *opt, const char *arg, int unset)
 {
 	struct sampling_options *options = opt->value;
 
-	if (unset || (arg && !strcmp(arg, "none")))
+	options->no_call_graph = unset || (arg && !strcmp(arg, "none"));
+	if (options->no_call_graph)
 		options->call_graph = CALL_GRAPH_NONE;
 	else if (!arg)
-		options->call_graph = options->call_graph ?: CALL_GRAPH_FP;
+		options->call_graph = options->call_graph ?: CALL_GRAPH_AUTO;
+	else if (!strcmp(arg, "auto"))
+		options->call_graph = CALL_GRAPH_AUTO;
 	else if (is_mode(arg, "fp", USHRT_MAX, &options->max_stack))
 		options->call_graph = CALL_GRAPH_FP;
 	else if (is_mode(arg, "dwarf", STACK_SIZE_MAX, &options->stack_size))
 		options->call_graph = CALL_GRAPH_DWARF;
 	else
-		exit(cli__usage("--call-graph takes fp[,DEPTH] or dwarf[,SIZE], not '%s'", arg));
+		exit(cli__usage("--call-graph takes auto, fp[,DEPTH] or dwarf[,SIZE], not '%s'",
+				arg));
 	return 0;
 }

@@ -103,8 +103,6 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 	struct sampling_options *sampling = &options->sampling;
 	size_t memory = serve->site.stack_memory;
 	unsigned int wanted = serve->site.wanted;
-	/* Copying the stack at every switch and syscall is too much to ask of a whole machine. */
-	bool unwinds = target && target__has_tasks(target);
 
 	options->samples = SAMPLES_IN_HISTORY;
 	options->sampler = (struct sampler_options){ .max_stack = sampling->max_stack,
@@ -124,18 +122,14 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 		options->processes = target ? PROCESSES_LASTING : PROCESSES_ALL;
 	serve->waits = (struct wait_options){
 		.no_syscalls = !(wanted & 1U << WAIT_SYSCALL),
-		.call_graph = sampling->call_graph ?:
-				      unwinds	   ? CALL_GRAPH_NONE :
-						     CALL_GRAPH_FP,
+		.call_graph = sampling->call_graph,
 		.optional = true,
 	};
 	for (int kind = 0; kind <= WAIT_WALL; kind++)
 		if (wanted & 1U << kind)
 			serve->waits.stacks |= wait_kind__thread_states(kind);
-	/* In a wall profile, a thread's running stacks must join those of its waits. */
-	if (!sampling->call_graph)
-		sampling->call_graph = unwinds && (wanted & 1U << WAIT_WALL) ? CALL_GRAPH_DWARF :
-									       CALL_GRAPH_FP;
+	sampling->lasting = true;
+	sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_AUTO;
 }
 
 static int serve__announce(const struct serve *serve, struct error *err)

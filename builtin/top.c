@@ -31,6 +31,9 @@ static int top__settle(struct top *top)
 	if (top->iterations && (view->output.format & (FORMAT_PPROF | FORMAT_HTML)))
 		return cli__usage(
 			"a pprof or HTML file holds one result, so it cannot take --iterations");
+	if (view->output.format & (FORMAT_FOLDED | FORMAT_PPROF | FORMAT_HTML) &&
+	    !sampling->no_call_graph)
+		sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_AUTO;
 	/* With --stdio and nobody at the keyboard, there is nobody to refresh the table for. */
 	top->batch = top->iterations || cli_output__is_batch(&view->output) ||
 		     (view->stdio && !isatty(STDIN_FILENO));
@@ -45,9 +48,7 @@ static int top__settle(struct top *top)
 	sampling->sample_cpu = sort_order__has(sort, SORT_CPU);
 	sampling->sample_cgroup = sort_order__has(sort, SORT_CGROUP);
 	sampling->max_stack = view->session.sampler.max_stack ?: sampling->max_stack;
-	/* -g is for the CPU view. Frame pointers would lose the function that called libc. */
-	if (sampling->call_graph == CALL_GRAPH_DWARF)
-		view->waits.call_graph = CALL_GRAPH_DWARF;
+	view->waits.call_graph = sampling->call_graph;
 	return status;
 }
 

@@ -22,7 +22,7 @@ report() {
 # A command would have its own CPU time counted, so this attaches.
 watch_for_20_s() {
 	spawn "$@"
-	measure "$XTOP" -n -e cpu-clock -g -F 20000 --duration 20 -p $!
+	measure "$XTOP" -n -e cpu-clock --call-graph fp -F 20000 --duration 20 -p $!
 	kill $! 2>/dev/null || true
 	wait $! || true
 }
@@ -31,13 +31,13 @@ watch_for_20_s() {
 spawn "$WORKLOADS/random-stacks" 75
 workload=$!
 mkfifo keys
-measure timeout --preserve-status -s INT 10 perf top --stdio -e cpu-clock -g -F 20000 -p $workload <>keys
+measure timeout --preserve-status -s INT 10 perf top --stdio -e cpu-clock --call-graph fp -F 20000 -p $workload <>keys
 peer="perf top: $MIB MiB after 10 s"
-measure "$XTOP" -n -e cpu-clock -g -F 20000 --duration 60 -p $workload
+measure "$XTOP" -n -e cpu-clock --call-graph fp -F 20000 --duration 60 -p $workload
 report "live, 40-deep random stacks, 60 s" "$peer"
 kill $workload 2>/dev/null || true
 beside_released "live, 40-deep random stacks, 20 s" 2 watch_for_20_s "$WORKLOADS/random-stacks" 30
 
-measure "$XTOP" -n -e cpu-clock -g -F 20000 -- "$WORKLOADS/storm" 50000
+measure "$XTOP" -n -e cpu-clock --call-graph fp -F 20000 -- "$WORKLOADS/storm" 50000
 report "live, 50,000 short processes" ""
 beside_released "live, short processes, 20 s" 2 watch_for_20_s "$WORKLOADS/storm" 50000

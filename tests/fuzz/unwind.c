@@ -58,7 +58,7 @@ static void unwind_and_name(struct unwind_map *map, u16 machine, u64 *seed)
 	};
 	struct source_line lines[4];
 	struct symbol symbol;
-	bool whole;
+	struct unwind_result result;
 	u32 nr;
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
@@ -66,7 +66,7 @@ static void unwind_and_name(struct unwind_map *map, u16 machine, u64 *seed)
 				   random__below(seed, map->end) :
 				   STACK_START + 8 * random__below(seed, ARRAY_SIZE(words));
 	words[machine == EM_X86_64 ? 7 : 31] = STACK_START;
-	nr = unwind__stack(&sample, ips, DEPTH_MAX, &whole);
+	nr = unwind__stack(&sample, ips, DEPTH_MAX, &result);
 	fuzz__assert(nr >= 1 && nr <= DEPTH_MAX);
 	while (nr--) {
 		if (dso__symbol(map->dso, ips[nr], &symbol))

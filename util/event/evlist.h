@@ -21,6 +21,14 @@ enum evsel_use {
 	EVSEL_WAITS,
 };
 
+#define NR_COPY_SIZES 3
+
+/* The sizes that an event's copy of the stack can take, and which of them its samples have needed. */
+struct copy_sizes {
+	u32 bytes[NR_COPY_SIZES]; /* ascending */
+	u64 needed[NR_COPY_SIZES];
+};
+
 /* One event that is sampled, or was. Its evlist owns it. */
 struct evsel {
 	struct perf_event_attr attr;
@@ -29,7 +37,8 @@ struct evsel {
 	char *filter;		  /* --filter, or NULL */
 	struct tep_event *format; /* of a tracepoint, or NULL */
 	enum evsel_use use;
-	bool precise_max; /* :P, so attr.precise_ip may be lowered until it opens */
+	struct copy_sizes *copy_sizes; /* borrowed; NULL unless the size follows the need */
+	bool precise_max;	       /* :P, so attr.precise_ip may be lowered until it opens */
 };
 
 /* The nanoseconds between the samples of a clock event, or 0 for any other. */

@@ -103,12 +103,46 @@ static struct unwind_sample stack_copy_of(const struct perf_sample *sample,
 	};
 }
 
+/* Gives @copy the user's part of the kernel's chain, if the sample has one. */
+static void add_chain(struct unwind_sample *copy, const struct perf_sample *sample,
+		      struct process *process)
+{
+	u64 user = 0;
+
+	while (user < sample->nr_callchain && sample->callchain[user] != (u64)PERF_CONTEXT_USER)
+		user++;
+	if (user + 2 > sample->nr_callchain)
+		return;
+	copy->chain = sample->callchain + user + 2;
+	copy->nr_chain = sample->nr_callchain - user - 2;
+	copy->chain_is_cut = reached_kernel_limit(sample);
+	if (process->roots_incarnation != process->incarnation)
+		process->roots = (struct unwind_roots){};
+	process->roots_incarnation = process->incarnation;
+	copy->roots = &process->roots;
+}
+
+static void count_need(struct copy_sizes *sizes, u32 need, u64 copied)
+{
+	int size = 0;
+
+	/* A copy also ends at the top of the stack, and then a larger one is no help. */
+	if (need == UNWIND_NEEDS_MORE) {
+		need = copied;
+		for (int i = 0; i < NR_COPY_SIZES; i++)
+			need += copied == sizes->bytes[i];
+	}
+	while (size < NR_COPY_SIZES - 1 && need > sizes->bytes[size])
+		size++;
+	sizes->needed[size]++;
+}
+
 static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 			  const struct perf_sample *sample)
 {
-	const struct unwind_sample copy = stack_copy_of(sample, space);
+	struct unwind_sample copy = stack_copy_of(sample, space);
+	struct unwind_result result;
 	u32 first, depth;
-	bool whole;
 
 	if (nr >= CALLCHAIN_ROOM)
 		return nr;
@@ -116,7 +150,10 @@ static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 		nr = 0;
 	words[nr] = PERF_CONTEXT_USER;
 	first = nr + 1;
-	depth = unwind__stack(&copy, words + first, CALLCHAIN_ROOM + 1 - first, &whole);
+	add_chain(&copy, sample, space->thread->process);
+	depth = unwind__stack(&copy, words + first, CALLCHAIN_ROOM + 1 - first, &result);
+	if (sample->evsel->copy_sizes)
+		count_need(sample->evsel->copy_sizes, result.need, copy.stack_size);
 	if (!nr) {
 		words[first] = sample->ip;
 		depth = depth ?: 1;
@@ -124,7 +161,7 @@ static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 	for (u32 i = 1; i < depth; i++)
 		words[first + i]++; /* from inside the call to a return address */
 	nr = first + depth;
-	if (!whole)
+	if (!result.whole)
 		words[nr++] = CALLCHAIN_TRUNCATED;
 	return nr;
 }

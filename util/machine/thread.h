@@ -8,6 +8,7 @@
 
 #include "util/base/idmap.h"
 #include "util/machine/maps.h"
+#include "util/symbol/unwind.h"
 
 #define TASK_COMM_LEN 16
 
@@ -19,6 +20,8 @@ struct process {
 	u64 started;	   /* the time of its latest fork or exec, or 0 */
 	bool exec_pending; /* the maps are the old program's until the new one's first */
 	struct maps *maps; /* NULL while nothing is mapped */
+	struct unwind_roots roots;
+	u64 roots_incarnation; /* the one that they are of */
 };
 
 /* The machine owns its threads, and forgets each a while after it has exited. */

@@ -17,6 +17,9 @@
 #define X86_PLT_STUB_SIZE 16
 /* From here on, a lazy x86-64 stub has pushed its index. */
 #define X86_PLT_PUSHED 11
+/* Rows of a table between an address and its function's prologue. */
+#define ROWS_MAX 256
+#define CODE_WINDOWS_MAX 16384
 
 struct cfi_table {
 	struct elf_file *file;
@@ -32,8 +35,10 @@ struct cfi {
 	struct intern distinct;
 	struct arena arena;
 	struct cfi_table eh_frame, debug_frame;
+	struct cfi_table before_bolt; /* its file is that of eh_frame */
 	bool debug_frame_tried;
 	struct go_table *go;
+	struct idmap code_windows; /* by address */
 	struct segment plts[NR_PLT_SECTIONS];
 	bool searched_for_sigreturn;
 	u64 sigreturn; /* its address, or 0 */
@@ -54,6 +59,33 @@ static void dso__open_for_cfi(struct dso *dso, struct dso_files *files, const ch
 	dso_files__open(files, dso, section, !dso->dsos->options.live && !section);
 }
 
+static void rename_section(const struct elf_file *file, const char *name, u32 new_name)
+{
+	GElf_Shdr shdr;
+	Elf_Scn *section = elf_file__section(file, name, &shdr);
+
+	shdr.sh_name = new_name;
+	if (section)
+		gelf_update_shdr(section, &shdr);
+}
+
+/*
+ * BOLT leaves the rules of the functions that it skips in the old section, under a new name.
+ * libdw goes by names alone, so they are changed in our copy of the headers.
+ */
+static Dwarf_CFI *open_before_bolt(const struct elf_file *file)
+{
+	GElf_Shdr shdr;
+
+	if (!elf_file__has(file, ".bolt.org.eh_frame") ||
+	    !elf_file__section(file, ".eh_frame", &shdr))
+		return NULL;
+	rename_section(file, ".eh_frame", 0);
+	rename_section(file, ".eh_frame_hdr", 0);
+	rename_section(file, ".bolt.org.eh_frame", shdr.sh_name);
+	return dwarf_getcfi_elf(file->elf);
+}
+
 static struct cfi *cfi__new(struct dso *dso, const struct unwind_arch *arch)
 {
 	struct cfi *cfi = calloc(1, sizeof(*cfi));
@@ -70,6 +102,8 @@ static struct cfi *cfi__new(struct dso *dso, const struct unwind_arch *arch)
 	}
 	cfi->eh_frame = (struct cfi_table){ .file = files.object, .layout = files.layout };
 	cfi->eh_frame.cfi = dwarf_getcfi_elf(files.object->elf);
+	cfi->before_bolt = cfi->eh_frame;
+	cfi->before_bolt.cfi = open_before_bolt(files.object);
 	for (int i = 0; i < NR_PLT_SECTIONS; i++)
 		if (elf_file__section(files.object, plt_sections[i], &shdr))
 			cfi->plts[i] = (struct segment){ shdr.sh_offset, shdr.sh_addr,
@@ -120,11 +154,13 @@ void cfi__delete(struct cfi *cfi)
 		return;
 	go_table__delete(cfi->go);
 	dwarf_cfi_end(cfi->eh_frame.cfi);
+	dwarf_cfi_end(cfi->before_bolt.cfi);
 	dwarf_end(cfi->debug_frame.dwarf);
 	elf_file__close(cfi->eh_frame.file);
 	elf_file__close(cfi->debug_frame.file);
 	idmap__exit(&cfi->leaf_rules);
 	idmap__exit(&cfi->caller_rules);
+	idmap__exit(&cfi->code_windows);
 	intern__exit(&cfi->distinct);
 	arena__exit(&cfi->arena);
 	free(cfi);
@@ -152,6 +188,29 @@ static bool cfi__translate_saved(struct cfi *cfi, struct saved_register *saved, 
 		return true;
 	}
 	return nr && cfi__keep(cfi, &saved->expression, ops, nr);
+}
+
+static const struct saved_register *draft__on_stack(const struct draft *draft, u8 reg)
+{
+	for (const struct saved_register *saved = draft->saved;
+	     saved < draft->saved + draft->rule.nr_saved; saved++)
+		if (saved->reg == reg && !saved->is_value && !saved->expression.nr)
+			return saved;
+	return NULL;
+}
+
+/* arm64's tables go by sp even where there is a frame pointer, so there the pair must do. */
+static void draft__find_record(struct draft *draft, const struct unwind_arch *arch)
+{
+	struct rule *rule = &draft->rule;
+	const struct saved_register *fp = draft__on_stack(draft, arch->fp);
+	const struct saved_register *ra = draft__on_stack(draft, rule->ra);
+
+	if (rule->kind != RULE_CALL || rule->cfa.nr || !fp || !ra || ra->offset != fp->offset + 8)
+		return;
+	rule->record_offset = fp->offset;
+	rule->framed = rule->cfa_reg == arch->fp ? rule->cfa_offset == -fp->offset :
+						   arch->machine == EM_AARCH64;
 }
 
 static bool cfi__translate(struct cfi *cfi, const struct unwind_arch *arch, Dwarf_Frame *frame,
@@ -306,6 +365,7 @@ static bool dso__work_out(struct dso *dso, const struct unwind_arch *arch, u64 a
 	if (arm64_vdso && dso__guess_sigreturn(dso, arch, addr + caller, draft))
 		return true;
 	if (cfi__look_up(cfi, &cfi->eh_frame, arch, addr, draft) ||
+	    cfi__look_up(cfi, &cfi->before_bolt, arch, addr, draft) ||
 	    cfi__guess_plt(cfi, arch, addr, draft))
 		return true;
 	if (!dso__load_rules(dso, arch, &cfi->debug_frame_tried, load_debug_frame)) {
@@ -331,6 +391,7 @@ static const struct rule *dso__new_rule(struct dso *dso, const struct unwind_arc
 		return &no_rule;
 	if (draft.rule.kind == RULE_LATE)
 		return &late_rule;
+	draft__find_record(&draft, arch);
 	id = intern__add(distinct, &draft,
 			 offsetof(struct draft, saved) + draft.rule.nr_saved * sizeof(*draft.saved),
 			 NULL);
@@ -365,4 +426,68 @@ const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u6
 			idmap__set(rules, addr, (void *)rule);
 	}
 	return rule;
+}
+
+/* Goes back row by row, to the one in which the old frame pointer has just been pushed. */
+bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr, u64 *setup)
+{
+	const struct cfi_table *table = &dso->cfi->eh_frame;
+
+	for (int i = 0; table->cfi && i < ROWS_MAX; i++) {
+		const struct rule *rule = dso__rule(dso, arch, addr, false);
+		Dwarf_Frame *frame;
+		Dwarf_Addr start;
+		u64 vaddr;
+
+		if (rule->kind == RULE_CALL && rule->cfa_reg == arch->sp &&
+		    rule->cfa_offset == 16) {
+			*setup = addr + 1;
+			return true;
+		}
+		if (!layout__vaddr(&table->layout, addr, &vaddr) ||
+		    dwarf_cfi_addrframe(table->cfi, vaddr, &frame))
+			return false;
+		dwarf_frame_info(frame, &start, NULL, NULL);
+		free(frame);
+		addr -= vaddr - start + 1;
+	}
+	return false;
+}
+
+struct code_window {
+	u64 addr;
+	bool found;
+	u8 bytes[CODE_WINDOW_SIZE];
+};
+
+static void load_code(struct dso *dso, void *data)
+{
+	struct code_window *window = data;
+	struct dso_files files;
+	u64 vaddr;
+
+	dso__open_for_cfi(dso, &files, NULL);
+	window->found = files.object && layout__vaddr(&files.layout, window->addr, &vaddr) &&
+			elf_file__read(files.object, vaddr, window->bytes, CODE_WINDOW_SIZE) > 0;
+	dso_files__close(&files);
+}
+
+const u8 *dso__code_window(struct dso *dso, u64 addr)
+{
+	struct code_window read = { .addr = addr }, *window;
+	struct cfi *cfi = dso->has_cfi ? dso->cfi : NULL;
+
+	if (!cfi)
+		return NULL;
+	window = idmap__get(&cfi->code_windows, addr);
+	if (!window) {
+		if (cfi->code_windows.nr == CODE_WINDOWS_MAX || dso__is_overdue(dso, ERRAND_PIN) ||
+		    !dso__run_errand(dso, ERRAND_RULES, load_code, &read, sizeof(read)))
+			return NULL;
+		window = arena__alloc(&cfi->arena, sizeof(*window));
+		if (!window || idmap__set(&cfi->code_windows, addr, window))
+			return NULL;
+		*window = read;
+	}
+	return window->found ? window->bytes : NULL;
 }

@@ -28,8 +28,10 @@ struct rule {
 	u8 kind;
 	u8 ra; /* the register that then holds the caller's pc */
 	u8 nr_saved;
-	u8 cfa_reg; /* plus the offset, unless there is an expression */
+	u8 cfa_reg;  /* plus the offset, unless there is an expression */
+	bool framed; /* the frame pointer points to the caller's, and the return address follows */
 	s64 cfa_offset;
+	s64 record_offset; /* from the CFA to where the frame pointer points, if @framed */
 	struct expression cfa;
 	const struct saved_register *saved;
 };
@@ -40,6 +42,14 @@ struct rule {
  */
 const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u64 addr,
 			     bool caller);
+
+/* Where the function that keeps a frame pointer at @addr has just set it. False if it is not known. */
+bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr, u64 *setup);
+
+#define CODE_WINDOW_SIZE 64
+
+/* The CODE_WINDOW_SIZE bytes of code at @addr, valid as long as @dso, or NULL. After dso__rule(). */
+const u8 *dso__code_window(struct dso *dso, u64 addr);
 
 void cfi__delete(struct cfi *cfi);
 

@@ -1,21 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/symbol/unwind.h"
 
+#include <limits.h>
+#include <linux/kernel.h>
+
 #include "util/symbol/cfi.h"
+#include "util/symbol/x86-code.h"
+
+#define RECORD_SIZE (2 * sizeof(u64))
+/* How much code without tables may have pushed, and how far into it the pc may be. */
+#define BARE_WORDS_MAX 16
+#define BARE_CODE_MAX 16384
 
 enum step {
 	STEP_CALLER,
 	STEP_INTERRUPTED, /* to a frame whose pc is exact */
 	STEP_END,
 	STEP_LOST,
+	STEP_SHORT, /* lost for want of more of the stack */
 };
 
 struct walk {
+	const struct unwind_sample *sample;
 	const struct unwind_arch *arch;
 	struct stack_copy stack;
-	struct registers regs; /* whose pc and sp are always known */
+	struct registers regs; /* whose pc is always known, and whose sp is unless @beyond */
+	struct unwind_map map; /* of the pc */
 	bool caller;	       /* the pc is a return address */
 	bool by_frame_pointer; /* how this frame was reached */
+	bool beyond;	       /* it has left the copy, and the frame pointer is that of @link */
+	u64 link;	       /* an index in the kernel's chain */
+	u64 link_fp;	       /* the record in which the kernel found that return address */
+	u64 need;
 };
 
 static bool walk__start(struct walk *walk, const struct unwind_sample *sample)
@@ -31,6 +47,7 @@ static bool walk__start(struct walk *walk, const struct unwind_sample *sample)
 				sample->regs[__builtin_popcountll(sample->regs_mask & (bit - 1))]);
 	}
 	walk->stack = (struct stack_copy){ .size = sample->stack_size, .bytes = sample->stack };
+	walk->link_fp = walk->regs.values[arch->fp];
 	return registers__get(&walk->regs, arch->sp, &walk->stack.start) &&
 	       walk->regs.known >> arch->pc & 1;
 }
@@ -64,14 +81,23 @@ static bool walk__cfa(const struct walk *walk, const struct rule *rule, u64 *cfa
 	return true;
 }
 
+static void walk__use_copy(struct walk *walk)
+{
+	u64 used = walk->regs.values[walk->arch->sp] - walk->stack.start;
+
+	walk->need = max(walk->need, min(used, walk->stack.size));
+}
+
 static enum step walk__by_rule(struct walk *walk, const struct rule *rule)
 {
 	const struct unwind_arch *arch = walk->arch;
 	u64 cfa, pc, sp = walk->regs.values[arch->sp], lost = 0;
 	u64 values[NR_UNWIND_REGS];
 
+	if (walk->beyond)
+		return STEP_SHORT;
 	if (!walk__cfa(walk, rule, &cfa))
-		return STEP_LOST;
+		return rule->cfa.nr ? STEP_SHORT : STEP_LOST;
 	/* Every rule reads the registers as they were. */
 	for (int i = 0; i < rule->nr_saved; i++) {
 		values[i] = 0;
@@ -83,9 +109,9 @@ static enum step walk__by_rule(struct walk *walk, const struct rule *rule)
 		registers__set(&walk->regs, rule->saved[i].reg, values[i]);
 	walk->regs.known &= ~lost;
 	if (!registers__get(&walk->regs, rule->ra, &pc) || lost >> arch->sp & 1)
-		return STEP_LOST;
+		return cfa - walk->stack.start <= USHRT_MAX ? STEP_SHORT : STEP_LOST;
 	registers__set(&walk->regs, arch->pc, pc & arch->address_mask);
-	walk->by_frame_pointer = false;
+	walk->by_frame_pointer = rule->framed;
 	if (rule->kind == RULE_SIGNAL)
 		return STEP_INTERRUPTED;
 	/* Only a function that has called none can be without a frame. */
@@ -94,66 +120,249 @@ static enum step walk__by_rule(struct walk *walk, const struct rule *rule)
 	return pc ? STEP_CALLER : STEP_END;
 }
 
+/* Whether the kernel's chain runs through the record that the frame pointer points to. */
+static bool walk__is_on_chain(struct walk *walk)
+{
+	u64 fp, nr = walk->sample->nr_chain;
+
+	if (walk->beyond)
+		return walk->link < nr;
+	if (!nr || !registers__get(&walk->regs, walk->arch->fp, &fp))
+		return false;
+	while (walk->link < nr && walk->link_fp != fp &&
+	       stack_copy__read(&walk->stack, walk->link_fp, &walk->link_fp))
+		walk->link++;
+	return walk->link < nr && walk->link_fp == fp;
+}
+
+static bool walk__has_record(const struct walk *walk)
+{
+	u64 fp = walk->regs.values[walk->arch->fp], word;
+
+	return !walk->beyond && stack_copy__read(&walk->stack, fp, &word) &&
+	       stack_copy__read(&walk->stack, fp + sizeof(u64), &word);
+}
+
+static enum step walk__by_chain(struct walk *walk)
+{
+	u64 pc = walk->sample->chain[walk->link++];
+
+	walk->regs.known = 0;
+	registers__set(&walk->regs, walk->arch->pc, pc & walk->arch->address_mask);
+	walk->beyond = walk->by_frame_pointer = true;
+	return STEP_CALLER;
+}
+
 static enum step walk__by_frame_pointer(struct walk *walk)
 {
 	const struct unwind_arch *arch = walk->arch;
+	bool on_chain = walk__is_on_chain(walk);
 	u64 fp, next_fp, pc;
 
+	if (walk->beyond)
+		return on_chain ? walk__by_chain(walk) : STEP_SHORT;
 	if (!registers__get(&walk->regs, arch->fp, &fp))
 		return STEP_LOST;
 	/* A zero ends a chain of frame pointers, but says nothing in code that keeps none. */
 	if (!fp)
 		return walk->by_frame_pointer ? STEP_END : STEP_LOST;
-	if (fp < walk->regs.values[arch->sp] || fp % sizeof(u64) ||
-	    !stack_copy__read(&walk->stack, fp, &next_fp) ||
-	    !stack_copy__read(&walk->stack, fp + sizeof(u64), &pc))
+	if (fp < walk->regs.values[arch->sp] || fp % sizeof(u64))
 		return STEP_LOST;
+	if (!stack_copy__read(&walk->stack, fp, &next_fp) ||
+	    !stack_copy__read(&walk->stack, fp + sizeof(u64), &pc)) {
+		if (on_chain)
+			return walk__by_chain(walk);
+		return fp - walk->stack.start <= USHRT_MAX ? STEP_SHORT : STEP_LOST;
+	}
 	if (!pc)
 		return next_fp ? STEP_LOST : STEP_END;
 	walk->regs.known = 0;
 	registers__set(&walk->regs, arch->fp, next_fp);
-	registers__set(&walk->regs, arch->sp, fp + 2 * sizeof(u64));
+	registers__set(&walk->regs, arch->sp, fp + RECORD_SIZE);
 	registers__set(&walk->regs, arch->pc, pc & arch->address_mask);
 	walk->by_frame_pointer = true;
+	if (!on_chain)
+		walk__use_copy(walk);
 	return STEP_CALLER;
+}
+
+/* Whether @word follows a call, whose @target is 0 if it is computed. */
+static bool walk__is_return_address(const struct walk *walk, u64 word, u64 *target)
+{
+	const struct unwind_sample *sample = walk->sample;
+	struct unwind_map map;
+	const u8 *code;
+
+	if (!sample->find_map(sample->context, word - 1, &map) ||
+	    dso__rule(map.dso, walk->arch, word - 1 - map.bias, true)->kind == RULE_LATE)
+		return false;
+	code = dso__code_window(map.dso, word - X86_CALL_MAX - map.bias);
+	return code && x86_code__ends_in_call(code, word, target);
+}
+
+/*
+ * Assembly without tables seldom sets a frame pointer, and following that would skip its
+ * caller. The return address is then near the top of the stack, after a call to this code.
+ */
+static bool walk__leave_bare_code(struct walk *walk)
+{
+	const struct unwind_arch *arch = walk->arch;
+	const struct unwind_map *map = &walk->map;
+	u64 pc = walk->regs.values[arch->pc], sp = walk->regs.values[arch->sp], word, target;
+
+	for (u64 slot = sp; slot - sp < BARE_WORDS_MAX * sizeof(u64); slot += sizeof(u64)) {
+		const u8 *code;
+
+		if (slot == walk->regs.values[arch->fp] ||
+		    !stack_copy__read(&walk->stack, slot, &word))
+			break;
+		if (word - map->start >= map->end - map->start ||
+		    !walk__is_return_address(walk, word, &target) || target < map->start ||
+		    pc - target >= BARE_CODE_MAX ||
+		    dso__rule(map->dso, arch, target - map->bias, false)->kind != RULE_NONE)
+			continue;
+		code = dso__code_window(map->dso, target - map->bias);
+		if (!code || x86_code__sets_frame_pointer(code))
+			break;
+		registers__set(&walk->regs, arch->sp, slot + sizeof(u64));
+		registers__set(&walk->regs, arch->pc, word);
+		walk__use_copy(walk);
+		return true;
+	}
+	return false;
+}
+
+/* /proc gives no frame pointer. The prologue tells how far above the stack pointer it is. */
+static void walk__recover_frame_pointer(struct walk *walk, const struct rule *rule)
+{
+	const struct unwind_arch *arch = walk->arch;
+	const struct unwind_map *map = &walk->map;
+	u64 addr = walk->regs.values[arch->pc] - walk->caller - map->bias, setup, word, target;
+	u64 fp = walk->regs.values[arch->sp];
+	s64 lowest = rule->record_offset; /* of the registers that it has pushed */
+	const u8 *code;
+
+	if (!dso__frame_setup(map->dso, arch, addr, &setup))
+		return;
+	code = dso__code_window(map->dso, setup);
+	if (!code)
+		return;
+	for (int i = 0; i < rule->nr_saved; i++)
+		lowest = min(lowest, rule->saved[i].offset);
+	fp += rule->record_offset - lowest +
+	      x86_code__locals_size(code, min_t(u64, addr - setup, CODE_WINDOW_SIZE));
+	if (fp % RECORD_SIZE == 0 && stack_copy__read(&walk->stack, fp + sizeof(u64), &word) &&
+	    walk__is_return_address(walk, word, &target))
+		registers__set(&walk->regs, arch->fp, fp);
+}
+
+/* Whether the frame pointer is this frame's own. A prologue may have yet to set it. */
+static bool walk__is_framed(const struct walk *walk, const struct rule *rule)
+{
+	u64 cfa;
+
+	return rule->framed &&
+	       (walk->beyond || (walk__cfa(walk, rule, &cfa) &&
+				 walk->regs.values[walk->arch->fp] == cfa + rule->record_offset));
 }
 
 static enum step walk__step(struct walk *walk, const struct rule *rule)
 {
-	if (!rule || rule->kind == RULE_NONE)
+	const struct unwind_arch *arch = walk->arch;
+	bool x86 = arch->machine == EM_X86_64, on_chain;
+	enum step step;
+
+	if (!rule || rule->kind == RULE_NONE) {
+		if (rule && x86 && !walk->caller && walk__leave_bare_code(walk))
+			return STEP_CALLER;
 		return walk__by_frame_pointer(walk);
+	}
 	if (rule->kind == RULE_LATE)
 		return STEP_LOST;
-	return rule->kind == RULE_OUTERMOST ? STEP_END : walk__by_rule(walk, rule);
+	if (rule->kind == RULE_OUTERMOST)
+		return STEP_END;
+	if (rule->framed && x86 && !walk->beyond && !(walk->regs.known >> arch->fp & 1))
+		walk__recover_frame_pointer(walk, rule);
+
+	on_chain = walk__is_framed(walk, rule) && walk__is_on_chain(walk);
+	if (on_chain && !walk__has_record(walk))
+		return walk__by_chain(walk);
+	step = walk__by_rule(walk, rule);
+	if (!on_chain)
+		walk__use_copy(walk);
+	return step;
 }
 
-u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max, bool *whole)
+static const struct unwind_root *unwind_roots__find(const struct unwind_roots *roots, u64 ip)
 {
-	struct walk walk = { .arch = unwind_arch__find(sample->machine) };
-	struct unwind_map map = {};
-	enum step step = STEP_LOST;
-	u32 nr = 0;
+	for (int i = 0; i < UNWIND_ROOTS_MAX; i++)
+		if (roots->roots[i].nr && roots->roots[i].ips[0] == ip)
+			return &roots->roots[i];
+	return NULL;
+}
 
-	*whole = false;
+/*
+ * @ips are the last @nr frames of a whole stack. They can have no other callers if they are
+ * a thread's entry and what that calls, or a program's entry and two frames of one library.
+ */
+static void walk__remember_root(const struct walk *walk, const u64 *ips, u32 nr)
+{
+	const struct unwind_sample *sample = walk->sample;
+	struct unwind_root *root;
+	struct unwind_map map;
+
+	if (nr < 2 || nr > ARRAY_SIZE(root->ips) ||
+	    !sample->find_map(sample->context, ips[0], &map) ||
+	    ips[1] - map.start >= map.end - map.start || (nr == 3 && map.dso == walk->map.dso))
+		return;
+	root = &sample->roots->roots[sample->roots->next++ % UNWIND_ROOTS_MAX];
+	root->nr = nr;
+	memcpy(root->ips, ips, nr * sizeof(*ips));
+}
+
+u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
+		  struct unwind_result *result)
+{
+	struct walk walk = { .sample = sample, .arch = unwind_arch__find(sample->machine) };
+	struct unwind_map *map = &walk.map;
+	enum step step = STEP_LOST;
+	u32 nr = 0, unframed = 0; /* the last frame at which a run of frame pointers ended */
+
+	*result = (struct unwind_result){};
 	if (!walk.arch || !walk__start(&walk, sample))
 		return 0;
 	while (nr < max) {
 		u64 pc = walk.regs.values[walk.arch->pc], ip = pc - walk.caller;
 		const struct rule *rule = NULL;
 
-		if (ip - map.start < map.end - map.start ||
-		    sample->find_map(sample->context, ip, &map))
-			rule = dso__rule(map.dso, walk.arch, ip - map.bias, walk.caller);
+		if (ip - map->start < map->end - map->start ||
+		    sample->find_map(sample->context, ip, map))
+			rule = dso__rule(map->dso, walk.arch, ip - map->bias, walk.caller);
 		else if (walk.caller)
 			break; /* It was no return address after all. */
+		if (walk.by_frame_pointer && sample->roots && rule && rule->kind == RULE_CALL &&
+		    !rule->framed) {
+			const struct unwind_root *root = unwind_roots__find(sample->roots, ip);
+
+			unframed = root ? 0 : nr;
+			if (root && nr + root->nr <= max) {
+				memcpy(ips + nr, root->ips, root->nr * sizeof(*ips));
+				nr += root->nr;
+				step = STEP_END;
+				break;
+			}
+		}
 		/* Nothing calls the signal trampoline: a handler returns to its first byte. */
 		ips[nr++] = rule && rule->kind == RULE_SIGNAL ? pc : ip;
 		step = walk__step(&walk, rule);
-		if (step == STEP_END || step == STEP_LOST)
+		if (step >= STEP_END)
 			break;
 		walk.caller = step == STEP_CALLER;
 	}
-	*whole = step == STEP_END;
+	if (step == STEP_END && unframed)
+		walk__remember_root(&walk, ips + unframed, nr - unframed);
+	result->whole = step == STEP_END;
+	result->need = step == STEP_SHORT ? UNWIND_NEEDS_MORE : walk.need;
 	return nr;
 }
 

@@ -122,6 +122,7 @@ static u64 counter__lost(const struct counter *counter)
 static void counters__forget(struct counters *counters, u64 id)
 {
 	evlist__remove_id(counters->evlist, id);
+	idmap__remove(&counters->sizes, id);
 	twins__remove_counter(&counters->twins, id);
 }
 
@@ -156,6 +157,7 @@ void counters__exit(struct counters *counters)
 	array__exit(&counters->open);
 	array__exit(&counters->closed);
 	core_pmus__exit(&counters->core_pmus);
+	idmap__exit(&counters->sizes);
 	twins__exit(&counters->twins);
 }
 
@@ -170,54 +172,65 @@ static int set_filter(int fd, const struct evsel *evsel, struct error *err)
 		"Compare fields from the event's format file in tracefs, as in: --filter 'common_pid != 1'");
 }
 
+static bool counters__uses(const struct counters *counters, enum ring_kind kind, int size)
+{
+	return size < 0 || size == counters->groups[kind].sizer.size;
+}
+
 /* Takes over @fd, which is of @evsel, and connects it to its ring. */
 static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
-			 enum ring_kind kind, int index, struct error *err)
+			 enum ring_kind kind, int size, int index, struct error *err)
 {
 	const struct cpu_rings *rings = &counters->rings->cpus[index];
 	struct counter *counter = array__add(&counters->open);
-	u64 place = (u64)index << 32 | (kind == RING_TRACKING ? 0 : evsel->index + 1);
+	u64 place = (u64)(size + 1) << 56 | (u64)index << 32 |
+		    (kind == RING_TRACKING ? 0 : evsel->index + 1);
 
 	if (!counter) {
 		close(fd);
 		return error__nomem(err);
 	}
-	*counter = (struct counter){ fd, rings->cpu, kind, 0 };
+	*counter = (struct counter){ fd, rings->cpu, kind, 0, size };
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->ring[counter->kind].fd))
 		return error__errno(err, "cannot connect an event to the ring of CPU %d",
 				    rings->cpu);
 	if (evlist__add_id(counters->evlist, evsel, counter->id) ||
-	    twins__add_counter(&counters->twins, counter->id, place))
+	    twins__add_counter(&counters->twins, counter->id, place) ||
+	    (size >= 0 && idmap__set_index(&counters->sizes, counter->id, size)))
 		return error__nomem(err);
 	if (set_filter(fd, evsel, err))
 		return error__code(err);
-	if (counters->groups[kind].enabled)
+	if (counters->groups[kind].enabled && counters__uses(counters, kind, size))
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 	return 0;
 }
 
 /* Returns -EXDEV if the event is for another kind of core. */
 static int open_on_core(const struct counters *counters, const struct evsel *evsel,
-			struct event_site site)
+			enum ring_kind kind, int size, struct event_site site)
 {
-	struct perf_event_attr attr = evsel->attr;
+	struct perf_event_attr plain = evsel->attr, attr;
 	int fd;
 
+	if (size >= 0)
+		plain.sample_stack_user = evsel->copy_sizes->bytes[size];
+	plain.enable_on_exec &= counters__uses(counters, kind, size);
+	attr = plain;
 	if (!core_pmus__fit(&counters->core_pmus, &attr, site.cpu))
 		return -EXDEV;
 	fd = event__open(&attr, site);
 	/* Before Linux 6.6 arm64 takes no PMU in the config, and picks the right one itself. */
 	if (fd == -ENOENT && attr.config != evsel->attr.config)
-		fd = event__open(&evsel->attr, site);
+		fd = event__open(&plain, site);
 	return fd;
 }
 
 static int counters__open_evsel(struct counters *counters, struct evsel *evsel, enum ring_kind kind,
-				struct event_site site, int index, struct error *err)
+				int size, struct event_site site, int index, struct error *err)
 {
 	const struct event_group *group = &counters->groups[kind];
-	int fd = open_on_core(counters, evsel, site);
+	int fd = open_on_core(counters, evsel, kind, size, site);
 	unsigned int taken = 0;
 
 	/* A thread's events can wait on an offline CPU, but not every PMU lets them. */
@@ -225,15 +238,27 @@ static int counters__open_evsel(struct counters *counters, struct evsel *evsel, 
 		return site.tid < 0 ? -ENODEV : 0;
 	while (fd < 0 && !group->settled &&
 	       evsel__fall_back(evsel, fd, group->default_event, &taken))
-		fd = open_on_core(counters, evsel, site);
+		fd = open_on_core(counters, evsel, kind, size, site);
 	if (fd < 0 && fd != -ESRCH && fd != -EXDEV)
 		return event__explain(fd, evsel, counters->target, site.tid, err);
 
-	if (fd >= 0 && counters__add(counters, fd, evsel, kind, index, err))
+	if (fd >= 0 && counters__add(counters, fd, evsel, kind, size, index, err))
 		return error__code(err);
 	if (evsel__accept_fallbacks(evsel, taken, counters->notes))
 		return error__nomem(err);
 	return fd == -ESRCH ? fd : 0;
+}
+
+static int counters__open_sizes(struct counters *counters, struct evsel *evsel, enum ring_kind kind,
+				struct event_site site, int index, struct error *err)
+{
+	int ret = 0;
+
+	if (!evsel->copy_sizes)
+		return counters__open_evsel(counters, evsel, kind, -1, site, index, err);
+	for (int size = NR_COPY_SIZES; !ret && size--;)
+		ret = counters__open_evsel(counters, evsel, kind, size, site, index, err);
+	return ret;
 }
 
 int counters__open(struct counters *counters, pid_t tid, int index, unsigned int kinds,
@@ -247,14 +272,15 @@ int counters__open(struct counters *counters, pid_t tid, int index, unsigned int
 		ret = event__open(&counters->tracking.attr, site);
 		if (ret < 0)
 			return event__explain(ret, NULL, counters->target, tid, err);
-		ret = counters__add(counters, ret, &counters->tracking, RING_TRACKING, index, err);
+		ret = counters__add(counters, ret, &counters->tracking, RING_TRACKING, -1, index,
+				    err);
 	}
 	site.cgroup_fd = counters->target->cgroup_fd;
 	for (int kind = RING_SAMPLES; kind < NR_RING_KINDS; kind++) {
 		const struct event_group *group = &counters->groups[kind];
 
 		for (u32 i = 0; !ret && (kinds & 1U << kind) && i < group->nr; i++)
-			ret = counters__open_evsel(counters,
+			ret = counters__open_sizes(counters,
 						   counters->evlist->evsels.items[group->first + i],
 						   kind, site, index, err);
 	}
@@ -290,9 +316,34 @@ static void counters__ioctl(const struct counters *counters, enum ring_kind kind
 			    unsigned long request)
 {
 	array__for_each(counter, &counters->open) {
-		if (counter->kind == kind)
+		if (counter->kind == kind && counters__uses(counters, kind, counter->size))
 			ioctl(counter->fd, request, 0);
 	}
+}
+
+/* Twice, for a thread in the middle of its birth. */
+static void counters__ioctl_size(const struct counters *counters, enum ring_kind kind, int size,
+				 unsigned long request)
+{
+	for (int pass = 0; pass <= counters->tracking.attr.inherit; pass++)
+		array__for_each(counter, &counters->open) {
+			if (counter->kind == kind && counter->size == size)
+				ioctl(counter->fd, request, 0);
+		}
+}
+
+void counters__resize(struct counters *counters, enum ring_kind kind, int size)
+{
+	struct copy_sizer *sizer = &counters->groups[kind].sizer;
+
+	if (counters->stopped)
+		return;
+	sizer->overlap_from = clock__now();
+	counters__ioctl_size(counters, kind, size, PERF_EVENT_IOC_ENABLE);
+	sizer->changed = clock__now();
+	counters__ioctl_size(counters, kind, sizer->size, PERF_EVENT_IOC_DISABLE);
+	sizer->overlap_until = clock__now();
+	sizer->size = size;
 }
 
 void counters__enable(struct counters *counters, enum ring_kind kind)
@@ -308,6 +359,7 @@ void counters__enable(struct counters *counters, enum ring_kind kind)
 
 void counters__disable(struct counters *counters)
 {
+	counters->stopped = true;
 	for (int kind = NR_RING_KINDS; kind--;) {
 		counters->groups[kind].enabled = false;
 		counters__ioctl(counters, kind, PERF_EVENT_IOC_DISABLE);

@@ -2,6 +2,7 @@
 #ifndef XTOP_PERF_LIVE_COUNTERS_H
 #define XTOP_PERF_LIVE_COUNTERS_H
 
+#include "util/perf/live/copy-sizer.h"
 #include "util/perf/live/core-pmus.h"
 #include "util/perf/live/event-open.h"
 #include "util/perf/live/rings.h"
@@ -18,6 +19,7 @@ struct counter {
 	int cpu;
 	enum ring_kind kind;
 	u64 id;
+	int size; /* of its copy of the stack, as the group's sizer counts; -1 if that is fixed */
 };
 
 struct counters {
@@ -33,6 +35,7 @@ struct counters {
 		bool on_exec;	    /* the command's exec enables them */
 		bool enabled;	    /* new counters are, too */
 		u64 lost_by_closed;
+		struct copy_sizer sizer;
 	} groups[NR_RING_KINDS];
 	struct evsel tracking; /* is not in the evlist, though its ids are */
 	struct core_pmus core_pmus;
@@ -42,7 +45,9 @@ struct counters {
 		u64 id;
 		u64 time;
 	}) closed;
+	bool stopped; /* by counters__disable() */
 	struct twins twins;
+	struct idmap sizes; /* id -> the size of its counter, unless that is fixed */
 };
 
 /* It needs no more than its first four members set, and the rest zeroed. */
@@ -79,6 +84,9 @@ void counters__forget_closed(struct counters *counters, u64 from, u64 to);
 /* Those of a command are enabled by its exec instead. */
 void counters__enable(struct counters *counters, enum ring_kind kind);
 void counters__disable(struct counters *counters);
+
+/* Hands the sampling of @kind over to the events with the @size'th size of copy. */
+void counters__resize(struct counters *counters, enum ring_kind kind, int size);
 
 /* How many records of @kind the kernel could not write, or 0 if it is too old to say. */
 u64 counters__lost(const struct counters *counters, enum ring_kind kind);

@@ -164,6 +164,9 @@ int rings__add_new_cpus(struct rings *rings, struct error *err)
 void rings__close(struct rings *rings, unsigned int kinds)
 {
 	rings->kinds &= ~kinds;
+	for (int kind = 0; kind < NR_RING_KINDS; kind++)
+		if (kinds & 1U << kind)
+			rings->large_copy[kind] = 0;
 	for (int i = 0; i < rings->nr; i++)
 		close_cpu(rings, &rings->cpus[i], kinds);
 }
@@ -186,8 +189,12 @@ static bool shrink(struct rings *rings, unsigned int kinds, enum ring_kind kind,
 static int check_samples_fit(const struct evlist *evlist, u32 first, u64 size, struct error *err)
 {
 	for (u32 i = first; i < evlist->evsels.nr; i++) {
-		u64 sample = sampling__sample_size(&evlist->evsels.items[i]->attr);
+		const struct evsel *evsel = evlist->evsels.items[i];
+		u64 sample = sampling__sample_size(&evsel->attr);
 
+		/* Such a copy is fitted to the ring. */
+		if (evsel->copy_sizes)
+			sample -= evsel->attr.sample_stack_user;
 		if (sample >= size) {
 			error__set(err, -EINVAL, "a ring of %s cannot hold one sample of %s",
 				   text__bytes(size).text, text__bytes(sample).text);
@@ -215,6 +222,10 @@ int rings__open(struct rings *rings, enum ring_kind kind, const struct evlist *e
 
 	rings->batch[kind] = clamp(rate / BATCHES_PER_SECOND, (u64)BATCH_MIN, (u64)BATCH_MAX);
 	rings->size[kind] = size ? ring_size_for(size) : default_size(kind, wanted, nr_cpus);
+	/* The largest copies are brief or few, so a quarter of that will do, in a larger ring. */
+	if (!size &&
+	    evlist->evsels.items[first]->attr.sample_stack_user == SAMPLING_LARGEST_STACK_SIZE)
+		rings->size[kind] = 2 * default_size(kind, max(wanted / 8, 2 * MIB), 2 * nr_cpus);
 	if (kinds & 1U << RING_TRACKING)
 		rings->size[RING_TRACKING] = default_size(RING_TRACKING, ~0ULL, nr_cpus);
 	if (check_samples_fit(evlist, first, rings->size[kind], err))
@@ -240,11 +251,10 @@ void rings__exit(struct rings *rings)
 }
 
 /* Marks the records from @offset on, if the @room that they left might not have held another. */
-static int mark_if_full(struct record_queue *queue, size_t offset, u64 room, int cpu)
+static int mark_if_full(struct record_queue *queue, size_t offset, u64 room, u64 largest, int cpu)
 {
 	const union perf_event *record;
 	struct ring_full_record *mark;
-	u64 largest = 0;
 
 	while ((record = record_queue__next(queue, &offset)))
 		largest = max_t(u64, largest, record->header.size);
@@ -261,29 +271,87 @@ static int mark_if_full(struct record_queue *queue, size_t offset, u64 room, int
 	return 0;
 }
 
+struct ring_data {
+	const u8 *bytes;
+	u64 size;
+};
+
+static void ring_data__copy(struct ring_data data, void *to, u64 position, u64 len)
+{
+	u64 start = position & (data.size - 1), before_wrap = min(len, data.size - start);
+
+	memcpy(to, data.bytes + start, before_wrap);
+	memcpy((u8 *)to + before_wrap, data.bytes, len - before_wrap);
+}
+
+static u64 ring_data__word(struct ring_data data, u64 position)
+{
+	return *(const u64 *)(data.bytes + (position & (data.size - 1)));
+}
+
+/*
+ * The kernel sets aside the whole of a copy, and fills it only up to the top of the stack.
+ * Such a sample ends in the size, the bytes, and how many of them are filled.
+ */
+static int ring_data__append_trimmed(struct ring_data data, u64 tail, u64 head, u64 copy,
+				     struct record_queue *queue)
+{
+	struct perf_event_header header, *kept;
+
+	for (; tail < head; tail += header.size) {
+		u64 size_at, filled = 0, spare = 0;
+
+		ring_data__copy(data, &header, tail, sizeof(header));
+		size_at = header.size - copy - 2 * sizeof(u64);
+		if (header.type == PERF_RECORD_SAMPLE && size_at < header.size &&
+		    ring_data__word(data, tail + size_at) == copy) {
+			filled = ring_data__word(data, tail + header.size - sizeof(u64));
+			if (filled < copy)
+				spare = round_down(copy - (filled ?: 1), sizeof(u64));
+		}
+		kept = record_queue__append(queue, header.size - spare);
+		if (!kept)
+			return -ENOMEM;
+		ring_data__copy(data, kept, tail, header.size - spare);
+		if (!spare)
+			continue;
+		kept->size -= spare;
+		((u64 *)kept)[size_at / sizeof(u64)] -= spare;
+		((u64 *)kept)[kept->size / sizeof(u64) - 1] = filled;
+	}
+	return 0;
+}
+
+static int ring_data__append(struct ring_data data, u64 tail, u64 head, struct record_queue *queue)
+{
+	void *room = record_queue__append(queue, head - tail);
+
+	if (room)
+		ring_data__copy(data, room, tail, head - tail);
+	return room ? 0 : -ENOMEM;
+}
+
 static int rings__drain_one(struct rings *rings, const struct cpu_rings *cpu, enum ring_kind kind,
 			    struct record_queue *queue)
 {
 	struct perf_event_mmap_page *control = cpu->ring[kind].control;
-	u64 size = rings->size[kind];
+	const struct ring_data data = { (const u8 *)control + control->data_offset,
+					rings->size[kind] };
 	u64 head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
-	u64 len = head - control->data_tail, start = control->data_tail & (size - 1);
-	u64 before_wrap = min(len, size - start);
-	const u8 *data = (const u8 *)control + control->data_offset;
-	u8 *room;
+	u64 tail = control->data_tail, room = data.size - (head - tail);
+	u64 copy = rings->large_copy[kind];
+	size_t offset = record_queue__size(queue);
 
-	rings->were_full[kind] |= size - len <= USHRT_MAX;
-	if (!len)
+	rings->were_full[kind] |= room <= USHRT_MAX;
+	if (head == tail)
 		return 0;
-	room = record_queue__append(queue, len);
-	if (!room)
+	if (copy ? ring_data__append_trimmed(data, tail, head, copy, queue) :
+		   ring_data__append(data, tail, head, queue))
 		return -ENOMEM;
-	memcpy(room, data + start, before_wrap);
-	memcpy(room + before_wrap, data, len - before_wrap);
 	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
-	if (kind != RING_WAITS || size - len > USHRT_MAX)
+	if (kind != RING_WAITS || room > USHRT_MAX)
 		return 0;
-	return mark_if_full(queue, record_queue__size(queue) - len, size - len, cpu->cpu);
+	return mark_if_full(queue, offset, room, copy, cpu->cpu);
 }
 
 int rings__drain(struct rings *rings, enum ring_kind kind, struct record_queue *queue)

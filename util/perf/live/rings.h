@@ -41,6 +41,8 @@ struct rings {
 	u64 size[NR_RING_KINDS];
 	u64 batch
 		[NR_RING_KINDS]; /* the most bytes that a ring gathers before it wakes the reader */
+	u32 large_copy
+		[NR_RING_KINDS]; /* samples that end in a copy of this size are trimmed; or 0 */
 	atomic_uint kinds;	 /* those that are open on every CPU, as bits */
 	struct cpu_rings *cpus;	 /* never moves */
 	atomic_int nr;

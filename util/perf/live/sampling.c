@@ -101,13 +101,12 @@ static void set_call_graph(struct perf_event_attr *attr, const struct sampling_o
 	if (options->max_stack)
 		attr->sample_max_stack = min((long)options->max_stack,
 					     procfs__kernel_sysctl("perf_event_max_stack", 0));
-	if (options->call_graph != CALL_GRAPH_DWARF)
+	if (options->call_graph == CALL_GRAPH_FP || !USER_REGS)
 		return;
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = USER_REGS;
 	attr->sample_stack_user = round_up(options->stack_size ?: SAMPLING_DEFAULT_STACK_SIZE,
 					   (u32)sizeof(u64));
-	attr->exclude_callchain_user = 1;
 }
 
 static void configure(struct evsel *evsel, const struct sampling_options *options, bool system_wide,
@@ -143,6 +142,10 @@ int sampling__add_events(const struct sampling_options *options, bool system_wid
 		error__set(err, -ENOTSUP, "--call-graph dwarf works on x86-64 and arm64 only");
 		return error__fix(err, "Use --call-graph fp.");
 	}
+	if (options->call_graph == CALL_GRAPH_AUTO && !USER_REGS)
+		notes__add(
+			notes,
+			"there is no unwinder for this architecture, so stacks follow frame pointers alone, as with --call-graph fp");
 	if (!options->nr_events &&
 	    add_request(&(struct event_request){ "cycles", NULL }, evlist, err))
 		return error__code(err);
@@ -163,7 +166,7 @@ u64 sampling__sample_size(const struct perf_event_attr *attr)
 	       (attr->sample_type & PERF_SAMPLE_RAW ? TYPICAL_RAW_SIZE : 0);
 }
 
-static u64 samples_per_second(const struct perf_event_attr *attr)
+u64 sampling__rate(const struct perf_event_attr *attr)
 {
 	u64 period = event_attr__clock_period(attr);
 
@@ -179,7 +182,7 @@ u64 sampling__data_rate(const struct evlist *evlist, u32 first)
 	for (u32 i = first; i < evlist->evsels.nr; i++) {
 		const struct perf_event_attr *attr = &evlist->evsels.items[i]->attr;
 
-		rate += samples_per_second(attr) * sampling__sample_size(attr);
+		rate += sampling__rate(attr) * sampling__sample_size(attr);
 	}
 	return rate;
 }

@@ -12,11 +12,14 @@
 #define SAMPLING_EVENTS_MAX 64
 #define SAMPLING_DEFAULT_FREQUENCY 4000
 #define SAMPLING_DEFAULT_STACK_SIZE 8192
+/* A record has at most 64 KiB, and the rest of a sample must fit too. */
+#define SAMPLING_LARGEST_STACK_SIZE 61440
 
 enum call_graph {
 	CALL_GRAPH_NONE,
 	CALL_GRAPH_FP,
 	CALL_GRAPH_DWARF,
+	CALL_GRAPH_AUTO, /* the same, with a copy whose size follows what the samples need */
 };
 
 /* One -e, which may list several events, and the --filter that follows it or NULL. */
@@ -36,9 +39,11 @@ struct sampling_options {
 	enum call_graph call_graph; /* -g, --call-graph */
 	u32 stack_size;		    /* of CALL_GRAPH_DWARF */
 	u32 max_stack;		    /* frames that the kernel walks, up to its own limit */
-	bool no_inherit;	    /* do not follow new threads and children */
-	bool sample_cpu;	    /* always on unless the target is a set of tasks */
-	bool sample_cgroup;	    /* with CGROUP records */
+	bool no_call_graph;	    /* the user has said so */
+	bool lasting;	    /* the rings are kept for long, so memory counts for more than depth */
+	bool no_inherit;    /* do not follow new threads and children */
+	bool sample_cpu;    /* always on unless the target is a set of tasks */
+	bool sample_cgroup; /* with CGROUP records */
 
 	/*
 	 * Called for each event once the above is applied, to change its attr: ask for
@@ -51,6 +56,9 @@ struct sampling_options {
 /* Adds the events of @options to @evlist, each with the attr that it is first tried with. */
 int sampling__add_events(const struct sampling_options *options, bool system_wide,
 			 struct evlist *evlist, struct notes *notes, struct error *err);
+
+/* About how many samples of @attr a busy CPU takes in a second. */
+u64 sampling__rate(const struct perf_event_attr *attr);
 
 /* About how many bytes one sample of @attr takes. */
 u64 sampling__sample_size(const struct perf_event_attr *attr);

@@ -15,7 +15,7 @@
 #define SP_AND_PC 0ULL
 #endif
 
-#define STACK_COPY_SIZE 16384
+#define STACK_COPY_SIZE 65536
 /* Threads that are read before they are handed over. */
 #define BATCH 256
 

@@ -84,6 +84,7 @@ struct live {
 	struct record_queue *filling;
 	struct live_source source;
 	u64 tick_ns;
+	u64 resize_tick_ns; /* the same, for live__resize() */
 	struct live_round round;
 	struct live_call call;
 	struct live_stats stats;
@@ -99,6 +100,17 @@ void *live__process(void *arg);
 
 /* Readies the processor, and delivers what was there before the events. */
 int live__synthesize(struct live *live, struct pipeline *pipeline, struct error *err);
+
+/* Picks the events of @kind whose copies follow the need, and once their rings are open, the sizes. */
+void live__choose_resized(struct live *live, enum ring_kind kind, const struct target *target,
+			  bool lasting);
+void live__fit_resized(struct live *live, enum ring_kind kind);
+
+/* Changes the sizes if the samples up to @horizon call for that. */
+void live__resize(struct live *live, u64 horizon);
+
+/* Whether the event of another size speaks for the moment of @sample, whose evsel has several. */
+bool live__is_duplicate(const struct live *live, const struct perf_sample *sample);
 
 /* Keeps @err if it is the first, and ends the session. Not under the lock. */
 void live__fail(struct live *live, const struct error *err);

@@ -124,9 +124,13 @@ static int live__open_group(struct live *live, enum ring_kind kind, unsigned int
 	if (sampling__add_events(options, !target__has_tasks(target), evlist, live->notes, err))
 		return error__code(err);
 	group.nr = evlist->evsels.nr - group.first;
-	if (counters__add_group(&live->counters, kind, &group, err) ||
-	    rings__open(&live->rings, kind, evlist, group.first, options->ring_size, err))
+	if (counters__add_group(&live->counters, kind, &group, err))
 		return error__code(err);
+	if (options->call_graph == CALL_GRAPH_AUTO)
+		live__choose_resized(live, kind, target, options->lasting);
+	if (rings__open(&live->rings, kind, evlist, group.first, options->ring_size, err))
+		return error__code(err);
+	live__fit_resized(live, kind);
 	return attachment__add(&live->attachment, kinds, target, err);
 }
 

@@ -67,6 +67,8 @@ static int live__deliver(void *ctx, const union perf_event *record)
 	/* With one event, every record is taken for that one's. */
 	if (unlikely(record->header.type == PERF_RECORD_LOST))
 		sample.evsel = idmap__get(&live->evlist->ids, record->lost.id);
+	else if (sample.evsel && sample.evsel->copy_sizes && live__is_duplicate(live, &sample))
+		return 0;
 	if (live->attachment.has_twins) {
 		int twin = twins__check(&live->counters.twins, record, &sample);
 
@@ -258,6 +260,7 @@ static int live__process_round(struct live *live, const struct record_queue *que
 	if (round->last)
 		return live__deliver_pending_loss(live);
 	live__forget_closed(live, round->horizon);
+	live__resize(live, round->horizon);
 	if (round->refresh)
 		ret = live__refresh(live);
 	return ret ?: live__resynthesize(live, round->horizon);

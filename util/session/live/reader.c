@@ -195,6 +195,8 @@ static int reader__run_round(struct reader *reader)
 		live->round.refresh = reader->started;
 	}
 	reader->next_tick = live->tick_ns ? now + live->tick_ns : FD_NO_DEADLINE;
+	if (live->resize_tick_ns)
+		reader->next_tick = min(reader->next_tick, now + live->resize_tick_ns);
 	live->round.ready = true;
 	live->round.last = reader->last && !ret;
 	pthread_mutex_unlock(&live->lock);

@@ -9,6 +9,8 @@
 #define SYSCALL_EVENTS "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
 /* The kernel sets the whole of it aside in the ring at each switch. */
 #define DEFAULT_STACK_SIZE 4096
+/* Under auto: room for a char[PATH_MAX] and the frames around it. */
+#define USUAL_STACK_SIZE 6144
 /* With such copies, this holds 0.15 s of 50,000 switches a second: a small machine can spare it. */
 #define LARGE_RING_SIZE (32ULL << 20)
 #define LARGE_RINGS_MAX 4
@@ -64,9 +66,13 @@ static int wait_events__try(struct wait_events *events, const char *list, struct
 	sampling.sample_cgroup = false;
 	sampling.call_graph = events->options->call_graph;
 	if (!sampling.call_graph)
-		sampling.call_graph = events->options->stacks ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
-	sampling.stack_size = sampling.stack_size ?: DEFAULT_STACK_SIZE;
-	if (!sampling.ring_size && sampling.call_graph == CALL_GRAPH_DWARF && !geteuid() &&
+		sampling.call_graph = events->options->stacks ? CALL_GRAPH_AUTO : CALL_GRAPH_FP;
+	sampling.stack_size = sampling.stack_size			     ?:
+				      sampling.call_graph == CALL_GRAPH_AUTO ? USUAL_STACK_SIZE :
+									       DEFAULT_STACK_SIZE;
+	/* A server keeps its rings for good, so it does without. */
+	if (!sampling.ring_size && sampling.call_graph != CALL_GRAPH_FP &&
+	    events->options->stacks && !sampling.lasting && !geteuid() &&
 	    sysconf(_SC_NPROCESSORS_CONF) <= LARGE_RINGS_MAX)
 		sampling.ring_size = LARGE_RING_SIZE;
 	sampling.configure = configure;
