@@ -158,6 +158,8 @@ test_a_part_of_several_ranges_lasts_as_long_as_it_is_picked() {
 	start=$(jq .start_ns out)
 	get 200 "/threads?format=json&from=$((start + 1000000))&to=$((start + 11000000))"
 	assert_json out '.duration_ns == 3e6 and .threads[0].total_ns == 3e6'
+	get 200 "/threads?format=json&to=$((start + 1000000))"
+	assert_json out '.duration_ns == 1e6'
 }
 
 is_outside() {

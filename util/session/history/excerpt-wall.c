@@ -10,24 +10,30 @@
 
 struct runner {
 	const struct thread_facts *thread;
+	u32 origin; /* as in a role */
 	u64 ns;	    /* what is yet to be shared out */
 	u64 period; /* of the samples that are yet to get their share */
+};
+
+/* What has been found out about an actor, which may have hundreds of weights. */
+struct role {
+	const struct thread_facts *thread; /* NULL if it is left out */
+	bool known;
+	u32 runner;		       /* 1 + an index, as are the origins; 0 is none yet */
+	u32 origins[NR_THREAD_STATES]; /* in the profile */
 };
 
 struct wall {
 	const struct excerpt *excerpt;
 	struct profile_builder builder;
+	struct role *roles; /* by actor */
 	ARRAY(struct runner) runners;
 	struct idmap by_key, by_tid;
 	const struct tally_event *clock; /* the first event of CPU time that has samples */
 };
 
-static void wall__add(struct wall *wall, const struct thread_facts *thread, enum thread_state state,
-		      u32 stack, u64 count, u64 ns)
+static u32 wall__origin(struct wall *wall, const struct thread_id *id, enum thread_state state)
 {
-	static const struct frame no_samples = { .function = FRAME_NAME_NO_SAMPLES,
-						 .flags = FRAME_MARKER };
-	const struct thread_id *id = &thread->id;
 	char buf[THREAD_NAME_SIZE];
 	const struct origin origin = {
 		.name = thread_id__label(id, buf),
@@ -37,10 +43,21 @@ static void wall__add(struct wall *wall, const struct thread_facts *thread, enum
 		.cpu = -1,
 	};
 
-	if (ns)
-		profile_builder__add(&wall->builder, &origin, stack,
-				     state == THREAD_RUNNING ? &no_samples : &unknown_frame, count,
-				     ns);
+	return profile_builder__origin(&wall->builder, &origin);
+}
+
+/* @origin remembers that of @thread in @state. */
+static void wall__add(struct wall *wall, const struct thread_facts *thread, enum thread_state state,
+		      u32 *origin, u32 stack, u64 count, u64 ns)
+{
+	static const struct frame no_samples = { .function = FRAME_NAME_NO_SAMPLES,
+						 .flags = FRAME_MARKER };
+
+	if (!ns)
+		return;
+	*origin = *origin ?: 1 + wall__origin(wall, &thread->id, state);
+	profile_builder__add_to(&wall->builder, *origin - 1, stack,
+				state == THREAD_RUNNING ? &no_samples : &unknown_frame, count, ns);
 }
 
 static int wall__add_running(struct wall *wall, const struct thread_facts *thread, u64 ns)
@@ -48,8 +65,10 @@ static int wall__add_running(struct wall *wall, const struct thread_facts *threa
 	s64 index = idmap__get_index(&wall->by_key, thread->key);
 
 	if (index < 0) {
+		const struct runner runner = { .thread = thread };
+
 		index = wall->runners.nr;
-		if (array__push(&wall->runners, (struct runner){ .thread = thread }) ||
+		if (array__push(&wall->runners, runner) ||
 		    idmap__set_index(&wall->by_key, thread->key, index) ||
 		    (!idmap__get(&wall->by_tid, (u32)thread->id.tid) &&
 		     idmap__set_index(&wall->by_tid, (u32)thread->id.tid, index)))
@@ -63,18 +82,25 @@ static void wall__add_spans(struct wall *wall, const struct thread_choice *choic
 {
 	array__for_each(weight, &wall->excerpt->sums.all) {
 		const struct weight_key *key = &weight->key;
-		const struct thread_facts *thread;
+		enum thread_state state = span__sure_state(key->kind, key->flags);
+		struct role *role = &wall->roles[key->actor];
 
 		if (key->kind >= NR_THREAD_STATES)
 			continue;
-		thread = excerpt__thread(wall->excerpt,
-					 lexicon__actor(wall->builder.lexicon, key->actor));
-		if (!thread || !thread_choice__has(choice, thread))
+		if (!role->known) {
+			const struct thread_facts *thread =
+				excerpt__thread(wall->excerpt,
+						lexicon__actor(wall->builder.lexicon, key->actor));
+
+			role->thread = thread && thread_choice__has(choice, thread) ? thread : NULL;
+			role->known = true;
+		}
+		if (!role->thread)
 			continue;
 		if (key->kind != THREAD_RUNNING)
-			wall__add(wall, thread, span__sure_state(key->kind, key->flags), key->stack,
+			wall__add(wall, role->thread, state, &role->origins[state], key->stack,
 				  weight->count, weight->value);
-		else if (wall__add_running(wall, thread, weight->value))
+		else if (wall__add_running(wall, role->thread, weight->value))
 			wall->builder.ret = -ENOMEM;
 	}
 }
@@ -82,10 +108,8 @@ static void wall__add_spans(struct wall *wall, const struct thread_choice *choic
 /* The thread whose running time @weight is a sample of, or NULL. */
 static struct runner *wall__runner(struct wall *wall, const struct weight *weight)
 {
-	const struct thread_facts *facts =
-		&lexicon__actor(wall->builder.lexicon, weight->key.actor)->facts;
+	struct role *role = &wall->roles[weight->key.actor];
 	const struct tally_event *event;
-	s64 index;
 
 	if (weight->key.kind != WEIGHT_SAMPLE)
 		return NULL;
@@ -96,10 +120,18 @@ static struct runner *wall__runner(struct wall *wall, const struct weight *weigh
 	wall->clock = wall->clock ?: event;
 	if (event->info.value_is_ns != wall->clock->info.value_is_ns)
 		return NULL;
-	/* A sample has no key if it came before any scheduler event of its thread. */
-	index = facts->key ? idmap__get_index(&wall->by_key, facts->key) :
-			     idmap__get_index(&wall->by_tid, (u32)facts->id.tid);
-	return index < 0 ? NULL : &wall->runners.items[index];
+	if (!role->runner) {
+		const struct thread_facts *facts =
+			&lexicon__actor(wall->builder.lexicon, weight->key.actor)->facts;
+		/* A sample has no key if it came before any scheduler event of its thread. */
+		s64 index = facts->key ? idmap__get_index(&wall->by_key, facts->key) :
+					 idmap__get_index(&wall->by_tid, (u32)facts->id.tid);
+
+		if (index < 0)
+			return NULL;
+		role->runner = 1 + index;
+	}
+	return &wall->runners.items[role->runner - 1];
 }
 
 static void wall__share_out_running(struct wall *wall)
@@ -118,25 +150,31 @@ static void wall__share_out_running(struct wall *wall)
 		if (!runner)
 			continue;
 		ns = share__of(runner->ns, weight->value, runner->period);
-		wall__add(wall, runner->thread, THREAD_RUNNING, weight->key.stack, weight->count,
-			  ns);
+		wall__add(wall, runner->thread, THREAD_RUNNING, &runner->origin, weight->key.stack,
+			  weight->count, ns);
 		runner->ns -= ns;
 		runner->period -= weight->value;
 	}
 	array__for_each(unsampled, &wall->runners)
-		wall__add(wall, unsampled->thread, THREAD_RUNNING, 0, 0, unsampled->ns);
+		wall__add(wall, unsampled->thread, THREAD_RUNNING, &unsampled->origin, 0, 0,
+			  unsampled->ns);
 }
 
 struct profile *excerpt__wall_profile(const struct excerpt *excerpt,
 				      const struct profile_request *request)
 {
 	static const struct profile_info info = { .kind = PROFILE_WALL, .name = "wall" };
-	struct wall wall = { .excerpt = excerpt };
+	struct wall wall = { .excerpt = excerpt,
+			     .roles = calloc(intern__nr(&excerpt->past->lexicon->actors),
+					     sizeof(*wall.roles)) };
 
+	if (!wall.roles)
+		return NULL;
 	profile_builder__init(&wall.builder, excerpt, &info, excerpt__waits_extent(excerpt),
 			      request->stack_memory);
 	wall__add_spans(&wall, &request->threads);
 	wall__share_out_running(&wall);
+	free(wall.roles);
 	array__exit(&wall.runners);
 	idmap__exit(&wall.by_key);
 	idmap__exit(&wall.by_tid);

@@ -48,26 +48,38 @@ static int profile_builder__copy(struct profile_builder *builder, u32 id,
 	return frame < 0 ? frame : 1;
 }
 
-void profile_builder__add(struct profile_builder *builder, const struct origin *origin, u32 id,
-			  const struct frame *otherwise, u64 count, u64 value)
+u32 profile_builder__origin(struct profile_builder *builder, const struct origin *origin)
+{
+	s64 own = builder->ret ?: profile__add_origin(builder->profile, origin);
+
+	if (own >= 0)
+		return own;
+	builder->ret = own;
+	return 0;
+}
+
+void profile_builder__add_to(struct profile_builder *builder, u32 origin, u32 id,
+			     const struct frame *otherwise, u64 count, u64 value)
 {
 	u32 frames[PROFILE_DEPTH_MAX];
-	s64 own;
-	int depth;
+	int depth = builder->ret ?: profile_builder__copy(builder, id, otherwise, frames);
 
-	if (builder->ret)
-		return;
-	own = profile__add_origin(builder->profile, origin);
-	depth = profile_builder__copy(builder, id, otherwise, frames);
-	if (own < 0 || depth < 0)
-		builder->ret = -ENOMEM;
+	if (depth < 0)
+		builder->ret = depth;
 	else
 		builder->ret = profile__add(builder->profile,
 					    &(struct profile_sample){ .frames = frames,
 								      .depth = depth,
-								      .origin = own,
+								      .origin = origin,
 								      .count = count,
 								      .value = value });
+}
+
+void profile_builder__add(struct profile_builder *builder, const struct origin *origin, u32 id,
+			  const struct frame *otherwise, u64 count, u64 value)
+{
+	profile_builder__add_to(builder, profile_builder__origin(builder, origin), id, otherwise,
+				count, value);
 }
 
 struct profile *profile_builder__finish(struct profile_builder *builder)

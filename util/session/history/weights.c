@@ -22,13 +22,19 @@ static __always_inline bool weight_key__equal(const struct weight_key *a,
 	       a->kind == b->kind && a->flags == b->flags && a->event == b->event;
 }
 
-static __always_inline u32 *weight_table__slot(const struct weight_table *table,
+/*
+ * The bits of a slot that its index does not need hold those of the hash, so that a probe
+ * seldom has to fetch a weight that is not the right one. Without a @key it finds a free slot.
+ */
+static __always_inline u32 *weight_table__slot(const struct weight_table *table, u32 hash,
 					       const struct weight_key *key)
 {
-	for (size_t i = weight_key__hash(key);; i++) {
+	for (size_t i = hash;; i++) {
 		u32 *slot = &table->slots[i & table->mask];
 
-		if (!*slot || weight_key__equal(&table->all.items[*slot - 1].key, key))
+		if (!*slot ||
+		    (key && (*slot ^ hash) <= table->mask &&
+		     weight_key__equal(&table->all.items[(*slot & table->mask) - 1].key, key)))
 			return slot;
 	}
 }
@@ -45,23 +51,26 @@ static noinline int weight_table__grow(struct weight_table *table)
 	free(table->slots);
 	table->slots = slots;
 	table->mask = nr - 1;
-	for (size_t i = 0; i < table->all.nr; i++)
-		*weight_table__slot(table, &table->all.items[i].key) = i + 1;
+	for (size_t i = 0; i < table->all.nr; i++) {
+		u32 hash = weight_key__hash(&table->all.items[i].key);
+
+		*weight_table__slot(table, hash, NULL) = (hash & ~table->mask) | (i + 1);
+	}
 	return 0;
 }
 
 static __always_inline s64 weight_table__find(struct weight_table *table, struct weight_key key)
 {
-	u32 *slot;
+	u32 hash = weight_key__hash(&key), *slot;
 
 	if (unlikely(table->all.nr >= table->mask / 2) && weight_table__grow(table))
 		return -ENOMEM;
-	slot = weight_table__slot(table, &key);
+	slot = weight_table__slot(table, hash, &key);
 	if (unlikely(!*slot)) {
 		table->all.items[table->all.nr++] = (struct weight){ .key = key };
-		*slot = table->all.nr;
+		*slot = (hash & ~table->mask) | table->all.nr;
 	}
-	return *slot - 1;
+	return (*slot & table->mask) - 1;
 }
 
 s64 weight_table__index(struct weight_table *table, struct weight_key key)

@@ -89,7 +89,7 @@ static inline bool moment__is_after(const struct moment *moment, u64 time)
 /* Weights by key. A zeroed table is empty. One thread at a time. Failures are -ENOMEM. */
 struct weight_table {
 	ARRAY(struct weight) all; /* in order of arrival */
-	u32 *slots;		  /* open addressing: 1 + an index */
+	u32 *slots;		  /* open addressing: 1 + an index, under the mask */
 	size_t mask;
 };
 
