@@ -273,8 +273,10 @@ int cmd_xtop_serve(int argc, const char **argv)
 	argc = parse_options(argc, argv, options, (const char **)usage,
 			     PARSE_OPT_STOP_AT_NON_OPTION);
 	status = serve__settle(&serve, argc, argv);
-	if (status)
+	if (status) {
+		sample_filter__exit(&serve.filter);
 		return status;
+	}
 	if (!serve.input) {
 		serve.target = cli__new_target(&serve.target_options, NULL, &err);
 		if (!serve.target)

@@ -55,16 +55,17 @@ int cmd_xtop_timeline(int argc, const char **argv)
 	};
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	if (argc || !path)
-		return cli__usage("timeline reads one Chrome trace, which is named with -i FILE");
-	if (rows < ROWS_UNSET)
-		return cli__usage("--entries takes a number of rows, or 0 for all");
-	if (rows > 0 && (output.format & FORMATS_OF_STACKS))
-		return cli__usage("-E limits rows, and that format has stacks instead");
-	if (rows == ROWS_UNSET)
-		rows = output.format == FORMAT_JSON ? 0 : TIMELINE_DEFAULT_ROWS;
 	view.max_rows = rows;
-	status = show_timeline(path, view, &times, &output);
+	if (rows == ROWS_UNSET)
+		view.max_rows = output.format == FORMAT_JSON ? 0 : TIMELINE_DEFAULT_ROWS;
+	if (argc || !path)
+		status = cli__usage("timeline reads one Chrome trace, which is named with -i FILE");
+	else if (rows < ROWS_UNSET)
+		status = cli__usage("--entries takes a number of rows, or 0 for all");
+	else if (rows > 0 && (output.format & FORMATS_OF_STACKS))
+		status = cli__usage("-E limits rows, and that format has stacks instead");
+	else
+		status = show_timeline(path, view, &times, &output);
 	time_ranges__exit(&times);
 	return status;
 }

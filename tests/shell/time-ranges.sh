@@ -189,6 +189,7 @@ test_a_live_run_takes_no_time() {
 	run 129 "$XTOP" trace -e sched:sched_switch --time 1,2 -- true
 	run 129 "$XTOP" serve --listen 127.0.0.1:0 --time 1,2 -- true
 	run 129 "$XTOP" memory -p $$ --time 1,2
+	run 129 "$XTOP" timeline --time 1,2
 }
 
 test_only_time_narrows_the_times_of_a_report() {

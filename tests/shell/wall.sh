@@ -139,11 +139,14 @@ recording_adds_up() {
 }
 
 test_a_recording_with_samples_adds_up() {
+	local plugin=$BUILD/plugins/dlfilter-xtop.so
+
 	record -g --switch-events -e cpu-clock -e sched:sched_switch -e sched:sched_waking
 	recording_adds_up
 	assert_json out '[.samples[] | select(.name == "burner" and .state == "running")] | max_by(.delay_ns).stack | index("burn_cpu")'
 	mv out want
-	run 0 perf script -f --dlfilter "$BUILD/plugins/dlfilter-xtop.so" --dlarg profile=wall --dlarg format=json
+	run 0 env LD_PRELOAD="$(ldd "$plugin" | awk '/libasan/ { print $3 }')" LSAN_OPTIONS=detect_leaks=0 \
+		perf script -f --dlfilter "$plugin" --dlarg profile=wall --dlarg format=json
 	cmp want out
 }
 
