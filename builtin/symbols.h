@@ -23,6 +23,8 @@ int symbols__parse_directory(const struct option *opt, const char *arg, int unse
 		OPT_CALLBACK(0, "buildid-dir", &(options)->buildid_dir, "directory", \
 			     "perf's build-id cache (default: ~/.debug)",            \
 			     symbols__parse_directory),                              \
+		OPT_BOOLEAN(0, "no-jcmd", &(options)->no_jcmd,                       \
+			    "never ask a JVM for its perf map"),                     \
 		OPT_BOOLEAN(0, "no-demangle", &(options)->no_demangle,               \
 			    "show C++ and Rust names as the linker sees them"))
 

@@ -12,16 +12,17 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct jit_map grown = {}, whole = {};
 	int fd = file__from_memory(data, size / 2);
 	ssize_t rest = size - size / 2;
-	struct symbol a, b;
 
 	fuzz__assert(jit_map__update(&grown, fd, true) >= 0);
 	fuzz__assert(!rest || write(fd, data + size / 2, rest) == rest);
 	fuzz__assert(jit_map__update(&grown, fd, false) >= 0);
 	fuzz__assert(jit_map__update(&whole, fd, false) >= 0);
-	array__for_each(range, &whole.ranges.all) {
-		fuzz__assert(jit_map__find(&whole, range->end - 1, &a));
-		fuzz__assert(jit_map__find(&grown, range->end - 1, &b));
-		fuzz__assert(a.start == b.start && !strcmp(a.name, b.name));
+	array__for_each(code, &whole.codes.all) {
+		u64 last = code->start + code->size - 1;
+		const struct jit_code *a = jit_map__code(&whole, last, JIT_LATEST);
+		const struct jit_code *b = jit_map__code(&grown, last, JIT_LATEST);
+
+		fuzz__assert(a && b && a->start == b->start && !strcmp(a->name, b->name));
 	}
 	jit_map__exit(&grown);
 	jit_map__exit(&whole);

@@ -13,6 +13,7 @@
 #include "util/symbol/file.h"
 #include "util/symbol/jit-map.h"
 #include "util/symbol/kallsyms.h"
+#include "util/symbol/ranges.h"
 
 static void add(struct symtab *symtab, u64 start, u32 size, u8 binding, const char *name)
 {
@@ -28,9 +29,9 @@ static const char *name_at(struct symtab *symtab, u64 addr)
 
 static const char *jit_name_at(struct jit_map *map, u64 addr)
 {
-	struct symbol symbol;
+	const struct jit_code *code = jit_map__code(map, addr, JIT_LATEST);
 
-	return jit_map__find(map, addr, &symbol) ? symbol.name : "";
+	return code ? code->name : "";
 }
 
 static int file_of(const char *text)
@@ -237,7 +238,7 @@ TEST(an_overlong_line_costs_only_itself)
 
 	dprintf(fd, "100 10 %0*d 10 tail\n200 10 next\n", (int)FILE_LINE_MAX - 6, 1);
 	EXPECT_EQ(1, jit_map__update(&map, fd, false));
-	EXPECT_EQ(1, map.names.nr);
+	EXPECT_EQ(1, map.codes.all.nr);
 	EXPECT_STREQ("next", jit_name_at(&map, 0x200));
 	jit_map__exit(&map);
 }

@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #include "util/base/cursor.h"
 #include "util/base/intern.h"
 #include "util/symbol/dsos.h"
+#include "util/symbol/jit.h"
+#include "util/symbol/runtime.h"
 
 #define KERNEL_IMAGE "[kernel.kallsyms]"
 
@@ -17,6 +20,7 @@ struct machine {
 	struct dsos *dsos;
 	bool kernel_described;
 	bool defer_pins;
+	bool has_jit;
 	struct threads threads;
 	struct maps *kernel;	 /* the image and the modules */
 	struct maps *ksymbols;	 /* apart, so that removing one uncovers what it lay in */
@@ -133,10 +137,34 @@ static int machine__map_kernel(struct machine *machine, struct dso_desc *desc)
 	return machine__map(machine, &machine->kernel, desc);
 }
 
+/* Takes from a mapping that @process has just got what bears on its JIT code. */
+static void machine__see_jit(struct machine *machine, struct process *process,
+			     struct dso_desc *desc)
+{
+	const struct runtime *runtime = runtime__of_file(desc->name);
+	const struct map *map = maps__find(process->maps, desc->start);
+
+	/* A JVM may be embedded in another runtime. */
+	if (runtime && (!process->runtime || runtime->is_hotspot))
+		process->runtime = runtime;
+	if (map && desc->size && dso__is_jit(map->dso)) {
+		dso__put(process->jit);
+		process->jit = dso__get(map->dso);
+		machine->has_jit = true;
+		array__for_each(evsel, &machine->evlist->evsels)
+			desc->monotonic |= (*evsel)->attr.use_clockid &&
+					   (*evsel)->attr.clockid == CLOCK_MONOTONIC;
+		dso__add_jit_mapping(process->jit, desc);
+	}
+	if (process->jit && process->runtime)
+		dso__set_runtime(process->jit, process->runtime);
+}
+
 static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *desc)
 {
 	struct thread *thread = machine__thread(machine, desc->pid, tid);
 	struct process *process;
+	int ret;
 
 	if (!thread)
 		return -ENOMEM;
@@ -144,6 +172,9 @@ static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *
 	if (process->exec_pending) {
 		maps__put(process->maps);
 		process->maps = NULL;
+		dso__put(process->jit);
+		process->jit = NULL;
+		process->runtime = NULL;
 		process->exec_pending = false;
 		process->incarnation = 0;
 	}
@@ -151,11 +182,16 @@ static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *
 		process->incarnation = ++machine->generation;
 	desc->incarnation = process->incarnation;
 	desc->started = process->started;
-	return machine__map(machine, &process->maps, desc);
+	ret = machine__map(machine, &process->maps, desc);
+	if (!ret)
+		machine__see_jit(machine, process, desc);
+	return ret;
 }
 
 static void read_mmap2_identity(struct cursor *c, u16 misc, struct dso_desc *desc)
 {
+	u32 flags;
+
 	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		u8 size = cursor__u8(c);
 		const u8 *id = cursor__bytes(c, 3 + BUILD_ID_MAX);
@@ -169,7 +205,9 @@ static void read_mmap2_identity(struct cursor *c, u16 misc, struct dso_desc *des
 		desc->ino_generation = cursor__u64(c);
 	}
 	cursor__u32(c); /* the protection */
-	desc->hugetlb = cursor__u32(c) & MAP_HUGETLB;
+	flags = cursor__u32(c);
+	desc->hugetlb = flags & MAP_HUGETLB;
+	desc->shared = flags & MAP_SHARED;
 }
 
 static int machine__mmap(struct machine *machine, const struct perf_event_header *header,
@@ -245,24 +283,33 @@ static int machine__fork(struct machine *machine, const struct perf_record_fork 
 {
 	const struct thread *parent = machine__find_thread(machine, fork->ptid);
 	char comm[TASK_COMM_LEN] = "";
+	const struct runtime *runtime = NULL;
 	struct maps *maps = NULL;
+	struct dso *jit = NULL;
 	struct thread *child;
 
 	if (parent && parent->process->pid == (s32)fork->ppid) {
 		memcpy(comm, parent->comm, sizeof(comm));
 		/* The flag marks a record made from /proc, which the child's own maps follow. */
-		if (!(fork->header.misc & PERF_RECORD_MISC_FORK_EXEC))
+		if (!(fork->header.misc & PERF_RECORD_MISC_FORK_EXEC)) {
 			maps = maps__get(parent->process->maps);
+			jit = dso__get(parent->process->jit);
+			runtime = parent->process->runtime;
+		}
 	}
 	child = threads__create(&machine->threads, fork->pid, fork->tid);
 	if (child && fork->pid == fork->tid)
 		child->process->started = fork->time;
 	if (child && comm[0])
 		memcpy(child->comm, comm, sizeof(comm));
-	if (child && !child->process->maps)
+	if (child && !child->process->maps) {
 		child->process->maps = maps;
-	else
+		child->process->jit = jit;
+		child->process->runtime = runtime;
+	} else {
 		maps__put(maps);
+		dso__put(jit);
+	}
 	return child ? 0 : -ENOMEM;
 }
 
@@ -348,6 +395,11 @@ void machine__reach(const struct machine *machine, const struct thread *thread, 
 u64 machine__kernel_generation(const struct machine *machine)
 {
 	return max(maps__generation(machine->kernel), maps__generation(machine->ksymbols));
+}
+
+bool machine__has_jit(const struct machine *machine)
+{
+	return machine->has_jit;
 }
 
 const char *machine__cgroup(const struct machine *machine, u64 id)

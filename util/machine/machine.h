@@ -49,6 +49,9 @@ void machine__reach(const struct machine *machine, const struct thread *thread, 
 /* Changes whenever a kernel address may have changed its meaning. */
 u64 machine__kernel_generation(const struct machine *machine);
 
+/* Whether any process has mapped JIT code. */
+bool machine__has_jit(const struct machine *machine);
+
 /* The path of a cgroup, which lasts as long as the machine, or NULL. */
 const char *machine__cgroup(const struct machine *machine, u64 id);
 

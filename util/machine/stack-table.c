@@ -10,7 +10,7 @@
 #include "util/base/hash.h"
 #include "util/base/idmap.h"
 #include "util/machine/callchain.h"
-#include "util/symbol/dso.h"
+#include "util/symbol/jit.h"
 
 #define CACHE_BITS 12
 #define RECENT_BITS 14
@@ -85,7 +85,8 @@ void stack_table__delete(struct stack_table *table)
 static s64 stack_table__add_location(struct stack_table *table, struct location location)
 {
 	u32 offset = location.addr % CODE_PAGE_SIZE;
-	u64 object = hash__u64((uintptr_t)location.dso ^ (u64)location.flags << 56);
+	u64 object = hash__u64((uintptr_t)location.dso ^ (u64)location.flags << 56) +
+		     (location.moment ? hash__u64(location.moment) : 0);
 	u64 hash = hash__u64(object + location.addr - offset);
 	s64 page = idmap__get_index(&table->page_ids, hash);
 
@@ -107,7 +108,16 @@ struct space {
 	struct thread *thread;
 	bool kernel;
 	u64 generation; /* 0 where nothing is mapped */
+	u64 moment;	/* of the process's JIT code, or 0 */
 };
+
+/* As JIT code changes, so does the meaning of addresses. */
+static u64 space__user_generation(const struct space *space)
+{
+	u64 generation = maps__generation(space->thread->process->maps);
+
+	return unlikely(space->moment) ? generation + hash__u64(space->moment) : generation;
+}
 
 static void space__enter(struct space *space, u64 context)
 {
@@ -116,7 +126,7 @@ static void space__enter(struct space *space, u64 context)
 	if (space->kernel)
 		space->generation = machine__kernel_generation(space->machine);
 	else if (context == PERF_CONTEXT_USER)
-		space->generation = maps__generation(space->thread->process->maps);
+		space->generation = space__user_generation(space);
 }
 
 static noinline s64 stack_table__locate_slowly(struct stack_table *table, const struct space *space,
@@ -132,6 +142,10 @@ static noinline s64 stack_table__locate_slowly(struct stack_table *table, const 
 	if (map) {
 		location.dso = map->dso;
 		location.addr = map__dso_addr(map, ip);
+		if (dso__is_jit(map->dso)) {
+			location.moment = space->moment;
+			dso__want_jit_name(map->dso, location.addr);
+		}
 	}
 	id = stack_table__add_location(table, location);
 	if (id < 0 || !map)
@@ -215,6 +229,8 @@ s64 stack_table__intern(struct stack_table *table, struct machine *machine, stru
 	s64 id, leaf;
 	u64 hash;
 
+	if (unlikely(thread->process->jit))
+		space.moment = dso__jit_moment(thread->process->jit, sample->time);
 	space__enter(&space, raw.words[0]);
 	leaf = stack_table__locate(table, &space, raw.words[1]);
 	if (nr <= SHORT_CHAIN_WORDS)
@@ -222,7 +238,7 @@ s64 stack_table__intern(struct stack_table *table, struct machine *machine, stru
 
 	raw.words[1] = 0;
 	raw.kernel_generation = machine__kernel_generation(machine);
-	raw.process_generation = maps__generation(thread->process->maps);
+	raw.process_generation = space__user_generation(&space);
 	hash = hash__bytes(&raw, offsetof(struct raw_chain, words) + nr * sizeof(u64));
 	recent = &table->recent[hash >> (64 - RECENT_BITS)];
 	if (recent->hash == hash)

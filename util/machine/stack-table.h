@@ -27,6 +27,7 @@ struct stack_table;
 struct location {
 	struct dso *dso; /* NULL where nothing is mapped */
 	u64 addr;	 /* for dso__symbol(); a caller's lies inside its call instruction */
+	u64 moment;	 /* for dso__jit_symbol(), or 0 */
 	u32 flags;
 };
 

@@ -3,6 +3,8 @@
 
 #include <linux/time64.h>
 #include <stdlib.h>
+
+#include "util/symbol/dso.h"
 #include <string.h>
 
 /*
@@ -43,6 +45,7 @@ static void threads__put_process(struct threads *threads, struct process *proces
 	if (idmap__get(&threads->processes, (u32)process->pid) == process)
 		idmap__remove(&threads->processes, (u32)process->pid);
 	maps__put(process->maps);
+	dso__put(process->jit);
 	free(process);
 }
 

@@ -19,9 +19,11 @@ struct process {
 	u64 incarnation;   /* set at its first mapping, and unlike that of any other program */
 	u64 started;	   /* the time of its latest fork or exec, or 0 */
 	bool exec_pending; /* the maps are the old program's until the new one's first */
-	struct maps *maps; /* NULL while nothing is mapped */
 	struct unwind_roots roots;
-	u64 roots_incarnation; /* the one that they are of */
+	u64 roots_incarnation;	       /* the one that they are of */
+	struct dso *jit;	       /* its JIT code, counted; or NULL */
+	const struct runtime *runtime; /* or NULL */
+	struct maps *maps;	       /* NULL while nothing is mapped */
 };
 
 /* The machine owns its threads, and forgets each a while after it has exited. */

@@ -6,7 +6,7 @@
 
 #include "util/profile/row-keys.h"
 #include "util/base/hash.h"
-#include "util/symbol/dso.h"
+#include "util/symbol/jit.h"
 
 #define INLINE_DEPTH_MAX 64
 
@@ -75,6 +75,14 @@ static const char *dso_name_of(const struct location *location)
 	return location->dso ? dso__name(location->dso) : FRAME_NAME_UNKNOWN;
 }
 
+static bool find_symbol(const struct location *location, struct symbol *symbol, struct reach *reach)
+{
+	if (!location->moment)
+		return dso__symbol_around(location->dso, location->addr, symbol, reach);
+	*reach = (struct reach){};
+	return dso__jit_symbol(location->dso, location->addr, location->moment, symbol);
+}
+
 static struct frame name_location(const struct location *location, bool with_symbol,
 				  struct reach *reach)
 {
@@ -85,7 +93,7 @@ static struct frame name_location(const struct location *location, bool with_sym
 		return (struct frame){ .function = FRAME_NAME_TRUNCATED, .flags = FRAME_MARKER };
 	if (location->flags & LOCATION_KERNEL)
 		frame.flags |= FRAME_KERNEL;
-	if (with_symbol && dso__symbol_around(location->dso, location->addr, &symbol, reach))
+	if (with_symbol && find_symbol(location, &symbol, reach))
 		frame.function = symbol.name;
 	else
 		frame.flags |= FRAME_UNKNOWN;
@@ -138,7 +146,9 @@ static s64 resolver__look_up(struct resolver *resolver, const struct location *l
 	}
 	frame = name_location(location, wanted, reach);
 	if (wanted && (resolver->lines || resolver->inlines)) {
-		nr = dso__lines(location->dso, location->addr, lines, ARRAY_SIZE(lines));
+		nr = location->moment ?
+			     dso__jit_line(location->dso, location->addr, location->moment, lines) :
+			     dso__lines(location->dso, location->addr, lines, ARRAY_SIZE(lines));
 		*reach = (struct reach){};
 	}
 	if (wanted && resolver->lines) {

@@ -17,13 +17,31 @@ static bool starts_with(const char *text, const char *prefix)
 
 static bool is_anonymous(const struct dso_desc *desc)
 {
-	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
-						"/SYSV",  "[stack",    "[heap]" };
+	static const char *const prefixes[] = { "//anon", "/dev/zero",	 "/anon_hugepage",
+						"/SYSV",  "[stack",	 "[heap]",
+						"[anon:", "[anon_shmem:" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
 		if (starts_with(desc->name, prefixes[i]))
 			return true;
 	return desc->hugetlb;
+}
+
+bool dso_desc__is_jitdump(const struct dso_desc *desc)
+{
+	const char *base = strrchr(desc->name, '/');
+
+	if (!base || !starts_with(base, "/jit-"))
+		return false;
+	base += strlen("/jit-");
+	return base[0] != '.' && !strcmp(base + strspn(base, "0123456789"), ".dump");
+}
+
+/* Code that is written through one view and run through another. A loader maps privately. */
+static bool is_double_mapped(const struct dso_desc *desc)
+{
+	return starts_with(desc->name, "/memfd:doublemapper") ||
+	       (desc->shared && !desc->build_id.size && starts_with(desc->name, "/memfd:"));
 }
 
 static enum dso_kind classify(const struct dso_desc *desc)
@@ -36,7 +54,9 @@ static enum dso_kind classify(const struct dso_desc *desc)
 		return starts_with(name, "[kernel.") || (name[0] != '/' && name[0] != '[') ?
 			       DSO_KERNEL :
 			       DSO_MODULE;
-	if (is_anonymous(desc))
+	if (dso_desc__is_jitdump(desc))
+		return DSO_JIT;
+	if (is_anonymous(desc) || is_double_mapped(desc))
 		return desc->data ? DSO_NAMELESS : DSO_JIT;
 	if (!strcmp(name, "[vdso]"))
 		return DSO_VDSO;

@@ -30,6 +30,7 @@ struct dsos *dsos__new(const struct symbol_options *options, struct notes *notes
 	dsos->downloads = downloads__new(&dsos->options, notes);
 	dsos__find_cache_dir(dsos);
 	kernel__init(&dsos->kernel, dsos->options.live);
+	jit_watch__init(&dsos->jit_watch);
 	pthread_mutex_init(&dsos->lock, NULL);
 	INIT_LIST_HEAD(&dsos->idle);
 	INIT_LIST_HEAD(&dsos->pins);
@@ -50,6 +51,7 @@ static void dsos__free(struct dsos *dsos)
 static void dso__free(struct dso *dso, bool prompt)
 {
 	errand__close(prompt, dso->evicted_fds);
+	jit__delete(dso->jit, prompt);
 	dso_names__exit(&dso->names);
 	cfi__delete(dso->cfi);
 	pthread_mutex_destroy(&dso->lock);
@@ -105,6 +107,7 @@ void dsos__delete(struct dsos *dsos)
 
 	if (!dsos)
 		return;
+	jit_watch__stop(&dsos->jit_watch);
 	pthread_mutex_lock(&dsos->lock);
 	dsos->deleted = true;
 	dsos__trim_and_unlock(dsos, &evicted);
@@ -150,7 +153,9 @@ static struct dso *dsos__add(struct dsos *dsos, const struct dso_desc *desc,
 	if (!dso)
 		return NULL;
 	dso->same_hash = idmap__get(&dsos->by_hash, hash);
-	if (idmap__set(&dsos->by_hash, hash, dso)) {
+	dso->jit = identity->key.kind == DSO_JIT ? jit__new() : NULL;
+	if ((identity->key.kind == DSO_JIT && !dso->jit) || idmap__set(&dsos->by_hash, hash, dso)) {
+		free(dso->jit);
 		free(dso);
 		return NULL;
 	}
@@ -217,7 +222,7 @@ void dso__watch(struct dso *dso)
 	pthread_mutex_unlock(&dso->dsos->lock);
 }
 
-u64 dsos__refresh(struct dsos *dsos)
+void dsos__visit_watched(struct dsos *dsos, bool (*visit)(struct dso *dso))
 {
 	ARRAY(struct dso *) watched = {};
 	struct dso *dso;
@@ -229,15 +234,22 @@ u64 dsos__refresh(struct dsos *dsos)
 	pthread_mutex_unlock(&dsos->lock);
 
 	array__for_each(item, &watched) {
-		if (dso__poll(*item))
+		if (visit(*item))
 			atomic_fetch_add(&dsos->generation, 1);
 		dso__put(*item);
 	}
 	array__exit(&watched);
+}
+
+u64 dsos__refresh(struct dsos *dsos)
+{
+	jit_watch__catch_up(&dsos->jit_watch);
+	dsos__visit_watched(dsos, dso__poll);
 	return atomic_load(&dsos->generation);
 }
 
 void dsos__settle(struct dsos *dsos)
 {
+	dsos->jit_watch.is_patient = true;
 	downloads__settle(dsos->downloads);
 }

@@ -67,6 +67,8 @@ struct dso_desc {
 	u64 started;		      /* the time of the process's latest fork or exec */
 	bool data;		      /* it is not executable */
 	bool hugetlb;		      /* MAP_HUGETLB */
+	bool shared;		      /* MAP_SHARED */
+	bool monotonic;		      /* times are on CLOCK_MONOTONIC */
 	struct dso_build_id build_id; /* the record's, else that in the recording's table */
 	u32 maj;
 	u32 min;

@@ -40,26 +40,101 @@ static void explain_kernel(const struct dso *dso, int problem)
 				"the recording is not of the running one");
 }
 
-static void explain_jit(const struct dso *dso, int problem)
+static void explain_jit_file(const struct dso *dso, const char *path, int problem,
+			     enum distrust distrust)
 {
-	const char *cause = problem == -ENOENT ? "does not exist" :
-			    problem == -ENODEV ? "is not a regular file" :
-			    problem == -EFBIG  ? "is over 1 GiB" :
-						 "cannot be read";
-	const char *fix = "Have the runtime write it, as node --perf-basic-prof does.";
+	const char *cause = problem == -ENOENT	? "does not exist" :
+			    problem == -ENODEV	? "is not a regular file" :
+			    problem == -EFBIG	? "is over 1 GiB" :
+			    problem == -EBADMSG ? "is damaged" :
+						  "cannot be read";
+	const char *fix = runtime__advice(dso->jit->runtime);
 
 	if (problem == -EFBIG)
 		fix = "That is the limit. Cut it to the lines that matter, or restart the runtime.";
 	if (problem == -EKEYREJECTED) {
-		cause = distrust__text(dso__jit_writer(dso).distrust);
+		cause = distrust__text(distrust);
 		fix = dso->dsos->options.live ?
 			      "Remove it, and have the runtime write it anew with umask 022." :
 			      "If it is the right one, put a new copy of your own in its place.";
-		if (dso__jit_writer(dso).distrust == DISTRUST_LATER)
+		if (distrust == DISTRUST_LATER)
 			fix = "If it is the right one, give --symfs /.";
+	} else if (path != dso->path) {
+		fix = problem == -ENOENT ? "Put it back, or under --symfs." : "Record again.";
 	}
-	notes__add(dso->dsos->notes, "No names for %s: %s %s. %s", dso->name, dso->path, cause,
-		   fix);
+	notes__add(dso->dsos->notes, "No names for %s: %s %s. %s", dso->name, path, cause, fix);
+}
+
+static void explain_jvm(const struct dso *dso)
+{
+	static const char *const causes[] = {
+		[JVM_SILENT] = "the JVM did not answer",
+		[JVM_UNSURE] = "the JVM has no hsperfdata file to tell whether it allows attaching",
+		[JVM_DISABLED] = "the JVM has disabled attaching",
+		[JVM_TOO_OLD] = "a JVM before 16 cannot write one",
+		[JVM_DENIED] = "only the JVM's user and root may ask for one",
+		[JVM_PATH_TAKEN] = "a link or another user's file is in the JVM's way in /tmp",
+	};
+	const struct jit *jit = dso->jit;
+	const char *cause = !dso->dsos->options.live   ? "this is a recording" :
+			    dso->dsos->options.no_jcmd ? "--no-jcmd forbids asking for one" :
+			    causes[jit->answer]	       ?:
+							 "the JVM was not ready, or ended too soon";
+
+	notes__add(dso->dsos->notes, "%s for %s: there is no fresh perf map, as %s. %s",
+		   jit->map.codes.all.nr ? "Names may be missing or out of date" : "No names",
+		   dso->name, cause,
+		   jit->answer == JVM_TOO_OLD ? "Load perf-map-agent or perf's libperf-jvmti.so." :
+						runtime__advice(jit->runtime));
+}
+
+/* Returns false once there are enough notes. */
+static bool dsos__may_explain(struct dsos *dsos)
+{
+	if (atomic_fetch_add(&dsos->nr_notes, 1) < EXPLAINED_MAX)
+		return true;
+	notes__add(dsos->notes, "More objects than those above lack names.");
+	return false;
+}
+
+bool dso__explain_jit(const struct dso *dso, bool found, bool contested)
+{
+	const struct symbol_options *options = &dso->dsos->options;
+	const struct jit *jit = dso->jit;
+	bool refused = !found && jit->map_problem && jit->map_problem != -ENOENT;
+	bool lacks_map = !found && jit->map_problem && !jit->dump_path;
+	bool bad_dump = jit->dump_problem && (!found || jit->dump.error);
+	bool cut = jit->dump_path && (options->live ? !found : jit->dump.is_cut);
+	/* A JVM that has not been asked yet, or is starting, will be in a moment. */
+	bool refuses = options->no_jcmd || jit->answer >= JVM_SILENT;
+	bool stale = dso__is_jvm(dso) && !jit->dump_path && jit->answer != JVM_HAS_AGENT &&
+		     (options->live ? (refuses && !jit->nr_snapshots) ||
+					      (!found && (refuses || jit->has_gone)) :
+				      !found);
+
+	if (!(refused || lacks_map || bad_dump || cut || stale || contested))
+		return false;
+	if (!dsos__may_explain(dso->dsos))
+		return true;
+	if (bad_dump)
+		explain_jit_file(dso, jit->dump_path, jit->dump_problem, jit->dump_distrust);
+	else if (stale && !refused)
+		explain_jvm(dso);
+	else if (refused || lacks_map)
+		explain_jit_file(dso, dso->path, jit->map_problem, dso__jit_writer(dso).distrust);
+	else if (cut)
+		notes__add(
+			dso->dsos->notes,
+			"Some names may be missing for %s: the process has not written all of %s. "
+			"node does so in blocks and as it exits, but names code at once with --perf-basic-prof.",
+			dso->name, jit->dump_path);
+	else
+		notes__add(
+			dso->dsos->notes,
+			"Some names may be wrong for %s: it reused addresses, and nothing tells when. "
+			"Watch it live, or record it with -k mono and a jitdump, as from node --perf-prof.",
+			dso->name);
+	return true;
 }
 
 static void explain_file(const struct dso *dso, int problem)
@@ -105,12 +180,10 @@ void dso__explain(const struct dso *dso, int problem)
 {
 	bool always = dso->key.kind == DSO_KERNEL || problem == -EPERM;
 
-	if (!always && atomic_fetch_add(&dso->dsos->nr_notes, 1) >= EXPLAINED_MAX)
-		notes__add(dso->dsos->notes, "More objects than those above lack names.");
-	else if (dso__is_kernel(dso))
+	if (!always && !dsos__may_explain(dso->dsos))
+		return;
+	if (dso__is_kernel(dso))
 		explain_kernel(dso, problem);
-	else if (dso->key.kind == DSO_JIT)
-		explain_jit(dso, problem);
 	else
 		explain_file(dso, problem);
 }

@@ -24,7 +24,11 @@
 #include "util/symbol/elf-file.h"
 #include "util/symbol/errand.h"
 #include "util/symbol/jit-map.h"
+#include "util/symbol/jit.h"
+#include "util/symbol/jitdump.h"
+#include "util/symbol/jvm.h"
 #include "util/symbol/kallsyms.h"
+#include "util/symbol/runtime.h"
 
 enum dso_kind {
 	DSO_FILE,
@@ -73,6 +77,56 @@ struct jit_writer {
 	enum distrust distrust; /* why the latest file was refused with -EKEYREJECTED */
 };
 
+#define JIT_WANTED_MAX 256
+
+/* What only the dso of JIT code has. */
+struct jit {
+	/* The processing thread writes these. */
+	const struct runtime *_Atomic runtime;
+	char *_Atomic dump_path;
+	_Atomic u64 wanted[JIT_WANTED_MAX]; /* a ring of sampled addresses */
+	_Atomic u64 nr_wanted;
+	u64 moment_from;
+	u64 moment;
+
+	atomic_int dump_fd; /* or why there is none */
+	_Atomic enum distrust dump_distrust;
+	u32 nr_ticks; /* of the thread that follows maps */
+
+	/* Those of the thread that asks JVMs. */
+	struct jvm jvm;
+	u64 first_asked; /* on the wall clock */
+	u64 asked;
+	u64 cost;
+	u64 nr_served; /* of @nr_wanted, by the latest map */
+
+	/* Under dso->lock. */
+	struct jit_map map;
+	struct jitdump dump;
+	u64 map_read;
+	bool dump_read;
+	int map_problem;
+	int dump_problem;
+	enum jvm_answer answer;
+	u32 nr_snapshots;
+	bool has_gone;
+};
+
+struct jit_watch {
+	pthread_t follower;
+	pthread_t asker;
+	bool follows;
+	atomic_bool asks;
+	atomic_bool is_patient; /* no display waits for names */
+	bool is_urgent;		/* the asker's: somebody waits for this round */
+
+	pthread_mutex_t lock; /* for changes of all that follows */
+	pthread_cond_t changed;
+	atomic_bool quit;
+	_Atomic u64 nr_urged;
+	u64 nr_heeded;
+};
+
 struct dso_names {
 	bool loaded;
 	bool noted;
@@ -84,7 +138,6 @@ struct dso_names {
 	struct layout layout;
 	struct symtab symtab;
 	struct symtab *borrowed; /* from kallsyms, in place of @symtab */
-	struct jit_map jit;
 
 	bool lines_loaded;
 	struct lines *lines;
@@ -121,6 +174,7 @@ struct dso {
 
 	pthread_mutex_t lock;
 	struct dso_names names;
+	struct jit *jit; /* NULL for other kinds */
 
 	int evicted_fds[2]; /* of its pin, between leaving the registry and being freed */
 	struct cfi *cfi;
@@ -152,6 +206,7 @@ struct dsos {
 	struct notes *notes;
 	struct downloads *downloads;
 	struct kernel kernel;
+	struct jit_watch jit_watch;
 	char cache_dir[PATH_MAX];
 	/* Of a recording. Times are on the wall clock, and 0 where they are not known. */
 	uid_t recorder;
@@ -181,6 +236,9 @@ static inline bool dso__is_overdue(const struct dso *dso, enum errand_kind kind)
 /* Has dsos__refresh() call dso__poll() from now on. */
 void dso__watch(struct dso *dso);
 
+/* Calls @visit for each dso that is watched. It returns whether names have arrived. */
+void dsos__visit_watched(struct dsos *dsos, bool (*visit)(struct dso *dso));
+
 /* describe.c */
 
 struct dso_identity {
@@ -200,7 +258,13 @@ void dso_identity__name(const struct dso_identity *identity, const struct kernel
 /* The kernel symbol whose address is in the key of the kernel's dso. */
 const char *dso__reference_symbol(const struct dso *dso);
 
+/* Whether this is the mapping by which a process announces its jitdump. */
+bool dso_desc__is_jitdump(const struct dso_desc *desc);
+
 /* names.c */
+
+/* Takes dso->lock once the symbols are loaded. Returns false, without it, if @dso is slow. */
+bool dso__lock_symbols(struct dso *dso);
 
 /* Picks up names that have arrived, and returns whether any had. */
 bool dso__poll(struct dso *dso);
@@ -211,7 +275,40 @@ void dso_names__exit(struct dso_names *names);
 /* Adds the note on why an address in @dso has no name. */
 void dso__explain(const struct dso *dso, int problem);
 
+/* The same for JIT code, where an address that was @found may be in doubt. Returns whether it did. */
+bool dso__explain_jit(const struct dso *dso, bool found, bool contested);
+
+/* jit.c */
+
+struct jit *jit__new(void);
+void jit__delete(struct jit *jit, bool prompt);
+bool dso__is_jvm(const struct dso *dso);
+
+/* Reads what is new, under dso->lock, and returns whether anything was. */
+bool dso__load_jit(struct dso *dso);
+
+/* Whether an address that was wanted since the last call has no name. */
+bool dso__lacks_jit_names(struct dso *dso);
+void dso__take_answer(struct dso *dso, enum jvm_answer answer, bool has_gone);
+
+/* jit-watch.c */
+
+void jit_watch__init(struct jit_watch *watch);
+
+/* Starts the threads that do not run yet. For the processing thread. */
+void jit_watch__start(struct dsos *dsos, bool for_jvm);
+
+/* Unless a display waits, gives JVMs a short time to name the samples so far. */
+void jit_watch__catch_up(struct jit_watch *watch);
+void jit_watch__stop(struct jit_watch *watch);
+
 /* jit-find.c */
+
+/* An errand that opens the jitdump, unless it is open. */
+void dso__pin_jitdump(struct dso *dso, void *unused);
+
+/* Whether the process still runs, and if so its @start_tick. */
+bool dso__writer_runs(struct dso *dso, u64 *start_tick);
 
 /* Returns a descriptor of the perf-PID.map of @dso. */
 int dso__open_jit_map(struct dso *dso);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Finding the perf-PID.map that a process wrote. Anyone can put a file at that path, and
+ * Finding the perf map and the jitdump that a process wrote. Anyone can put a file there, and
  * pids are used again, so the file must fit what is known of the process: its user and age.
  */
 #include <errno.h>
@@ -108,7 +108,8 @@ static int writer__judge(struct jit_writer *writer, int fd, u64 margin)
 	return -EKEYREJECTED;
 }
 
-static int dso__search_jit_map(const struct dso *dso, struct jit_writer *writer)
+/* Opens the jitdump at @dump, or without one the perf map. */
+static int dso__search_jit_file(const struct dso *dso, struct jit_writer *writer, const char *dump)
 {
 	const struct symbol_options *options = &dso->dsos->options;
 	u64 margin = options->live ? LIVE_MARGIN_NS : REPLAY_MARGIN_NS;
@@ -118,7 +119,7 @@ static int dso__search_jit_map(const struct dso *dso, struct jit_writer *writer)
 
 	/* The user vouches for --symfs, whose files have the owner and age of a copy. */
 	if (!options->live && options->symfs) {
-		snprintf(path, sizeof(path), "%s%s", options->symfs, dso->path);
+		snprintf(path, sizeof(path), "%s%s", options->symfs, dump ?: dso->path);
 		fd = file__open_no_link(0, path);
 		if (fd != -ENOENT)
 			return fd < 0 ? writer__judge(writer, fd, 0) : fd;
@@ -126,11 +127,11 @@ static int dso__search_jit_map(const struct dso *dso, struct jit_writer *writer)
 	inner = dso__see_writer(dso, writer);
 	if (inner && options->live) {
 		snprintf(path, sizeof(path), "/tmp/perf-%d.map", inner);
-		fd = file__open_no_link(dso->key.pid, path);
+		fd = file__open_no_link(dso->key.pid, dump ?: path);
 	}
 	/* The process has gone, or a tool outside its namespaces writes the map. */
 	if (fd < 0 && fd != -ELOOP)
-		fd = file__open_no_link(0, dso->path);
+		fd = file__open_no_link(0, dump ?: dso->path);
 	return writer__judge(writer, fd, margin);
 }
 
@@ -144,16 +145,44 @@ struct jit_writer dso__jit_writer(const struct dso *dso)
 	return writer;
 }
 
+static void dso__set_jit_writer(struct dso *dso, const struct jit_writer *writer)
+{
+	pthread_mutex_lock(&dso->dsos->lock);
+	if (writer->seen || !dso->writer.seen)
+		dso->writer = *writer;
+	pthread_mutex_unlock(&dso->dsos->lock);
+}
+
+bool dso__writer_runs(struct dso *dso, u64 *start_tick)
+{
+	struct jit_writer writer = dso__jit_writer(dso);
+	bool runs = dso__see_writer(dso, &writer);
+
+	dso__set_jit_writer(dso, &writer);
+	*start_tick = writer.start_tick;
+	return runs;
+}
+
 static int dso__find_jit_map(struct dso *dso)
 {
 	struct jit_writer writer = dso__jit_writer(dso);
-	int fd = dso__search_jit_map(dso, &writer);
+	int fd = dso__search_jit_file(dso, &writer, NULL);
 
-	pthread_mutex_lock(&dso->dsos->lock);
-	if (writer.seen || !dso->writer.seen)
-		dso->writer = writer;
-	pthread_mutex_unlock(&dso->dsos->lock);
+	dso__set_jit_writer(dso, &writer);
 	return fd;
+}
+
+void dso__pin_jitdump(struct dso *dso, void *unused __maybe_unused)
+{
+	struct jit_writer writer = dso__jit_writer(dso);
+	int fd, old = dso->jit->dump_fd;
+
+	if (old >= 0)
+		return;
+	fd = dso__search_jit_file(dso, &writer, dso->jit->dump_path);
+	dso->jit->dump_distrust = writer.distrust;
+	if (!atomic_compare_exchange_strong(&dso->jit->dump_fd, &old, fd) && fd >= 0)
+		close(fd);
 }
 
 int dso__open_jit_map(struct dso *dso)

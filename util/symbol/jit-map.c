@@ -24,6 +24,7 @@ static int jit_map__add_line(void *context, const char *line, const char *end)
 {
 	struct jit_map *map = context;
 	char text[FILE_LINE_MAX + 1];
+	struct jit_code *old;
 	const char *name;
 	u64 start, size;
 
@@ -33,9 +34,16 @@ static int jit_map__add_line(void *context, const char *line, const char *end)
 		return 0;
 	*(char *)mempcpy(text, line, end - line) = '\0';
 	name = intern__string(&map->strings, text);
-	if (!name || array__push(&map->names, name))
+	if (!name)
 		return -ENOMEM;
-	return ranges__add(&map->ranges, start, start + size, map->names.nr - 1);
+	/* A file that is written anew mostly says the same again. */
+	old = jit_codes__last_at(&map->codes, start, size);
+	if (old && old->name == name && old->until == map->now) {
+		old->until = JIT_FOREVER;
+		return 0;
+	}
+	return jit_codes__add(&map->codes,
+			      (struct jit_code){ start, size, map->since, .name = name });
 }
 
 int jit_map__update(struct jit_map *map, int fd, bool growing)
@@ -48,36 +56,31 @@ int jit_map__update(struct jit_map *map, int fd, bool growing)
 	if (fstat(fd, &st))
 		return -errno;
 	if (st.st_ino != map->inode || jit_map__hash_tail(map, fd) != map->tail_hash) {
-		restarted = map->names.nr;
-		map->ranges.all.nr = map->names.nr = map->offset = map->tail_hash = 0;
+		restarted = map->codes.all.nr;
+		array__for_each(code, &map->codes.all)
+			if (code->until == JIT_FOREVER)
+				code->until = map->now;
+		map->offset = map->tail_hash = 0;
 		map->inode = st.st_ino;
 	}
 	if ((u64)st.st_size == map->offset)
 		return restarted;
 	if ((u64)st.st_size > JIT_MAP_SIZE_MAX)
 		return -EFBIG;
-	known = map->names.nr;
+	known = map->codes.all.nr;
 	ret = file__read_lines(fd, &map->offset, growing, jit_map__add_line, map);
 	map->tail_hash = jit_map__hash_tail(map, fd);
-	if (map->names.nr == known)
-		return ret ?: restarted;
-	ranges__sort(&map->ranges);
-	return ret ?: 1;
+	return ret ?: restarted || map->codes.all.nr != known;
 }
 
-bool jit_map__find(const struct jit_map *map, u64 addr, struct symbol *symbol)
+const struct jit_code *jit_map__code(const struct jit_map *map, u64 addr, u64 time)
 {
-	const struct range *range = ranges__find(&map->ranges, addr);
-
-	if (range)
-		*symbol = (struct symbol){ map->names.items[range->value], range->start,
-					   range->end - range->start };
-	return range;
+	return jit_codes__find(&map->codes, addr, time) ?:
+		       jit_codes__find_next(&map->codes, addr, time);
 }
 
 void jit_map__exit(struct jit_map *map)
 {
-	ranges__exit(&map->ranges);
-	array__exit(&map->names);
+	jit_codes__exit(&map->codes);
 	intern__exit(&map->strings);
 }

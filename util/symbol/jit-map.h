@@ -3,8 +3,7 @@
 #define XTOP_SYMBOL_JIT_MAP_H
 
 #include "util/base/intern.h"
-#include "util/symbol/dso.h"
-#include "util/symbol/ranges.h"
+#include "util/symbol/jit-code.h"
 
 /*
  * A perf-PID.map file: lines of START SIZE NAME, to which a JIT compiler keeps
@@ -12,8 +11,10 @@
  * replaced. A zeroed struct is an empty map. One thread at a time.
  */
 struct jit_map {
-	struct ranges ranges; /* whose values index @names */
-	ARRAY(const char *) names;
+	u64 since; /* the caller's to set: the time from which the lines read next count */
+	u64 now;   /* likewise: the time at which those of a file that was rewritten end */
+
+	struct jit_codes codes;
 	struct intern strings; /* each name once, however often the file is rewritten */
 	u64 inode;
 	u64 offset;    /* of the first line not yet read */
@@ -29,7 +30,9 @@ struct jit_map {
  * may end in half a line. Names that were handed out stay valid.
  */
 int jit_map__update(struct jit_map *map, int fd, bool growing);
-bool jit_map__find(const struct jit_map *map, u64 addr, struct symbol *symbol);
+
+/* What was at @addr at @time. A line may be written late, so else the next there; or NULL. */
+const struct jit_code *jit_map__code(const struct jit_map *map, u64 addr, u64 time);
 void jit_map__exit(struct jit_map *map);
 
 #endif /* XTOP_SYMBOL_JIT_MAP_H */

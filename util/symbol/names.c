@@ -134,18 +134,6 @@ static int dso__load_kernel(struct dso *dso)
 	return problem && dso__load_elf(dso, true) ? problem : 0;
 }
 
-/* Returns whether the map changed. */
-static bool dso__load_jit_map(struct dso *dso)
-{
-	int ret, fd = dso__open_jit_map(dso);
-
-	ret = fd < 0 ? fd : jit_map__update(&dso->names.jit, fd, dso->dsos->options.live);
-	if (fd >= 0)
-		close(fd);
-	dso->names.problem = ret < 0 && !dso->names.jit.names.nr ? ret : 0;
-	return ret > 0;
-}
-
 static void dso__load(struct dso *dso)
 {
 	struct dso_names *names = &dso->names;
@@ -153,7 +141,7 @@ static void dso__load(struct dso *dso)
 	names->loaded = true;
 	symtab__clear(&names->symtab);
 	if (dso->key.kind == DSO_JIT) {
-		dso__load_jit_map(dso);
+		dso__load_jit(dso);
 		if (dso->dsos->options.live)
 			dso__watch(dso);
 	} else if (dso__is_kernel(dso)) {
@@ -171,15 +159,16 @@ static void load_symbols(struct dso *dso, void *data __maybe_unused)
 	pthread_mutex_unlock(&dso->lock);
 }
 
+bool dso__lock_symbols(struct dso *dso)
+{
+	return dso__lock_loaded(dso, &dso->names.loaded, load_symbols);
+}
+
 static bool dso__find(struct dso *dso, u64 addr, struct symbol *symbol, struct reach *reach)
 {
 	struct dso_names *names = &dso->names;
 	u64 vaddr;
 
-	if (dso->key.kind == DSO_JIT) {
-		*reach = (struct reach){};
-		return jit_map__find(&names->jit, addr, symbol);
-	}
 	for (u32 i = 0; i < names->layout.nr; i++)
 		reach__stop_at_ends(reach, addr, names->layout.segments[i].addr,
 				    names->layout.segments[i].size);
@@ -203,7 +192,11 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 		reach__stop_at_ends(reach, addr, symbol->start, symbol->size);
 		return addr - symbol->start < symbol->size;
 	}
-	if (!dso__lock_loaded(dso, &names->loaded, load_symbols))
+	if (dso->key.kind == DSO_JIT) {
+		*reach = (struct reach){};
+		return dso__jit_symbol(dso, addr, 0, symbol);
+	}
+	if (!dso__lock_symbols(dso))
 		return false;
 	found = dso__find(dso, addr, symbol, reach);
 	if (!found && names->problem && !names->awaited && !names->noted) {
@@ -217,7 +210,7 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 static void poll_jit_map(struct dso *dso, void *changed)
 {
 	pthread_mutex_lock(&dso->lock);
-	*(bool *)changed = dso__load_jit_map(dso);
+	*(bool *)changed = dso__load_jit(dso);
 	pthread_mutex_unlock(&dso->lock);
 }
 
@@ -308,6 +301,8 @@ int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 	int nr = 0;
 	u64 vaddr;
 
+	if (dso->key.kind == DSO_JIT)
+		return dso__jit_line(dso, addr, 0, lines);
 	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL ||
 	    !dso__lock_loaded(dso, &names->lines_loaded, load_lines))
 		return 0;
@@ -339,6 +334,8 @@ uid_t dso__lines_author(struct dso *dso)
 {
 	uid_t author;
 
+	if (dso->key.kind == DSO_JIT)
+		return TRUST_NOBODY;
 	if (!dso__lock(dso))
 		return TRUST_NOBODY;
 	author = dso->names.lines_author;
@@ -414,7 +411,6 @@ ssize_t dso__read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct
 void dso_names__exit(struct dso_names *names)
 {
 	symtab__exit(&names->symtab);
-	jit_map__exit(&names->jit);
 	lines__delete(names->lines);
 	go_table__delete(names->go_lines);
 }

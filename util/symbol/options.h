@@ -13,8 +13,9 @@ struct symbol_options {
 	/* Counts the times that the user has asked to stop; a wait for downloads ends at the next. */
 	unsigned int (*nr_interrupts)(void);
 	bool no_demangle;
-	bool live;   /* the processes and the kernel are the ones running now */
-	bool prompt; /* a call gives up on a file that hangs; see dso__is_slow() */
+	bool no_jcmd; /* no JVM is asked for its perf map */
+	bool live;    /* the processes and the kernel are the ones running now */
+	bool prompt;  /* a call gives up on a file that hangs; see dso__is_slow() */
 };
 
 #endif /* XTOP_SYMBOL_OPTIONS_H */

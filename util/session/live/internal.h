@@ -85,6 +85,7 @@ struct live {
 	struct live_source source;
 	u64 tick_ns;
 	u64 resize_tick_ns; /* the same, for live__resize() */
+	bool has_jit;	    /* a process has mapped JIT code */
 	struct live_round round;
 	struct live_call call;
 	struct live_stats stats;

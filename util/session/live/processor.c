@@ -297,6 +297,10 @@ static void live__publish(struct live *live, u64 horizon)
 	live->stats.samples = processor->samples;
 	live->stats.throttles = processor->throttles;
 	live->stats.time = horizon;
+	if (!live->has_jit && machine__has_jit(processor->pipeline->machine)) {
+		live->has_jit = true;
+		eventfd_write(live->wake_fd, 1);
+	}
 	live->taken_bytes = 0;
 	pthread_mutex_unlock(&live->lock);
 }

@@ -16,6 +16,8 @@
 #define HORIZON_LAG_NS (10 * NSEC_PER_MSEC)
 /* A round that found tracking records is followed by one whose horizon is past them. */
 #define FOLLOW_UP_NS (HORIZON_LAG_NS + 5 * NSEC_PER_MSEC)
+/* The names of JIT code must be fetched while they hold, so its samples cannot wait in a ring. */
+#define JIT_TICK_NS (100 * NSEC_PER_MSEC)
 #define REFRESH_PERIOD_NS (200 * NSEC_PER_MSEC)
 /* Samples stay in their rings once the filling queue has this much; tracking records at twice it. */
 #define QUEUE_BOUND ((size_t)64 << 20)
@@ -197,6 +199,8 @@ static int reader__run_round(struct reader *reader)
 	reader->next_tick = live->tick_ns ? now + live->tick_ns : FD_NO_DEADLINE;
 	if (live->resize_tick_ns)
 		reader->next_tick = min(reader->next_tick, now + live->resize_tick_ns);
+	if (live->has_jit)
+		reader->next_tick = min_t(u64, reader->next_tick, now + JIT_TICK_NS);
 	live->round.ready = true;
 	live->round.last = reader->last && !ret;
 	pthread_mutex_unlock(&live->lock);
