@@ -32,6 +32,11 @@ test_every_linker_layout_is_named() {
 	done
 }
 
+# perf does not tell overloads apart.
+without_parameters() {
+	perl -pe 's/(\((?:[^()]|(?1))*\))+( const| volatile| &+)*$//' | sort -u
+}
+
 test_names_equal_perfs_at_every_symbol_of_real_libraries() {
 	local name file delta vaddr
 
@@ -46,9 +51,9 @@ test_names_equal_perfs_at_every_symbol_of_real_libraries() {
 				printf 'sample %x\n' $((0x$vaddr + delta))
 			done
 		} | generate
-		perf script -i perf.data -F ip,sym | sed -E 's/^ *[0-9a-f]+ //' | sort -u >want
+		perf script -i perf.data -F ip,sym | sed -E 's/^ *[0-9a-f]+ //' | without_parameters >want
 		run 0 "$XTOP" report -i perf.data --format json --sort sym
-		jq -r '.events[0].rows[].sym' out | sort -u >got
+		jq -r '.events[0].rows[].sym' out | without_parameters >got
 		[ "$(wc -l <want)" -gt 1000 ] || fail "perf named too little of $name"
 		diff want got
 	done
@@ -234,13 +239,28 @@ generate_inner_hit() {
 test_inlines_and_lines_come_from_every_form_of_dwarf() {
 	local flags
 
-	for flags in -gdwarf-4 -gdwarf-5 -gz -flto; do
+	for flags in -gdwarf-4 -gdwarf-5 -gz -gsplit-dwarf '-gsplit-dwarf -gdwarf-4' -flto; do
+		# shellcheck disable=SC2086
 		build_spin app hot $flags
 		generate_inner_hit app
 		assert_inlined
 	done
 	objcopy --remove-section .debug_aranges app
 	assert_inlined
+	objcopy --compress-debug-sections=zstd app
+	assert_inlined
+}
+
+test_a_dwo_file_of_another_build_or_a_fifo_gives_no_inlines() {
+	build_spin app other -gsplit-dwarf
+	mv app-spin.dwo other.dwo
+	build_spin app hot -gsplit-dwarf
+	generate_inner_hit app
+	mv other.dwo app-spin.dwo
+	assert_rows "app hot" --inline
+	rm app-spin.dwo
+	mkfifo app-spin.dwo
+	assert_rows "app hot" --inline
 }
 
 test_inlines_come_from_a_debug_file_that_dwz_shared() {

@@ -97,6 +97,25 @@ test_running_kallsyms_names_only_the_running_kernel() {
 	assert_match err 'not of the running one.*--kallsyms or --vmlinux'
 }
 
+test_without_a_build_id_only_the_same_boot_names_the_kernel() {
+	local text ip moved start
+
+	need_root "to see kernel addresses"
+	text=$(running_address _stext)
+	ip=$(running_address vfs_read 4)
+	moved=$(running_address _stext 0x200000)
+	generate "arch $(uname -m)" "release $(uname -r)" "kmap $moved 4000000 $moved - ${KERNEL}_stext" \
+		"ksample $(running_address vfs_read 0x200004)"
+	assert_rows "$KERNEL [unknown]"
+	for start in "$text 4000000 $text" '0 0 0'; do
+		generate "arch $(uname -m)" "release $(uname -r)" "kmap $start - ${KERNEL}_stext" "ksample $ip"
+		assert_rows "$KERNEL vfs_read"
+		touch -d 2020-01-01 perf.data
+		assert_rows "$KERNEL [unknown]"
+		assert_match err 'of another boot'
+	done
+}
+
 test_hidden_addresses_are_explained() {
 	printf '0000000000000000 T %s\n' _text schedule >kallsyms
 	generate "kmap 0 0 0 - ${KERNEL}_text" 'ksample ffffffff81000210'

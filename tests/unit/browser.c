@@ -96,6 +96,11 @@ TEST(source_with_crlf_and_a_byte_order_mark_reads_clean_and_a_fifo_is_left_alone
 	EXPECT_EQ(NULL, sources__line(&sources, path, 4));
 	sources__exit(&sources);
 
+	sources__init(&sources);
+	sources.built = 1;
+	EXPECT_STREQ(SOURCE_EDITED, sources__line(&sources, path, 1));
+	sources__exit(&sources);
+
 	unlink(path);
 	ASSERT_EQ(0, mkfifo(path, 0600));
 	EXPECT_EQ(NULL, sources__line(&sources, path, 1));

@@ -160,6 +160,70 @@ static void machine__see_jit(struct machine *machine, struct process *process,
 		dso__set_runtime(process->jit, process->runtime);
 }
 
+static bool is_memory(const struct dso_desc *desc)
+{
+	static const char *const marks[] = { "//anon", "/anon_hugepage", "/dev/zero",
+					     "/memfd:", "/libhugetlbfs." };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (strstr(desc->name, marks[i]))
+			return true;
+	return desc->hugetlb;
+}
+
+/*
+ * A program moves its text onto huge pages by mapping a copy over it, so the text keeps its
+ * names. A library's does not: it may have been unloaded, of which no record tells.
+ */
+static int machine__map_around_text(struct machine *machine, struct process *process,
+				    const struct dso_desc *desc)
+{
+	struct dso_desc below = *desc, above = *desc;
+	u64 end = desc->start + desc->size;
+	int ret = 0;
+
+	below.size = process->text_start - desc->start;
+	above.start = process->text_end;
+	above.size = end - above.start;
+	above.pgoff += above.start - desc->start;
+	if (desc->start < process->text_start)
+		ret = machine__map(machine, &process->maps, &below);
+	if (!ret && end > process->text_end)
+		ret = machine__map(machine, &process->maps, &above);
+	return ret;
+}
+
+/* A recorder that attached after the move saw the two ends of the text, and the copy between. */
+static int machine__join_text(struct machine *machine, struct process *process, u64 start)
+{
+	const struct map *head = maps__find(process->maps, process->text_start);
+	const struct map *copy = maps__find(process->maps, process->text_end);
+	const struct map *tail = maps__find(process->maps, start);
+	struct map whole;
+
+	if (!head || !copy || !tail || copy->end != start || head->dso != tail->dso ||
+	    map__dso_addr(head, start) != tail->offset)
+		return 0;
+	whole = *head;
+	whole.end = process->text_end = tail->end;
+	return maps__replace(&process->maps, &whole, ++machine->generation);
+}
+
+static int machine__map_process(struct machine *machine, struct process *process,
+				struct dso_desc *desc)
+{
+	u64 end = desc->start + desc->size;
+
+	if (desc->start < process->text_end && end > process->text_start && is_memory(desc))
+		return machine__map_around_text(machine, process, desc);
+	if (!process->text_end && !desc->data && desc->name[0] == '/' && !is_memory(desc)) {
+		process->text_start = desc->start;
+		process->text_end = end;
+	}
+	return machine__map(machine, &process->maps, desc) ?:
+		       machine__join_text(machine, process, desc->start);
+}
+
 static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *desc)
 {
 	struct thread *thread = machine__thread(machine, desc->pid, tid);
@@ -177,12 +241,13 @@ static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *
 		process->runtime = NULL;
 		process->exec_pending = false;
 		process->incarnation = 0;
+		process->text_start = process->text_end = 0;
 	}
 	if (!process->incarnation)
 		process->incarnation = ++machine->generation;
 	desc->incarnation = process->incarnation;
 	desc->started = process->started;
-	ret = machine__map(machine, &process->maps, desc);
+	ret = machine__map_process(machine, process, desc);
 	if (!ret)
 		machine__see_jit(machine, process, desc);
 	return ret;
@@ -287,6 +352,8 @@ static int machine__fork(struct machine *machine, const struct perf_record_fork 
 	struct maps *maps = NULL;
 	struct dso *jit = NULL;
 	struct thread *child;
+	u64 text_start = parent ? parent->process->text_start : 0;
+	u64 text_end = parent ? parent->process->text_end : 0;
 
 	if (parent && parent->process->pid == (s32)fork->ppid) {
 		memcpy(comm, parent->comm, sizeof(comm));
@@ -303,6 +370,8 @@ static int machine__fork(struct machine *machine, const struct perf_record_fork 
 	if (child && comm[0])
 		memcpy(child->comm, comm, sizeof(comm));
 	if (child && !child->process->maps) {
+		child->process->text_start = maps ? text_start : 0;
+		child->process->text_end = maps ? text_end : 0;
 		child->process->maps = maps;
 		child->process->jit = jit;
 		child->process->runtime = runtime;

@@ -24,6 +24,7 @@ struct process {
 	struct dso *jit;	       /* its JIT code, counted; or NULL */
 	const struct runtime *runtime; /* or NULL */
 	struct maps *maps;	       /* NULL while nothing is mapped */
+	u64 text_start, text_end;      /* of the program, which is the first file that it maps */
 };
 
 /* The machine owns its threads, and forgets each a while after it has exited. */

@@ -6,11 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/base/decoder.h"
 #include "util/base/trust.h"
 
 struct source_file {
 	char *text;
+	bool edited;
 	ARRAY(const char *) lines;
 };
 
@@ -53,11 +55,15 @@ static char *read_regular_file(const char *path, uid_t author)
 	return text;
 }
 
-static void source_file__load(struct source_file *file, const char *path, uid_t author)
+static void source_file__load(struct source_file *file, const char *path,
+			      const struct sources *sources)
 {
 	char *rest, *line;
+	struct stat st;
 
-	file->text = read_regular_file(path, author);
+	file->text = read_regular_file(path, sources->author);
+	file->edited = file->text && sources->built && !stat(path, &st) &&
+		       st.st_mtim.tv_sec * (u64)NSEC_PER_SEC + st.st_mtim.tv_nsec > sources->built;
 	for (rest = file->text; rest;) {
 		char *end = strpbrk(rest, "\r\n");
 		bool is_pair = end && end[0] == '\r' && end[1] == '\n';
@@ -83,6 +89,8 @@ const char *sources__line(struct sources *sources, const char *path, u32 line)
 		return NULL;
 	file = intern__value(&sources->files, id);
 	if (added)
-		source_file__load(file, path, sources->author);
+		source_file__load(file, path, sources);
+	if (file->edited)
+		return SOURCE_EDITED;
 	return line && line <= file->lines.nr ? file->lines.items[line - 1] : NULL;
 }

@@ -11,7 +11,11 @@
 struct sources {
 	struct intern files;
 	uid_t author; /* who named the files: only what they can read is read */
+	u64 built;    /* when the program was, on the wall clock; or 0 */
 };
+
+/* Stands for each line of a file that may no longer be what was compiled. */
+#define SOURCE_EDITED "(the file is newer than the program)"
 
 /* Larger files are not read. */
 #define SOURCE_SIZE_MAX (32 << 20)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "util/profile/annotate-source.h"
-#include "util/symbol/dso.h"
+#include "util/symbol/srcline.h"
 
 #define TEXT_MAX 1024
 #define MNEMONIC_WIDTH 7
@@ -18,7 +18,7 @@ struct builder {
 	struct symbol symbol;
 	u64 vaddr_bias; /* from an address in the dso to objdump's */
 	struct sources sources;
-	struct source_line last;
+	struct srcline last;
 	bool failed;
 };
 
@@ -40,18 +40,21 @@ static __printf(2, 3) const char *builder__text(struct builder *builder, const c
 
 static void builder__add_source(struct builder *builder, struct annotation_line *line)
 {
-	const struct source_line *last = &builder->last;
-	struct source_line now;
+	struct source_line lines[INLINE_DEPTH_MAX];
+	int nr = dso__lines(builder->dso, line->addr, lines, INLINE_DEPTH_MAX);
+	struct lines_origin origin;
+	struct srcline now;
 	const char *text;
 
-	if (dso__lines(builder->dso, line->addr, &now, 1) < 1 || !now.file || !now.line)
-		return;
-	if (now.line == last->line && !strcmp(now.file, last->file))
+	if (!srcline__spell(&now, lines, nr) || !lines->line ||
+	    !strcmp(now.text, builder->last.text))
 		return;
 	builder->last = now;
-	line->place = builder__text(builder, "%s:%u", basename(now.file), now.line);
-	builder->sources.author = dso__lines_author(builder->dso);
-	text = sources__line(&builder->sources, now.file, now.line);
+	line->place = builder__text(builder, "%s", now.text);
+	origin = dso__lines_origin(builder->dso);
+	builder->sources.author = origin.author;
+	builder->sources.built = origin.built;
+	text = sources__line(&builder->sources, lines->file, lines->line);
 	if (text)
 		line->source = builder__text(builder, "%s", text);
 }

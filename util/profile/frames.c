@@ -62,11 +62,13 @@ s64 frames__add(struct frames *frames, const struct frame *frame)
 	key.dso = frame->dso;
 	key.file = frame->file;
 	key.build_id = frame->build_id;
+	key.srcline = frame->srcline;
 	key.address = frame->address;
 	key.line = frame->line;
 	key.flags = frame->flags;
 	if (!frames__own(frames, &key.function) || !frames__own(frames, &key.dso) ||
-	    !frames__own(frames, &key.file) || !frames__own(frames, &key.build_id))
+	    !frames__own(frames, &key.file) || !frames__own(frames, &key.build_id) ||
+	    !frames__own(frames, &key.srcline))
 		return -ENOMEM;
 	return intern__add(&frames->frames, &key, sizeof(key), NULL);
 }

@@ -18,6 +18,7 @@ struct frame {
 	const char *dso;      /* NULL where it is not known, as is the file */
 	const char *file;
 	const char *build_id; /* of the dso, in hexadecimal; only where lines were asked for */
+	const char *srcline;  /* as --sort srcline shows it, with LINES_OF_INSTRUCTION; or NULL */
 	u64 address;	      /* tells apart frames that read the same; usually 0 */
 	u32 line;
 	u32 flags;

@@ -3,12 +3,12 @@
 
 #include <errno.h>
 #include <linux/kernel.h>
+#include <stdio.h>
 
 #include "util/profile/row-keys.h"
 #include "util/base/hash.h"
 #include "util/symbol/jit.h"
-
-#define INLINE_DEPTH_MAX 64
+#include "util/symbol/srcline.h"
 
 /* The names of a location are a frame's id, or this bit and an index in inlined. */
 #define NAMES_INLINED (1U << 31)
@@ -49,16 +49,21 @@ static s64 resolver__add_frame(struct resolver *resolver, const struct frame *fr
 	return id;
 }
 
-/* Appends the functions that were inlined at a location, given the frame that holds them. */
+/* Appends the inlined functions among the @nr @lines, given the frame that holds them. */
 static int resolver__add_inlined(struct resolver *resolver, const struct frame *holder,
 				 const struct source_line *lines, int nr)
 {
-	for (int i = 0; i < nr; i++) {
+	struct srcline srcline;
+
+	for (int i = 0; i < nr - 1; i++) {
 		struct frame frame = {
 			.function = lines[i].function ?: FRAME_NAME_UNKNOWN,
 			.dso = holder->dso,
 			.build_id = holder->build_id,
 			.file = resolver->lines ? lines[i].file : NULL,
+			.srcline = resolver->lines == LINES_OF_INSTRUCTION ?
+					   srcline__spell(&srcline, lines + i, nr - i) :
+					   NULL,
 			.line = resolver->lines ? lines[i].line : 0,
 			.flags = (holder->flags & FRAME_KERNEL) | FRAME_INLINED,
 		};
@@ -127,6 +132,23 @@ static s64 resolver__add_placeholder(struct resolver *resolver, const struct loc
 	return frames__add(resolver->frames, &frame);
 }
 
+/* Where there is no line, perf shows the function and a decimal offset. */
+static const char *resolver__spell_offset(struct resolver *resolver,
+					  const struct location *location)
+{
+	struct symbol symbol;
+	const char *copy;
+	char *text;
+
+	if (!dso__symbol(location->dso, location->addr, &symbol) ||
+	    asprintf(&text, "%s+%llu", symbol.name,
+		     (unsigned long long)(location->addr - symbol.start)) < 0)
+		return NULL;
+	copy = frames__string(resolver->frames, text);
+	free(text);
+	return copy;
+}
+
 /* Returns the names of @location, or -ENOMEM. */
 static s64 resolver__look_up(struct resolver *resolver, const struct location *location,
 			     struct reach *reach)
@@ -135,6 +157,7 @@ static s64 resolver__look_up(struct resolver *resolver, const struct location *l
 	bool wanted = resolver__wants_symbol(resolver, location);
 	size_t first = resolver->inlined.nr;
 	struct build_id_text build_id;
+	struct srcline srcline;
 	struct frame frame;
 	int nr = 0;
 	s64 id;
@@ -160,13 +183,17 @@ static s64 resolver__look_up(struct resolver *resolver, const struct location *l
 
 		frame.file = lines[innermost ? 0 : nr - 1].file;
 		frame.line = lines[innermost ? 0 : nr - 1].line;
+		if (innermost)
+			frame.srcline = srcline__spell(&srcline, lines, nr);
 	}
+	if (wanted && resolver->lines == LINES_OF_INSTRUCTION && !frame.file)
+		frame.srcline = resolver__spell_offset(resolver, location);
 	id = resolver__add_frame(resolver, &frame);
 	if (id < 0 || nr <= 1 || !resolver->inlines)
 		return id;
 
 	if (array__push(&resolver->inlined, nr) ||
-	    resolver__add_inlined(resolver, &frame, lines, nr - 1) ||
+	    resolver__add_inlined(resolver, &frame, lines, nr) ||
 	    array__push(&resolver->inlined, id))
 		return -ENOMEM;
 	return NAMES_INLINED | first;

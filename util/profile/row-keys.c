@@ -77,6 +77,27 @@ static const char *row_keys__adopt(struct row_keys *keys, int printed, char *con
 	return copy;
 }
 
+/* A name without parameters stands for all of its overloads. */
+static bool row_keys__keeps_function(const struct row_keys *keys, const char *function)
+{
+	const char *at = keys->symbols ? strrchr(function, ')') : NULL;
+	char *plain;
+	bool kept;
+
+	if (name_list__keeps(keys->symbols, function))
+		return true;
+	if (!at || at[1 + strspn(at + 1, " &constvlaie")])
+		return false;
+	for (int depth = 1; depth && at > function;) {
+		at--;
+		depth += (*at == ')') - (*at == '(');
+	}
+	plain = strndup(function, at - function);
+	kept = plain && name_list__keeps(keys->symbols, plain);
+	free(plain);
+	return kept;
+}
+
 static s64 row_keys__place(struct row_keys *keys, const struct frame *frame)
 {
 	bool is_other = (frame->flags & FRAME_MARKER) && !strcmp(frame->function, FRAME_NAME_OTHER);
@@ -85,7 +106,7 @@ static s64 row_keys__place(struct row_keys *keys, const struct frame *frame)
 	char *text;
 
 	if (((frame->flags & FRAME_MARKER) && !is_other) || !name_list__keeps(keys->dsos, dso) ||
-	    !name_list__keeps(keys->symbols, frame->function))
+	    !row_keys__keeps_function(keys, frame->function))
 		return ROW_KEY_NONE;
 	if (sort_order__has(&keys->sort, SORT_DSO))
 		place.dso = dso;
@@ -101,8 +122,10 @@ static s64 row_keys__place(struct row_keys *keys, const struct frame *frame)
 	if (sort_order__has(&keys->sort, SORT_SRCLINE)) {
 		const char *file = frame->file ? basename(frame->file) : "??";
 
-		place.srcline = row_keys__adopt(keys, asprintf(&text, "%s:%u", file, frame->line),
-						&text);
+		place.srcline = frame->srcline ?:
+						 row_keys__adopt(keys,
+								 asprintf(&text, "%s:%u", file, frame->line),
+								 &text);
 		if (!place.srcline)
 			return -ENOMEM;
 	}

@@ -28,13 +28,14 @@ static void sink__append(const char *text, size_t len, void *opaque)
 	sink->buf->text[sink->len] = '\0';
 }
 
-static bool run_demangler(demangler_fn *demangler, const char *name, struct demangled *buf)
+static bool run_demangler(demangler_fn *demangler, const char *name, int options,
+			  struct demangled *buf)
 {
 	struct sink sink = { .buf = buf };
 
 	if (setjmp(sink.full))
 		return false;
-	return demangler(name, DMGL_NO_OPTS, sink__append, &sink) && sink.len;
+	return demangler(name, options, sink__append, &sink) && sink.len;
 }
 
 const char *demangle(const char *name, struct demangled *buf)
@@ -42,8 +43,20 @@ const char *demangle(const char *name, struct demangled *buf)
 	if (name[0] != '_')
 		return name;
 	/* Rust first, since its older names are valid C++ names too. */
-	if (run_demangler(rust_demangle_callback, name, buf) ||
-	    run_demangler(cplus_demangle_v3_callback, name, buf))
+	if (run_demangler(rust_demangle_callback, name, DMGL_NO_OPTS, buf) ||
+	    run_demangler(cplus_demangle_v3_callback, name, DMGL_NO_OPTS, buf))
 		return buf->text;
 	return name;
+}
+
+const char *demangle_signature(const char *name, struct demangled *buf)
+{
+	char *clone;
+
+	if (!run_demangler(cplus_demangle_v3_callback, name, DMGL_PARAMS | DMGL_RET_DROP, buf))
+		return NULL;
+	clone = strstr(buf->text, " [clone ");
+	if (clone)
+		*clone = '\0';
+	return buf->text;
 }

@@ -12,4 +12,7 @@ struct demangled {
 /* A C++ or Rust @name as perf prints it, without parameters, in @buf. Any other is returned as it is. */
 const char *demangle(const char *name, struct demangled *buf);
 
+/* A C++ function with its parameters and without the suffix of a clone, in @buf; or NULL. */
+const char *demangle_signature(const char *name, struct demangled *buf);
+
 #endif /* XTOP_SYMBOL_DEMANGLE_H */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/symbol/archive.h"
 #include "util/symbol/internal.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -73,6 +74,8 @@ void dso_identity__init(struct dso_identity *identity, const struct dso_desc *de
 	identity->path = desc->name;
 	switch (key->kind) {
 	case DSO_FILE:
+		key->archived = archive__is_named(desc->name);
+		key->start = key->archived ? desc->pgoff : 0;
 		key->build_id = id;
 		if (id.size)
 			break;

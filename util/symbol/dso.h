@@ -60,7 +60,7 @@ bool dso__is_slow(const struct dso *dso);
 bool dso__load_names(struct dso *dso, bool lines);
 
 struct symbol {
-	const char *name; /* demangled, without parameters */
+	const char *name; /* demangled, and without parameters unless it is overloaded */
 	u64 start;	  /* an address in the dso */
 	u64 size;
 };
@@ -84,15 +84,20 @@ struct source_line {
 
 /*
  * The source of @addr, innermost first: each inlined function, then the function
- * that holds them. Returns how many of the @max entries it filled: 0 without DWARF.
+ * that holds them. Returns how many of the @max entries it filled: 0 without lines.
  */
 int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max);
 
 /* The build id, or "" if none is known. That of a file may be known only once its names are read. */
 struct build_id_text dso__build_id_text(struct dso *dso);
 
-/* Whose word the paths of dso__lines() are: the owner of the program, or of its debug file. */
-uid_t dso__lines_author(struct dso *dso);
+/* What the paths of dso__lines() rest on. */
+struct lines_origin {
+	uid_t author; /* the owner of the program, or of its debug file */
+	u64 built;    /* when the program was written, on the wall clock; or 0 */
+};
+
+struct lines_origin dso__lines_origin(struct dso *dso);
 
 /* How to disassemble the code at an address. */
 struct dso_code {

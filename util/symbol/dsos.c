@@ -164,8 +164,8 @@ static struct dso *dsos__add(struct dsos *dsos, const struct dso_desc *desc,
 	dso->hash = hash;
 	dso->refs = 1;
 	dso->pin.fd = dso->debug_fd = -1;
-	if (dsos->options.live && desc->time)
-		dso->mapped = dsos__wall_time(dsos, desc->time);
+	if (dsos->options.live || desc->ino)
+		dso->mapped = dsos__mapped_by(dsos, desc->time);
 	dso->writer.user = dsos->recorder;
 	dso->writer.started = dsos__wall_time(dsos, desc->started);
 	memcpy(dso->path, identity->path, path_size);

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include "util/symbol/file.h"
 
@@ -16,6 +17,12 @@
 #define MAPPED_SIZE_MIN ((off_t)256 << 20)
 /* Up to this size. /proc/kcore is far larger. */
 #define MAPPED_SIZE_MAX ((off_t)64 << 30)
+/* The most that a section may unpack to. */
+#define SECTION_SIZE_MAX ((u64)4 << 30)
+
+#ifndef ELFCOMPRESS_ZSTD
+#define ELFCOMPRESS_ZSTD 2
+#endif
 
 bool layout__vaddr(const struct layout *layout, u64 addr, u64 *vaddr)
 {
@@ -119,6 +126,7 @@ int elf_file__open(int fd, struct elf_file **opened)
 	pthread_once(&once, init_libelf);
 	mapped = !fstat(fd, &st) && st.st_size >= MAPPED_SIZE_MIN && st.st_size <= MAPPED_SIZE_MAX;
 	file->fd = fd;
+	file->archive_fd = -1;
 	file->elf = elf_begin(fd, mapped ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
 	if (elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->ehdr)) {
 		elf_file__close(file);
@@ -138,7 +146,9 @@ void elf_file__detach(struct elf_file *file)
 		return;
 	elf_cntl(file->elf, ELF_C_FDDONE);
 	close(file->fd);
-	file->fd = -1;
+	if (file->archive_fd >= 0)
+		close(file->archive_fd);
+	file->fd = file->archive_fd = -1;
 }
 
 void elf_file__close(struct elf_file *file)
@@ -147,7 +157,51 @@ void elf_file__close(struct elf_file *file)
 		return;
 	elf_file__detach(file);
 	elf_end(file->elf);
+	array__for_each(bytes, &file->unpacked)
+		free(*bytes);
+	array__exit(&file->unpacked);
 	free(file);
+}
+
+static void elf_file__unpack_section(struct elf_file *file, Elf_Scn *scn, u64 size)
+{
+	size_t header = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+	Elf_Data *raw = elf_rawdata(scn, NULL), *data = elf_getdata(scn, NULL);
+	void *bytes = size <= SECTION_SIZE_MAX ? malloc(size) : NULL;
+	GElf_Shdr shdr;
+
+	if (!bytes || !raw || !data || !gelf_getshdr(scn, &shdr) ||
+	    ZSTD_decompress(bytes, size, (u8 *)raw->d_buf + header, raw->d_size - header) != size ||
+	    array__push(&file->unpacked, bytes)) {
+		free(bytes);
+		return;
+	}
+	data->d_buf = bytes;
+	data->d_size = size;
+	data->d_type = ELF_T_BYTE;
+	shdr.sh_flags &= ~(u64)SHF_COMPRESSED;
+	gelf_update_shdr(scn, &shdr);
+}
+
+void elf_file__unpack_zstd(struct elf_file *file)
+{
+	GElf_Chdr chdr;
+
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(file->elf, scn));)
+		if (gelf_getchdr(scn, &chdr) && chdr.ch_type == ELFCOMPRESS_ZSTD &&
+		    elf_compress(scn, 0, 0) < 0)
+			elf_file__unpack_section(file, scn, chdr.ch_size);
+}
+
+u64 elf_file__code_start(const struct elf_file *file)
+{
+	u64 start = ~0ULL;
+	GElf_Shdr shdr;
+
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(file->elf, scn)) && gelf_getshdr(scn, &shdr);)
+		if (shdr.sh_flags & SHF_EXECINSTR && shdr.sh_addr < start)
+			start = shdr.sh_addr;
+	return start;
 }
 
 ssize_t elf_file__read(const struct elf_file *file, u64 vaddr, void *buf, size_t size)

@@ -5,6 +5,8 @@
 #include <gelf.h>
 #include <sys/types.h>
 
+#include "util/base/array.h"
+#include "util/base/cursor.h"
 #include "util/symbol/build-id.h"
 
 #define LAYOUT_SEGMENTS_MAX 16
@@ -32,8 +34,27 @@ struct elf_file {
 	struct dso_build_id build_id;
 	struct layout layout; /* a debug file has that of the file it was split from */
 	u64 text_vaddr;
-	bool has_code; /* a debug file has none */
+	bool has_code;	/* a debug file has none */
+	int archive_fd; /* that @fd has a copy of a part of; or -1 */
+	u64 archive_offset;
+	ARRAY(void *) unpacked;
 };
+
+/* A cursor in the byte order of @file. */
+static inline struct cursor elf_file__cursor(const struct elf_file *file, const void *data,
+					     size_t size)
+{
+	struct cursor c = cursor__of(data, size);
+
+	c.swap = (file->ehdr.e_ident[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN);
+	return c;
+}
+
+/* The descriptor whose inode, owner and age are those of @file. */
+static inline int elf_file__disk_fd(const struct elf_file *file)
+{
+	return file->archive_fd < 0 ? file->fd : file->archive_fd;
+}
 
 /*
  * Takes over @fd, even on failure, and passes on a negative errno given in its
@@ -48,6 +69,12 @@ void elf_file__detach(struct elf_file *file);
 /* The section called @name, if it has content, or NULL. */
 Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *shdr);
 bool elf_file__has(const struct elf_file *file, const char *section);
+
+/* Unpacks the sections in zstd, which libelf does not know before 0.189. Call it before libdw. */
+void elf_file__unpack_zstd(struct elf_file *file);
+
+/* The lowest virtual address that has code. */
+u64 elf_file__code_start(const struct elf_file *file);
 
 /* Copies what is loaded at @vaddr. Returns how many bytes, or -ENOENT. */
 ssize_t elf_file__read(const struct elf_file *file, u64 vaddr, void *buf, size_t size);

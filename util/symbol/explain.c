@@ -37,7 +37,7 @@ static void explain_kernel(const struct dso *dso, int problem)
 			"No names for the kernel: %s. Give its symbols with --kallsyms or --vmlinux.",
 			dso__kernel_match(dso) == KERNEL_RUNNING ?
 				"/proc/kallsyms cannot be read" :
-				"the recording is not of the running one");
+				"the recording is not of the running one, or of another boot");
 }
 
 static void explain_jit_file(const struct dso *dso, const char *path, int problem,
@@ -161,6 +161,9 @@ static void explain_file(const struct dso *dso, int problem)
 		break;
 	case -ENOEXEC:
 		cause = "it is not a valid ELF file";
+		break;
+	case -EMEDIUMTYPE:
+		cause = "the archive has no whole ELF file where it was mapped";
 		break;
 	case -EBADMSG:
 		cause = "its .gopclntab is damaged, or of a Go before 1.18";

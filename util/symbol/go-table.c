@@ -240,14 +240,6 @@ int go_table__add_symbols(const struct go_table *table, struct symtab *symtab)
 	return symtab__sort(symtab, UINT32_MAX) ?: ret;
 }
 
-static struct cursor file_cursor(const struct elf_file *file, const void *data, size_t size)
-{
-	struct cursor c = cursor__of(data, size);
-
-	c.swap = (file->ehdr.e_ident[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN);
-	return c;
-}
-
 /* Reads up to @size bytes at @vaddr into @bytes, which the caller frees. */
 static struct cursor read_bytes(const struct elf_file *file, u64 vaddr, u64 size, u8 **bytes)
 {
@@ -257,7 +249,7 @@ static struct cursor read_bytes(const struct elf_file *file, u64 vaddr, u64 size
 	size = fstat(file->fd, &st) ? 0 : min_t(u64, size, st.st_size);
 	*bytes = size ? malloc(size) : NULL;
 	got = *bytes ? elf_file__read(file, vaddr, *bytes, size) : 0;
-	return file_cursor(file, *bytes, max_t(ssize_t, got, 0));
+	return elf_file__cursor(file, *bytes, max_t(ssize_t, got, 0));
 }
 
 /* lld leaves the pointers of a position-independent program to its relocations. */
@@ -270,7 +262,7 @@ static void relocate(const struct elf_file *file, u64 vaddr, u8 *bytes, size_t s
 	if (gelf_getclass(file->elf) != ELFCLASS64 || size < sizeof(u64))
 		return;
 	for (int i = 0; data && gelf_getrela(data, i, &rela); i++) {
-		struct cursor addend = file_cursor(file, &rela.r_addend, sizeof(u64));
+		struct cursor addend = elf_file__cursor(file, &rela.r_addend, sizeof(u64));
 		u64 value = cursor__u64(&addend);
 
 		if (!GELF_R_SYM(rela.r_info) && rela.r_offset - vaddr <= size - sizeof(u64))
@@ -293,7 +285,7 @@ static bool go_table__try_module(struct go_table *table, const struct elf_file *
 	}
 	if (elf_file__read(file, module[MODULE_HEADER], header, sizeof(header)) != sizeof(header))
 		return false;
-	magic = u32_at(file_cursor(file, header, sizeof(header)), 0);
+	magic = u32_at(elf_file__cursor(file, header, sizeof(header)), 0);
 	table->since_1_20 = magic == MAGIC_GO_1_20;
 	table->instruction_size = header[6];
 	return table->since_1_20 || magic == MAGIC_GO_1_18;

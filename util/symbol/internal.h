@@ -52,8 +52,9 @@ struct dso_key {
 	s32 pid;
 	struct dso_build_id build_id;
 	u8 kind;
-	bool narrow; /* the vDSO of a 32-bit process */
-	u8 padding[5];
+	bool narrow;   /* the vDSO of a 32-bit process */
+	bool archived; /* a library inside the file, around the offset @start */
+	u8 padding[4];
 };
 
 /* Where a dso was last seen running, and the file that was found there. */
@@ -143,7 +144,7 @@ struct dso_names {
 	struct lines *lines;
 	struct go_table *go_lines; /* where there is no DWARF */
 	struct layout lines_layout;
-	uid_t lines_author;
+	struct lines_origin lines_origin;
 };
 
 struct dso {
@@ -156,7 +157,7 @@ struct dso {
 	atomic_bool overwritten;
 	atomic_bool noted_slow;
 	atomic_uint overdue[NR_ERRAND_KINDS];
-	u64 mapped; /* when a live session first saw that happen, on the wall clock; or 0 */
+	u64 mapped; /* by when that had first happened, on the wall clock; or 0 */
 
 	/* The processing thread's: who had the latest early try, and when it may have another. */
 	s32 early_pid;
@@ -211,6 +212,7 @@ struct dsos {
 	/* Of a recording. Times are on the wall clock, and 0 where they are not known. */
 	uid_t recorder;
 	u64 epoch;	 /* of its clock */
+	u64 written;	 /* when its file last was */
 	u64 local_until; /* when it ended, if it was made here since the boot */
 	atomic_uint nr_notes;
 	atomic_uint nr_slow;
@@ -318,6 +320,12 @@ struct jit_writer dso__jit_writer(const struct dso *dso);
 u64 dsos__wall_time(const struct dsos *dsos, u64 time);
 
 /* pin.c */
+
+/* By when a map with the record's @time had been made, on the wall clock; or 0. */
+u64 dsos__mapped_by(const struct dsos *dsos, u64 time);
+
+/* As elf_file__open(), for the file that @dso was mapped from. */
+int dso__open_elf(const struct dso *dso, int fd, struct elf_file **file);
 
 /* Opens the file that is or was running as @dso in a live session, or that is at its path. */
 int dso__open_running(struct dso *dso, struct elf_file **file);

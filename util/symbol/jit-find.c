@@ -30,6 +30,7 @@ void dsos__set_origin(struct dsos *dsos, const struct recording_origin *origin)
 	if (dsos->options.live)
 		return;
 	dsos->recorder = origin->owner;
+	dsos->written = origin->written;
 	if (is_local && (!origin->written || booted < origin->written))
 		dsos->local_until = origin->written ?: clock__read(CLOCK_REALTIME);
 	/* Both can only be late, as for a copy of the file or after a suspend. */

@@ -8,6 +8,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/file.h"
 #include "util/symbol/internal.h"
@@ -107,6 +108,12 @@ static const struct dso_build_id *dso__kernel_build_id(const struct dso *dso)
 	return dso->key.kind == DSO_KERNEL ? &dso->key.build_id : &dso->dsos->kernel.build_id;
 }
 
+static bool dsos__predates_boot(const struct dsos *dsos)
+{
+	return dsos->written &&
+	       dsos->written < clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME);
+}
+
 enum kernel_match dso__kernel_match(const struct dso *dso)
 {
 	const struct dso_build_id *recorded = dso__kernel_build_id(dso);
@@ -119,7 +126,9 @@ enum kernel_match dso__kernel_match(const struct dso *dso)
 	running = read_build_id("/sys/kernel/notes");
 	if (recorded->size && running.size)
 		return build_id__equal(recorded, &running) ? KERNEL_RUNNING : KERNEL_OTHER;
-	if (uname(&host) || machine_of(host.machine) != kernel->machine)
+	/* Builds can share a release, as the updates of Debian's kernels do. */
+	if (dsos__predates_boot(dso->dsos) || uname(&host) ||
+	    machine_of(host.machine) != kernel->machine)
 		return KERNEL_OTHER;
 	if (!kernel->release[0])
 		return KERNEL_UNKNOWN;
@@ -193,11 +202,12 @@ static bool dso__borrow_core(struct dso *dso, struct kallsyms *kallsyms,
 	if (!kallsyms->core.entries.nr)
 		return false;
 	if (source != KALLSYMS_OPTION && !dso->dsos->options.live) {
-		/* Where the recording does not name its kernel, only the same boot will do. */
-		if (source == KALLSYMS_PROC && dso__kernel_match(dso) == KERNEL_UNKNOWN &&
-		    dso->key.start != reference)
+		/* Where the recording has no build id for its kernel, only the same boot will do. */
+		if (source == KALLSYMS_PROC && dso->key.start != reference &&
+		    (dso__kernel_match(dso) == KERNEL_UNKNOWN ||
+		     (slide && !dso->key.build_id.size)))
 			return false;
-		if (!dso->key.start && source == KALLSYMS_CACHE)
+		if (!dso->key.start && (source == KALLSYMS_CACHE || dsos__predates_boot(dso->dsos)))
 			return false;
 		if (!dso->key.start)
 			notes__add(

@@ -36,7 +36,8 @@ static bool search__is_planted(const struct search *search, const struct elf_fil
 	const struct dso *dso = search->dso;
 	struct stat program;
 
-	if (!search->beside || dso->dsos->options.symfs || fstat(search->beside->fd, &program) ||
+	if (!search->beside || dso->dsos->options.symfs ||
+	    fstat(elf_file__disk_fd(search->beside), &program) ||
 	    trust__content(file->fd, (struct authors){ program.st_uid, TRUST_NOBODY }) !=
 		    DISTRUST_OWNER)
 		return false;
@@ -65,7 +66,8 @@ static int search__judge(const struct search *search, const struct elf_file *fil
 static void search__offer(struct search *search, int fd)
 {
 	struct elf_file *file;
-	int ret = elf_file__open(file__unpack(fd), &file);
+	int ret = search->section ? elf_file__open(file__unpack(fd), &file) :
+				    dso__open_elf(search->dso, file__unpack(fd), &file);
 
 	if (file)
 		ret = search__judge(search, file);
@@ -299,6 +301,8 @@ void dso_files__open(struct dso_files *files, struct dso *dso, const char *secti
 		dso__kernel_layout(dso, files->debug ?: main, &files->layout);
 	else
 		files->layout = main->layout;
+	for (u32 i = 0; i < files->layout.nr; i++)
+		files->layout.segments[i].addr += main->archive_offset;
 }
 
 void dso_files__close(struct dso_files *files)
@@ -317,6 +321,7 @@ struct elf_file *dso_files__take(struct dso_files *files, const char *section,
 	if (!file || !elf_file__has(file, section) || file->ehdr.e_type == ET_REL)
 		return NULL;
 	*from = NULL;
+	elf_file__unpack_zstd(file);
 	*layout = files->layout;
 	for (u32 i = 0; i < layout->nr; i++)
 		layout->segments[i].vaddr -= files->debug_shift;

@@ -239,7 +239,17 @@ static uid_t owner_or(const struct elf_file *file, uid_t otherwise)
 {
 	struct stat st;
 
-	return file && !fstat(file->fd, &st) && st.st_uid ? st.st_uid : otherwise;
+	return file && !fstat(elf_file__disk_fd(file), &st) && st.st_uid ? st.st_uid : otherwise;
+}
+
+/* When @file was written, or 0. Reproducible builds and images give theirs a time near the epoch. */
+static u64 time_of(const struct elf_file *file)
+{
+	struct stat st;
+
+	if (!file || fstat(elf_file__disk_fd(file), &st) || st.st_mtim.tv_sec <= 1)
+		return 0;
+	return st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec;
 }
 
 static void dso__load_lines(struct dso *dso)
@@ -252,7 +262,8 @@ static void dso__load_lines(struct dso *dso)
 
 	names->lines_loaded = true;
 	dso_files__open(&files, dso, ".debug_info", true);
-	names->lines_author = owner_or(files.debug, owner_or(files.object, 0));
+	names->lines_origin.author = owner_or(files.debug, owner_or(files.object, 0));
+	names->lines_origin.built = time_of(files.object ?: files.debug);
 	file = dso_files__take(&files, ".debug_info", &names->lines_layout);
 	names->lines = file ? lines__new(file, !dso->dsos->options.no_demangle) : NULL;
 	if (!file && !names->go_lines && !go_table__open(files.object, true, &names->go_lines))
@@ -330,17 +341,15 @@ struct build_id_text dso__build_id_text(struct dso *dso)
 	return text;
 }
 
-uid_t dso__lines_author(struct dso *dso)
+struct lines_origin dso__lines_origin(struct dso *dso)
 {
-	uid_t author;
+	struct lines_origin origin = { .author = TRUST_NOBODY };
 
-	if (dso->key.kind == DSO_JIT)
-		return TRUST_NOBODY;
-	if (!dso__lock(dso))
-		return TRUST_NOBODY;
-	author = dso->names.lines_author;
+	if (dso->key.kind == DSO_JIT || !dso__lock(dso))
+		return origin;
+	origin = dso->names.lines_origin;
 	pthread_mutex_unlock(&dso->lock);
-	return author;
+	return origin;
 }
 
 /* The code as it runs, patched and relocated; only a live session knows that it is the same. */

@@ -16,11 +16,14 @@
 #include <unistd.h>
 
 #include "util/base/clock.h"
+#include "util/symbol/archive.h"
 #include "util/symbol/file.h"
 #include "util/symbol/internal.h"
 
 /* A JIT makes thousands of maps, and may never write the file that names them. */
 #define EARLY_RETRY_NS (20 * NSEC_PER_MSEC)
+/* How far the clock of a recording may be from the wall clock, which NTP bends by up to 500 ppm. */
+#define DRIFT_MAX_NS(uptime) (2 * NSEC_PER_SEC + (uptime) / 2000)
 
 enum candidate {
 	CANDIDATE_PINNED,
@@ -115,6 +118,18 @@ static bool is_since(struct timespec stamp, u64 since)
 	return time > since && time <= clock__read(CLOCK_REALTIME);
 }
 
+u64 dsos__mapped_by(const struct dsos *dsos, u64 time)
+{
+	u64 mapped = time ? dsos__wall_time(dsos, time) : 0;
+
+	if (dsos->options.live)
+		return mapped;
+	/* The bare epoch says that the time did not fit. */
+	if (mapped <= dsos->epoch || (dsos->written && dsos->written < mapped + DRIFT_MAX_NS(time)))
+		return dsos->written;
+	return mapped + DRIFT_MAX_NS(time);
+}
+
 static bool dso__was_written_since_mapped(const struct dso *dso, const struct stat *st)
 {
 	return dso->mapped && is_since(st->st_mtim, dso->mapped) &&
@@ -124,18 +139,19 @@ static bool dso__was_written_since_mapped(const struct dso *dso, const struct st
 static bool dso__is_file(struct dso *dso, const struct pin *pin, const struct elf_file *file,
 			 enum candidate candidate)
 {
+	int fd = elf_file__disk_fd(file);
 	struct stat st;
 
 	if (dso->key.build_id.size)
 		return build_id__equal(&dso->key.build_id, &file->build_id);
 	if (pin->build_id.size && build_id__equal(&pin->build_id, &file->build_id))
 		return true;
-	if (fstat(file->fd, &st))
+	if (fstat(fd, &st))
 		return false;
 	/* Once overlayfs has copied a file up, stat() and the records can differ on its inode too. */
-	if (candidate != CANDIDATE_PINNED && !dso__is_inode(dso, file->fd, &st) &&
-	    !((candidate == CANDIDATE_MAPPING || candidate == CANDIDATE_EXE) &&
-	      hides_device(file->fd) && dso__is_linked(dso, file->fd)))
+	if (candidate != CANDIDATE_PINNED && !dso__is_inode(dso, fd, &st) &&
+	    !((candidate == CANDIDATE_MAPPING || candidate == CANDIDATE_EXE) && hides_device(fd) &&
+	      dso__is_linked(dso, fd)))
 		return false;
 	if (!pin->build_id.size &&
 	    !(pin->modified.tv_sec ? pin__is_outdated(pin, &st) :
@@ -168,13 +184,19 @@ static int dso__open_candidate(const struct dso *dso, const struct pin *pin,
 	return file__open(path);
 }
 
+int dso__open_elf(const struct dso *dso, int fd, struct elf_file **file)
+{
+	return dso->key.archived ? archive__open_member(fd, dso->key.start, file) :
+				   elf_file__open(fd, file);
+}
+
 /* Takes over pin->fd. The error is that of the path, which is what the user can see. */
 static int dso__search(struct dso *dso, const struct pin *pin, struct elf_file **file)
 {
 	int ret = -ENOENT;
 
 	for (enum candidate candidate = 0; candidate <= CANDIDATE_PATH; candidate++) {
-		ret = elf_file__open(dso__open_candidate(dso, pin, candidate), file);
+		ret = dso__open_elf(dso, dso__open_candidate(dso, pin, candidate), file);
 		if (ret)
 			continue;
 		if (dso__is_file(dso, pin, *file, candidate))
@@ -226,7 +248,7 @@ static void dso__pin_now(struct dso *dso, void *data)
 		pin.end = seen->end;
 		if (!dso__search(dso, &pin, &file))
 			pin.build_id = file->build_id;
-		dso__set_pin(dso, &pin, file ? file->fd : -1);
+		dso__set_pin(dso, &pin, file ? elf_file__disk_fd(file) : -1);
 		if (pin.fd >= 0 && !pin.at_path)
 			dso__pin_debug(dso, file, pin.pid);
 		elf_file__close(file);

@@ -82,12 +82,25 @@ int symtab__sort(struct symtab *symtab, u32 size_max)
 	return 0;
 }
 
+/* Returns @name, with its parameters in @buf if the function is overloaded. */
+static const char *symtab__sign(struct symtab *symtab, struct symtab_entry *entry, const char *name,
+				struct demangled *buf)
+{
+	/* This is the first name to be demangled, so the others are still mangled. */
+	if (!symtab->overloads.names.nr) {
+		array__for_each(other, &symtab->entries)
+			if (!other->plt && overloads__add(&symtab->overloads, other->name))
+				break;
+	}
+	return overloads__tell_apart(&symtab->overloads, entry->name, name, buf);
+}
+
 /* The name as it is shown. Without memory that is the raw one. */
 static const char *symtab__spell(struct symtab *symtab, struct symtab_entry *entry)
 {
-	struct demangled buf;
+	struct demangled buf, signature;
 	const char *name;
-	size_t size;
+	size_t size, plain_len;
 	char *copy;
 
 	if (entry->spelled || (!symtab->demangle && !entry->plt))
@@ -96,11 +109,15 @@ static const char *symtab__spell(struct symtab *symtab, struct symtab_entry *ent
 	name = symtab->demangle ? demangle(entry->name, &buf) : entry->name;
 	if (name == entry->name && !entry->plt)
 		return name;
+	plain_len = strlen(name);
+	if (!entry->plt && entry->name[1] == 'Z')
+		name = symtab__sign(symtab, entry, name, &signature);
 	size = strlen(name) + sizeof(PLT_SUFFIX);
 	copy = arena__alloc(&symtab->names, size);
 	if (copy) {
 		snprintf(copy, size, "%s%s", name, entry->plt ? PLT_SUFFIX : "");
 		entry->name = copy;
+		entry->signature_len = strlen(name) - plain_len;
 	}
 	return entry->name;
 }
@@ -118,7 +135,8 @@ static int symtab__prefer(struct symtab *symtab, struct symtab_entry *a, struct 
 	name_a = symtab__spell(symtab, a);
 	name_b = symtab__spell(symtab, b);
 	return compare_values(strspn(name_b, "_"), strspn(name_a, "_")) ?:
-		       compare_values(strlen(name_a), strlen(name_b));
+		       compare_values(strlen(name_a) - a->signature_len,
+				      strlen(name_b) - b->signature_len);
 }
 
 /* How many entries start at or before @addr. */
@@ -176,6 +194,7 @@ int symtab__copy(struct symtab *symtab, const struct symtab *from)
 void symtab__clear(struct symtab *symtab)
 {
 	array__exit(&symtab->entries);
+	overloads__exit(&symtab->overloads);
 }
 
 void symtab__exit(struct symtab *symtab)

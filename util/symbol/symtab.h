@@ -5,6 +5,7 @@
 #include "util/base/arena.h"
 #include "util/base/array.h"
 #include "util/symbol/dso.h"
+#include "util/symbol/overloads.h"
 
 /*
  * Symbols by address. Add entries, sort, then find. Sizes are filled in and
@@ -15,16 +16,18 @@
 struct symtab {
 	ARRAY(struct symtab_entry) entries;
 	struct arena names; /* for whoever adds entries to keep their names in */
+	struct overloads overloads;
 	bool demangle;
 };
 
 struct symtab_entry {
 	u64 start;
 	const char *name;
-	u32 size;   /* 0: up to the next symbol */
-	u8 binding; /* STB_* */
-	bool plt;   /* a stub that calls @name */
-	bool spelled;
+	u32 size;     /* 0: up to the next symbol */
+	u8 binding;   /* STB_* */
+	bool plt : 1; /* a stub that calls @name */
+	bool spelled : 1;
+	u16 signature_len; /* at the end of the @name of an overloaded function */
 };
 
 static inline int symtab__add(struct symtab *symtab, struct symtab_entry entry)

@@ -81,44 +81,84 @@ static void unescape_newlines(char *path)
 	}
 }
 
-static int synthesize__mapping(const struct synthesizer *synth, pid_t pid, char *line)
+/* Leaves @record empty, and returns false, at the end of @maps. */
+static bool read_mapping(FILE *maps, char **line, size_t *room, struct perf_record_mmap2 *record)
 {
-	struct perf_record_mmap2 record;
-	const char *perms = strchr(line, ' ');
 	int path_offset = 0;
-	char *path;
+	char perms[5] = "", *path;
 	__u64 end;
 
-	if (!perms || strnlen(++perms, 4) < 4 || perms[2] != 'x')
-		return 0;
-	memset(&record, 0, offsetof(typeof(record), filename));
-	if (sscanf(line, "%llx-%llx %*s %llx %x:%x %llu %n", &record.start, &end, &record.pgoff,
-		   &record.maj, &record.min, &record.ino, &path_offset) != 6)
-		return 0;
-	record.header.type = PERF_RECORD_MMAP2;
-	record.header.misc = PERF_RECORD_MISC_USER;
-	record.pid = record.tid = pid;
-	record.len = end - record.start;
-	record.prot = PROT_EXEC | (perms[0] == 'r' ? PROT_READ : 0) |
-		      (perms[1] == 'w' ? PROT_WRITE : 0);
-	record.flags = perms[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	memset(record, 0, offsetof(typeof(*record), filename));
+	if (getline(line, room, maps) <= 0 ||
+	    sscanf(*line, "%llx-%llx %4s %llx %x:%x %llu %n", &record->start, &end, perms,
+		   &record->pgoff, &record->maj, &record->min, &record->ino, &path_offset) != 7)
+		return false;
+	record->header.type = PERF_RECORD_MMAP2;
+	record->header.misc = PERF_RECORD_MISC_USER;
+	record->len = end - record->start;
+	record->prot = (perms[0] == 'r' ? PROT_READ : 0) | (perms[1] == 'w' ? PROT_WRITE : 0) |
+		       (perms[2] == 'x' ? PROT_EXEC : 0);
+	record->flags = perms[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
 
-	path = line + path_offset;
+	path = *line + path_offset;
 	path[strcspn(path, "\n")] = '\0';
 	unescape_newlines(path);
 	/* The kernel's own records do not know the names that programs give anonymous memory. */
 	if (!*path || !strncmp(path, "[anon:", strlen("[anon:")))
 		path = "//anon";
-	return emit(synth, &record, offsetof(typeof(record), filename), path);
+	*stpncpy(record->filename, path, strnlen(path, sizeof(record->filename) - 1)) = '\0';
+	return true;
+}
+
+/* Code that fills a hole in a file's mapping is that file's text, moved onto huge pages. */
+static void restore_moved_text(const struct perf_record_mmap2 *below, struct perf_record_mmap2 *map,
+			       const struct perf_record_mmap2 *above)
+{
+	const struct perf_record_mmap2 *model = above->prot & PROT_EXEC ? above : below;
+	u64 start = map->start, len = map->len;
+
+	if (!below->ino || below->ino != above->ino || map->ino == below->ino ||
+	    below->start + below->len != start || start + len != above->start)
+		return;
+	/* Segments need not lie in the file as they do in memory. */
+	if (!(model->prot & PROT_EXEC) &&
+	    below->start - below->pgoff != above->start - above->pgoff)
+		return;
+	*map = *model;
+	map->pgoff += start - model->start;
+	map->start = start;
+	map->len = len;
+	map->prot = PROT_READ | PROT_EXEC;
+}
+
+static int synthesize__mappings(const struct synthesizer *synth, pid_t pid, FILE *maps)
+{
+	struct perf_record_mmap2 window[3] = {};
+	char *line = NULL;
+	bool more = true;
+	size_t room;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && more; i++) {
+		struct perf_record_mmap2 *map = &window[(i + 1) % 3], *above = &window[(i + 2) % 3];
+
+		more = read_mapping(maps, &line, &room, above);
+		if (!(map->prot & PROT_EXEC))
+			continue;
+		restore_moved_text(&window[i % 3], map, above);
+		map->pid = map->tid = pid;
+		ret = emit(synth, map, offsetof(typeof(*map), filename), map->filename);
+	}
+	free(line);
+	return ret;
 }
 
 /* The maps are read through a living thread, as the first one may have exited. */
 static int synthesize__maps(const struct synthesizer *synth, pid_t pid, pid_t tid)
 {
-	char path[64], *line = NULL;
-	size_t room;
+	char path[64];
 	FILE *maps;
-	int ret = 0;
+	int ret;
 
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/maps", pid, tid);
 	maps = fopen(path, "re");
@@ -129,9 +169,7 @@ static int synthesize__maps(const struct synthesizer *synth, pid_t pid, pid_t ti
 				"some processes will lack symbols, as only root may read their /proc/PID/maps");
 		return 0;
 	}
-	while (!ret && getline(&line, &room, maps) > 0)
-		ret = synthesize__mapping(synth, pid, line);
-	free(line);
+	ret = synthesize__mappings(synth, pid, maps);
 	fclose(maps);
 	return ret;
 }
