@@ -159,10 +159,12 @@ int cli__parse_call_graph(const struct option *opt, const char *arg, int unset)
 		options->call_graph = CALL_GRAPH_AUTO;
 	else if (is_mode(arg, "fp", USHRT_MAX, &options->max_stack))
 		options->call_graph = CALL_GRAPH_FP;
+	else if (!strcmp(arg, "lbr"))
+		options->call_graph = CALL_GRAPH_LBR;
 	else if (is_mode(arg, "dwarf", STACK_SIZE_MAX, &options->stack_size))
 		options->call_graph = CALL_GRAPH_DWARF;
 	else
-		exit(cli__usage("--call-graph takes auto, fp[,DEPTH] or dwarf[,SIZE], not '%s'",
-				arg));
+		exit(cli__usage(
+			"--call-graph takes auto, fp[,DEPTH], dwarf[,SIZE] or lbr, not '%s'", arg));
 	return 0;
 }

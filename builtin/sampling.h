@@ -37,7 +37,7 @@ int cli__parse_call_graph(const struct option *opt, const char *arg, int unset);
 			     "take a sample every so many events", cli__parse_period),             \
 		OPT_CALLBACK_NOOPT('g', NULL, sampling, NULL, "record call chains",                \
 				   cli__parse_call_graph),                                         \
-		OPT_CALLBACK(0, "call-graph", sampling, "auto|fp|dwarf[,size]",                    \
+		OPT_CALLBACK(0, "call-graph", sampling, "auto|fp|dwarf[,size]|lbr",                \
 			     "record call chains in this way", cli__parse_call_graph),             \
 		OPT_RINGS(sampling))
 

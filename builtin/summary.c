@@ -67,6 +67,8 @@ static int check_format(const struct summary_options *options)
 	if (options->iterations &&
 	    (options->output.format & (FORMAT_PPROF | FORMAT_HTML | FORMAT_CHROME)))
 		return cli__usage("that format holds one result, so it cannot take --iterations");
+	if (options->sampling.call_graph == CALL_GRAPH_LBR)
+		return cli__usage("the events of waits have no LBR; leave --call-graph out");
 	if (options->no_syscalls && options->has_profile && options->profile == WAIT_SYSCALL)
 		return cli__usage(
 			"--profile syscall needs the events that --no-syscalls leaves out");

@@ -72,13 +72,15 @@ static void put_raw(struct perf_gen_bytes *b, const void *raw, u32 size)
 	put_padded(b, raw, size, padded);
 }
 
-static void put_branches(struct perf_gen_bytes *b, u64 branch_type)
+static void put_branches(struct perf_gen_bytes *b, u64 branch_type,
+			 const struct perf_gen_sample *sample)
 {
-	const size_t nr = 2;
+	const size_t nr = sample->branches ? sample->nr_branches : 2;
 
 	put64(b, nr);
 	put_if(b, branch_type & PERF_SAMPLE_BRANCH_HW_INDEX, PERF_GEN_FILLER);
-	put_words(b, NULL, nr * sizeof(struct perf_branch_entry) / sizeof(u64));
+	put_words(b, (const u64 *)sample->branches,
+		  nr * sizeof(struct perf_branch_entry) / sizeof(u64));
 }
 
 static void put_regs(struct perf_gen_bytes *b, const u64 *regs, u64 mask)
@@ -119,7 +121,7 @@ void perf_gen__sample(struct perf_gen *gen, struct perf_gen_at at,
 	if (type & PERF_SAMPLE_RAW)
 		put_raw(b, sample->raw, sample->raw_size);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
-		put_branches(b, attr->branch_sample_type);
+		put_branches(b, attr->branch_sample_type, sample);
 	if (type & PERF_SAMPLE_REGS_USER)
 		put_regs(b, sample->regs, sample->regs ? attr->sample_regs_user : 0);
 	if (type & PERF_SAMPLE_STACK_USER)

@@ -47,6 +47,8 @@ struct perf_gen_sample {
 	const u64 *counters; /* PERF_SAMPLE_READ: the event's own, or one for each event */
 	const u64 *callchain;
 	u32 nr_callchain;
+	const struct perf_branch_entry *branches; /* or NULL for two of filler */
+	u32 nr_branches;
 	const void *raw;
 	u32 raw_size;
 	const u64 *regs; /* the user's, or NULL */

@@ -118,7 +118,8 @@ test_bad_events_and_options() {
 	refused 129 'above zero' '-h' "$XTOP" -c -1 -- true
 	refused 129 'up to 1G' '-h' "$XTOP" -m 5X -- true
 	refused 129 'priority from 1 to 99' '-h' "$XTOP" -r 100 -- true
-	refused 129 "not 'lbr'" '-h' "$XTOP" --call-graph lbr -- true
+	refused 129 "not 'bts'" '-h' "$XTOP" --call-graph bts -- true
+	refused 1 "no LBR call stacks for the event 'cpu-clock'" 'Use -g' "$XTOP" -e cpu-clock --call-graph lbr -- true
 	refused 129 'from 1 to 65528' '-h' "$XTOP" --call-graph dwarf,70000 -- true
 }
 

@@ -47,6 +47,11 @@ test_in_a_pid_namespace_it_says_what_outsiders_are_called() {
 	run 0 unshare -pf --mount-proc "$XTOP" "${EACH_FAULT[@]}" -a -- "$FAULTS" now 100
 	assert_match err 'outside this pid namespace'
 	assert_eq "$(touches '.comm == "faults"')" 100
+
+	spawn taskset -c 1 sh -c 'while :; do dd if=/dev/zero of=/dev/null bs=1M count=50 status=none; done'
+	run 0 unshare -pf --mount-proc "$XTOP" --format json -F 100 -C 1,2 --sort cpu,comm --duration 1
+	assert_json out '.events[0].rows | def on($cpu; $comm): map(select((.cpu | tonumber) == $cpu and .comm == $comm).samples) | add // 0;
+		on(1; "[outside]") > 4 * on(1; "swapper") and on(2; "swapper") > on(2; "[outside]") and all(.comm != "dd")'
 }
 
 test_some_cpus() {

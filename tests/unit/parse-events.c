@@ -21,6 +21,7 @@ static const char *const files[][2] = {
 	{ "pmus/cpu_core/format/umask", "config:8-15\n" },
 	{ "pmus/cpu_core/format/edge", "config:18\n" },
 	{ "pmus/cpu_core/format/ldlat", "config1:0-15\n" },
+	{ "pmus/cpu_core/format/inv_filter", "config3:8-63\n" },
 	{ "pmus/cpu_core/format/odd", "config9:0-99\n" },
 	{ "pmus/cpu_core/events/mem-loads", "event=0xcd,umask=0x1,ldlat=3\n" },
 	{ "pmus/cpu_core/events/asks", "event=0x1,umask=?\n" },
@@ -172,6 +173,19 @@ TEST_F(machine, mistakes_get_a_cause_and_a_fix)
 	EXPECT_REFUSED("r11112222333344445", "unknown event");
 	EXPECT_REFUSED("sched:nothing*", "unknown event");
 	EXPECT_REFUSED("sched:broken", "cannot parse");
+}
+
+TEST_F(machine, terms_reach_config3_and_only_a_bare_raw_event_is_for_any_core)
+{
+	struct evlist *evlist = evlist__new();
+	struct error err;
+
+	ASSERT_EQ(0, parse_events(evlist, "cpu_core/r1a8,inv_filter=5,config4=7/,r1a8",
+				  &(struct event_dirs){ .pmus = "pmus" }, &err));
+	EXPECT_EQ(0x500, evlist->evsels.items[0]->late_configs[0]);
+	EXPECT_EQ(7, evlist->evsels.items[0]->late_configs[1]);
+	EXPECT_TRUE(!evlist->evsels.items[0]->any_core && evlist->evsels.items[1]->any_core);
+	evlist__delete(evlist);
 }
 
 /* The config that an event is opened with on @cpu, or -1 if it is not. */

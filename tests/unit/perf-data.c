@@ -273,6 +273,7 @@ TEST(unknown_records_and_payloads_are_skipped_by_size)
 		ASSERT_EQ(0, replay(gen, &got));
 		EXPECT_TRUE(got.samples.nr == 2 && counts_up(&got) && !got.health.truncated);
 		EXPECT_TRUE(replayed__has_note(&got, "unknown type, such as 50"));
+		EXPECT_EQ(1, got.health.dropped);
 		replayed__exit(&got);
 	}
 }

@@ -29,6 +29,9 @@ struct copy_sizes {
 	u64 needed[NR_COPY_SIZES];
 };
 
+/* config3 and config4, which follow the fields that every header's perf_event_attr has. */
+#define NR_LATE_CONFIGS 2
+
 /* One event that is sampled, or was. Its evlist owns it. */
 struct evsel {
 	struct perf_event_attr attr;
@@ -39,6 +42,8 @@ struct evsel {
 	enum evsel_use use;
 	struct copy_sizes *copy_sizes; /* borrowed; NULL unless the size follows the need */
 	bool precise_max;	       /* :P, so attr.precise_ip may be lowered until it opens */
+	bool any_core; /* a raw event that names no PMU, and so is for each kind of core */
+	__u64 late_configs[NR_LATE_CONFIGS];
 };
 
 /* The nanoseconds between the samples of a clock event, or 0 for any other. */

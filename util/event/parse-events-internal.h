@@ -14,6 +14,8 @@ struct event_draft {
 	const char *text; /* as it was typed */
 	struct perf_event_attr attr;
 	bool precise_max;
+	bool any_core;
+	__u64 late_configs[NR_LATE_CONFIGS];
 	char name[EVENT_TEXT_MAX]; /* from a name= term, or empty */
 };
 

@@ -2,6 +2,7 @@
 /* Terms, and the PMUs of sysfs: PMU/type, PMU/format/TERM and PMU/events/ALIAS. */
 #include <dirent.h>
 #include <limits.h>
+#include <linux/kernel.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -28,13 +29,16 @@ bool event_draft__set_pmu(struct event_draft *draft, const char *pmu)
 	return true;
 }
 
-static __u64 *config_field(struct perf_event_attr *attr, const char *name)
+static __u64 *config_field(struct event_draft *draft, const char *name)
 {
-	if (!strcmp(name, "config"))
-		return &attr->config;
-	if (!strcmp(name, "config1"))
-		return &attr->config1;
-	return strcmp(name, "config2") ? NULL : &attr->config2;
+	static const char *const names[] = { "config", "config1", "config2", "config3", "config4" };
+	__u64 *const fields[] = { &draft->attr.config, &draft->attr.config1, &draft->attr.config2,
+				  &draft->late_configs[0], &draft->late_configs[1] };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return fields[i];
+	return NULL;
 }
 
 static int bad_term(const struct event_draft *draft, const char *pmu, const char *term,
@@ -50,10 +54,10 @@ static int bad_term(const struct event_draft *draft, const char *pmu, const char
 }
 
 /* Spreads @value over the bits that @format lists, as in "config:0-7,32-35". Returns a complaint. */
-static const char *place_value(struct perf_event_attr *attr, char *format, u64 value)
+static const char *place_value(struct event_draft *draft, char *format, u64 value)
 {
 	static const char unsupported[] = "has a format that xtop cannot use";
-	__u64 *field = config_field(attr, strsep(&format, ":"));
+	__u64 *field = config_field(draft, strsep(&format, ":"));
 
 	if (!field || !format)
 		return unsupported;
@@ -94,10 +98,10 @@ static int apply_number(struct event_draft *draft, const char *pmu, const char *
 		attr->sample_period = value;
 		if (!text || !value || value > LLONG_MAX)
 			problem = "needs a number above zero";
-	} else if (pmu && config_field(attr, term)) {
-		*config_field(attr, term) = value;
+	} else if (pmu && config_field(draft, term)) {
+		*config_field(draft, term) = value;
 	} else if (pmu && read_pmu_file(draft, pmu, "format", term, format)) {
-		problem = place_value(attr, format, value);
+		problem = place_value(draft, format, value);
 	} else {
 		problem = "is unknown";
 	}

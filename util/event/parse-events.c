@@ -20,10 +20,13 @@ struct evsel *event_draft__add(struct event_draft *draft, const char *name)
 		return NULL;
 	}
 	evsel = evlist__add(draft->evlist, &draft->attr, draft->name[0] ? draft->name : name);
-	if (evsel)
-		evsel->precise_max = draft->precise_max;
-	else
+	if (!evsel) {
 		error__nomem(draft->err);
+		return NULL;
+	}
+	evsel->precise_max = draft->precise_max;
+	evsel->any_core = draft->any_core;
+	memcpy(evsel->late_configs, draft->late_configs, sizeof(evsel->late_configs));
 	return evsel;
 }
 
@@ -124,6 +127,7 @@ static int add_matches(struct event_draft *draft, const struct event_parts *part
 	bool pmu = !parts->tracepoint && !builtin && parts->terms &&
 		   event_draft__set_pmu(draft, parts->word);
 
+	draft->any_core = builtin && draft->attr.type == PERF_TYPE_RAW;
 	if (parts->terms && event_draft__apply_terms(draft, pmu ? parts->word : NULL, parts->terms))
 		return builtin || pmu || parts->tracepoint ? error__code(draft->err) : 0;
 	if (builtin || pmu)

@@ -14,6 +14,7 @@ enum {
 	XTOP_RECORD_RING_FULL = XTOP_RECORD_FIRST,
 	XTOP_RECORD_WAKEUP,
 	XTOP_RECORD_LOST_WAITS,
+	XTOP_RECORD_ESCAPED, /* the thread of its sample lives on, but its events have ended */
 };
 
 struct private_record {

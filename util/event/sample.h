@@ -7,6 +7,10 @@
 
 #include "util/event/evlist.h"
 
+/* PERF_RECORD_CALLCHAIN_DEFERRED and PERF_CONTEXT_USER_DEFERRED, which older headers lack. */
+#define RECORD_CALLCHAIN_DEFERRED 22
+#define CONTEXT_USER_DEFERRED ((u64)(-640))
+
 /*
  * A decoded PERF_RECORD_SAMPLE, or the sample_id trailer of any other record. It
  * points into the record, which must be aligned to 8. A field that the record

@@ -438,6 +438,18 @@ struct thread *machine__find_thread(const struct machine *machine, s32 tid)
 	return threads__find(&machine->threads, tid);
 }
 
+bool machine__has_siblings(const struct machine *machine, const struct thread *thread)
+{
+	idmap__for_each(slot, &machine->threads.by_tid) {
+		const struct thread *other = slot->value;
+
+		if (other != thread && other->process == thread->process &&
+		    list_empty(&other->exited))
+			return true;
+	}
+	return false;
+}
+
 const struct map *machine__find_map(struct machine *machine, struct thread *thread, u64 ip,
 				    bool kernel)
 {

@@ -38,6 +38,9 @@ struct thread *machine__thread(struct machine *machine, s32 pid, s32 tid);
 /* The thread @tid if it is known, else NULL. */
 struct thread *machine__find_thread(const struct machine *machine, s32 tid);
 
+/* Whether another thread of its process has yet to exit. It looks at every thread. */
+bool machine__has_siblings(const struct machine *machine, const struct thread *thread);
+
 /* What holds @ip in @thread's process, or in the kernel, or NULL. It lasts until the next record. */
 const struct map *machine__find_map(struct machine *machine, struct thread *thread, u64 ip,
 				    bool kernel);

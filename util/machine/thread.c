@@ -80,6 +80,8 @@ static struct thread *threads__add(struct threads *threads, s32 pid, s32 tid)
 	INIT_LIST_HEAD(&thread->exited);
 	if (!tid)
 		strcpy(thread->comm, "swapper");
+	else if (tid == TID_OUTSIDE)
+		strcpy(thread->comm, "[outside]");
 	thread->process = threads__get_process(threads, pid);
 	if (thread->process && !idmap__set(&threads->by_tid, (u32)tid, thread))
 		return thread;

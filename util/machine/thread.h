@@ -11,6 +11,8 @@
 #include "util/symbol/unwind.h"
 
 #define TASK_COMM_LEN 16
+/* The id under which all tasks outside our pid namespace count. */
+#define TID_OUTSIDE (-2)
 
 /* What the threads of one process share. They count references to it. */
 struct process {

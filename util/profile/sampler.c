@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "util/event/hybrid.h"
+#include "util/event/off-cpu.h"
 
 /* How many samples pass between looks at the tally's size. */
 #define SIZE_CHECK_PERIOD 64
@@ -28,6 +29,7 @@ struct sampler {
 	u64 first_time;
 	u64 tally_time; /* where the current tally begins */
 	u64 last_time;
+	u64 unmapped;
 	_Atomic u64 samples;
 };
 
@@ -54,15 +56,17 @@ int sampler__close_tally(struct sampler *sampler)
 		const struct perf_event_attr *attr = &(*evsel)->attr;
 		struct tally_event event = {
 			.info.kind = PROFILE_CPU,
-			.info.value_is_ns = event_attr__clock_period(attr),
+			.info.value_is_ns = event_attr__clock_period(attr) ||
+					    evsel__is_off_cpu(*evsel),
 			.info.duration_ns = duration_ns,
 			.is_cpu_time = event_attr__samples_cpu_time(attr),
 			.kin_distance = (*evsel)->index -
 					evlist__first_of_kin(sampler->evlist, *evsel),
 			.unmeasured = sampler__unmeasured(sampler, attr),
 			.has_callchains = sampler->options.max_stack != 1 &&
-					  (attr->sample_type &
-					   (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)),
+					  (evsel__is_off_cpu(*evsel) ||
+					   (attr->sample_type &
+					    (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))),
 		};
 
 		if ((*evsel)->use == EVSEL_WAITS)
@@ -111,6 +115,8 @@ static int sampler__count(struct sampler *sampler, const struct perf_sample *sam
 				    sampler->options.max_stack);
 	if (stack < 0)
 		return stack;
+	if (unlikely(!thread->process->maps))
+		sampler->unmapped += sample->cpumode == PERF_RECORD_MISC_USER;
 
 	if (sampler->by_process)
 		thread = machine__find_thread(sampler->machine, thread->process->pid) ?: thread;
@@ -217,6 +223,11 @@ void sampler__delete(struct sampler *sampler)
 struct analysis *sampler__analysis(struct sampler *sampler)
 {
 	return &sampler->analysis;
+}
+
+u64 sampler__unmapped(const struct sampler *sampler)
+{
+	return sampler->unmapped;
 }
 
 u64 sampler__samples(const struct sampler *sampler)

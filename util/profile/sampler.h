@@ -54,4 +54,7 @@ struct extent sampler__extent(const struct sampler *sampler);
 /* The samples counted since the start. Any thread may call. */
 u64 sampler__samples(const struct sampler *sampler);
 
+/* How many were in the user code of a process that has no maps at all. */
+u64 sampler__unmapped(const struct sampler *sampler);
+
 #endif /* XTOP_PROFILE_SAMPLER_H */

@@ -18,6 +18,7 @@ enum sched_event_kind {
 	SCHED_FORK, /* waker: it is born, runnable, and that is its creator */
 	SCHED_EXEC, /* it is on a CPU; if it is new, it was not watched until now */
 	SCHED_EXIT,
+	SCHED_ESCAPE, /* it is on a CPU, and its events end here though it does not */
 	SCHED_RENAME, /* it needs no time, and is ignored for a thread that is not known */
 	SCHED_FOUND,  /* how, stack, clue, syscall_clue: its state at the start, if that is open */
 	SCHED_LOSS,   /* events of that CPU, or of any, were lost just before; no thread */

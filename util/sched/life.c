@@ -337,6 +337,12 @@ int thread_life__event(struct thread_life *life, struct sched_world *world,
 		return life__exit_syscall(life, world, event);
 	case SCHED_EXIT:
 		return life__end(life, world, event);
+	case SCHED_ESCAPE:
+		if (life__is_running(life, world, event, 0) ||
+		    life__count_syscall(life, world, event->time))
+			return -ENOMEM;
+		life->in_syscall = false;
+		return thread_life__vanish(life, world);
 	case SCHED_FOUND:
 		life__found(life, event);
 		return 0;

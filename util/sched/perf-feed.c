@@ -270,6 +270,7 @@ static int perf_feed__comm(struct perf_feed *feed, const struct perf_record_comm
 		/* perf record lists the threads that it attaches to, and a command that may only time it. */
 		event.kind = SCHED_FOUND;
 		event.how = SCHED_UNTOLD;
+		feed->found_threads = true;
 	} else if (sample->time && (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
 		   perf_feed__is_of_tasks(feed)) {
 		event.kind = SCHED_EXEC;
@@ -296,6 +297,14 @@ static int perf_feed__ring_full(struct perf_feed *feed, const struct ring_full_r
 	return perf_feed__emit(feed, &event);
 }
 
+static int perf_feed__escape(struct perf_feed *feed, const struct perf_sample *sample)
+{
+	struct sched_event event = event_of(SCHED_ESCAPE, sample);
+
+	event.hearsay = feed->tracks_others;
+	return perf_feed__emit(feed, &event);
+}
+
 /* Any record but a sample. */
 static noinline int perf_feed__record(struct perf_feed *feed, const union perf_event *record,
 				      const struct perf_sample *sample)
@@ -314,6 +323,8 @@ static noinline int perf_feed__record(struct perf_feed *feed, const union perf_e
 	case PERF_RECORD_LOST:
 	case XTOP_RECORD_LOST_WAITS:
 		return perf_feed__takes(feed, sample->evsel) ? perf_feed__loss(feed, sample) : 0;
+	case XTOP_RECORD_ESCAPED:
+		return perf_feed__escape(feed, sample);
 	case XTOP_RECORD_RING_FULL:
 		return perf_feed__ring_full(feed, (const void *)record, sample);
 	case PERF_RECORD_MMAP:

@@ -9,6 +9,8 @@
 #define PERF_RECORD_LINE \
 	"perf record -a -g -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- COMMAND"
 #define TRACE_CMD_LINE "trace-cmd record -e sched -e raw_syscalls -T COMMAND"
+/* A few samples of any busy machine are of processes that ended before perf had listed them. */
+#define UNMAPPED_PERCENT_MAX 2
 
 /* Fails if the recording cannot give what was asked for, and notes what it gives in part. */
 static int session__check_waits(struct session *session, const char *name, const char *line,
@@ -31,6 +33,11 @@ static int session__check_waits(struct session *session, const char *name, const
 			   "%s has no wake-ups, so it does not tell who waited for whom", name);
 		return error__fix(err, "Record them with: %s", line);
 	}
+	if (feed->found_threads)
+		notes__add(
+			session->options.notes,
+			"%s does not tell when it began and ended, so totals and shares leave out the time before its first event and after its last; record with -a, or watch live with -p",
+			name);
 	if (only_syscalls)
 		return 0;
 	if (coverage->scope == SCHED_SCOPE_TASKS && !coverage->switch_records)
@@ -122,6 +129,18 @@ static int session__conclude(struct session *session, const char *line, struct e
 	return sample_filter__conclude(options->filter, session->source, options->notes, err);
 }
 
+static void session__check_maps(const struct session *session)
+{
+	const struct sampler *sampler = session->scribe.sampler;
+	u64 unmapped = sampler ? sampler__unmapped(sampler) : 0;
+
+	if (unmapped && unmapped * 100 > sampler__samples(sampler) * UNMAPPED_PERCENT_MAX)
+		notes__add(
+			session->options.notes,
+			"%s lacks the maps of processes that have %llu samples, so those have no names; record without --synth=no, as a user who may read /proc/PID/maps",
+			session->source, (unsigned long long)unmapped);
+}
+
 static int session__read_perf_data(struct session *session, struct input *in, struct error *err)
 {
 	const struct wait_options *waits = session->options.waits;
@@ -135,6 +154,7 @@ static int session__read_perf_data(struct session *session, struct input *in, st
 		return error__code(err);
 	if (waits && perf_feed__update(&session->scribe.feed))
 		return error__nomem(err);
+	session__check_maps(session);
 	return session__conclude(session, PERF_RECORD_LINE, err);
 }
 

@@ -3,6 +3,9 @@
 
 #include <linux/kernel.h>
 
+#include "util/event/off-cpu.h"
+#include "util/machine/lbr.h"
+
 /* PERF_RECORD_MISC_LOST_SAMPLES_BPF: samples that the user's own filter rejected. */
 #define LOST_TO_FILTER (1 << 15)
 
@@ -20,6 +23,8 @@ void pipeline__init(struct pipeline *pipeline, const struct evlist *evlist, stru
 void pipeline__exit(struct pipeline *pipeline)
 {
 	intern__exit(&pipeline->counters);
+	deferred__exit(&pipeline->deferred);
+	array__exit(&pipeline->chain);
 }
 
 void pipeline__add(struct pipeline *pipeline, struct analysis *analysis)
@@ -166,15 +171,66 @@ static noinline int pipeline__deliver_other(struct pipeline *pipeline,
 	return pipeline__analyse(pipeline, record, sample, err);
 }
 
+static __always_inline int pipeline__take_sample(struct pipeline *pipeline,
+						 const union perf_event *record,
+						 const struct perf_sample *sample,
+						 struct error *err)
+{
+	pipeline->latest = sample->time;
+	pipeline__count_merged_ticks(pipeline, sample);
+	if (unlikely(sample->nr_read_values))
+		return pipeline__analyse_counters(pipeline, record, sample, err);
+	return pipeline__analyse(pipeline, record, sample, err);
+}
+
+static noinline int pipeline__rewrite_sample(struct pipeline *pipeline,
+					     const union perf_event *record,
+					     const struct perf_sample *original, struct error *err)
+{
+	struct perf_sample sample = *original;
+
+	if (array__reserve(&pipeline->chain, sample.nr_callchain + sample.nr_branches +
+						     LBR_EXTRA_WORDS +
+						     sample.raw_size / sizeof(u64)))
+		return error__nomem(err);
+	if (lbr__has_calls(&sample))
+		lbr__make_chain(&sample, pipeline->chain.items);
+	else if (off_cpu__unpack(&sample, pipeline->chain.items))
+		return pipeline__drop(pipeline, -EBADMSG);
+	if (sample.time >= OFF_CPU_TOTALS_TIME)
+		sample.time = pipeline->latest;
+	return pipeline__take_sample(pipeline, record, &sample, err);
+}
+
 int pipeline__deliver_sample(struct pipeline *pipeline, const union perf_event *record,
 			     const struct perf_sample *sample, struct error *err)
 {
 	if (record->header.type != PERF_RECORD_SAMPLE)
 		return pipeline__deliver_other(pipeline, record, sample, err);
-	pipeline__count_merged_ticks(pipeline, sample);
-	if (unlikely(sample->nr_read_values))
-		return pipeline__analyse_counters(pipeline, record, sample, err);
-	return pipeline__analyse(pipeline, record, sample, err);
+	if (unlikely(lbr__has_calls(sample) || evsel__is_off_cpu(sample->evsel)))
+		return pipeline__rewrite_sample(pipeline, record, sample, err);
+	return pipeline__take_sample(pipeline, record, sample, err);
+}
+
+static int pipeline__release_deferred(struct pipeline *pipeline, bool the_end, struct error *err)
+{
+	const union perf_event *record;
+	struct perf_sample sample;
+	int ret = 0;
+
+	while (!ret && (record = deferred__next(&pipeline->deferred, the_end, &sample)))
+		ret = pipeline__deliver_sample(pipeline, record, &sample, err);
+	return ret;
+}
+
+static noinline int pipeline__defer(struct pipeline *pipeline, const union perf_event *record,
+				    const struct perf_sample *sample, struct error *err)
+{
+	int ret = deferred__add(&pipeline->deferred, pipeline->evlist, record, sample);
+
+	if (ret)
+		return ret == -ENOMEM ? error__nomem(err) : pipeline__drop(pipeline, ret);
+	return pipeline__release_deferred(pipeline, false, err);
 }
 
 int pipeline__deliver(struct pipeline *pipeline, const union perf_event *record, struct error *err)
@@ -184,6 +240,8 @@ int pipeline__deliver(struct pipeline *pipeline, const union perf_event *record,
 
 	if (unlikely(ret))
 		return pipeline__drop(pipeline, ret);
+	if (unlikely(deferred__takes(&pipeline->deferred, record, &sample)))
+		return pipeline__defer(pipeline, record, &sample, err);
 	return pipeline__deliver_sample(pipeline, record, &sample, err);
 }
 
@@ -197,6 +255,13 @@ int pipeline__advance(struct pipeline *pipeline, u64 time, struct error *err)
 
 int pipeline__finish(struct pipeline *pipeline, struct error *err)
 {
+	if (pipeline__release_deferred(pipeline, true, err))
+		return error__code(err);
+	if (pipeline->deferred.nr_unjoined)
+		notes__add(
+			pipeline->notes,
+			"the deferred callers of %llu samples are missing, so their stacks are marked as truncated",
+			(unsigned long long)pipeline->deferred.nr_unjoined);
 	pipeline__count_untold_loss(pipeline);
 	for (struct analysis *analysis = pipeline->analyses; analysis; analysis = analysis->next) {
 		int ret = analysis->finish ? analysis->finish(analysis, err) : 0;

@@ -7,6 +7,7 @@
 #include "util/base/intern.h"
 #include "util/base/notes.h"
 #include "util/machine/machine.h"
+#include "util/session/deferred.h"
 
 /*
  * What happens to a record once it is in order, whatever its source: it is
@@ -25,6 +26,9 @@ struct pipeline {
 	u64 lost_in_totals;	/* by the totals that end a recording */
 	u64 merged_ticks;	/* see pipeline__count_merged_ticks() */
 	struct intern counters; /* the latest values of PERF_SAMPLE_READ */
+	struct deferred deferred;
+	ARRAY(u64) chain; /* of a sample whose record has it in another form */
+	u64 latest;	  /* the time of the last ordinary sample */
 };
 
 void pipeline__init(struct pipeline *pipeline, const struct evlist *evlist, struct machine *machine,
@@ -40,7 +44,8 @@ void pipeline__remove(struct pipeline *pipeline, struct analysis *analysis);
 /*
  * Takes one record, aligned to 8. One that cannot be decoded counts as dropped,
  * and is no failure. A sample that reads counters becomes one sample for each
- * counter that has advanced. A record of a type from PERF_RECORD_USER_TYPE_START
+ * counter that has advanced. Callers from LBR, a deferred record or an off-CPU
+ * payload reach the analyses as an ordinary call chain. A record of a type from PERF_RECORD_USER_TYPE_START
  * on reaches the analyses with PERF_SAMPLE_EMPTY.
  */
 int pipeline__deliver(struct pipeline *pipeline, const union perf_event *record, struct error *err);

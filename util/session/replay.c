@@ -98,6 +98,7 @@ int replay__run(struct replay *replay, struct pipeline *pipeline, struct error *
 		return error__code(err);
 
 	pipeline->health.late += replay->queue.nr_unordered_events;
+	pipeline->health.dropped += perf_data__nr_unknown(replay->data);
 	pipeline->health.truncated |= perf_data__damaged(replay->data);
 	return pipeline__finish(pipeline, err);
 }

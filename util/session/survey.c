@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/session/survey.h"
 
+#include "util/event/off-cpu.h"
 #include "util/go/trace.h"
 #include "util/perf/data/perf-data.h"
 
@@ -11,9 +12,11 @@ static int scan_records(struct perf_data *data, struct extent *whole, struct err
 	int ret;
 
 	while ((ret = perf_data__next(data, &record, err)) > 0)
-		extent__add_time(record.event->header.type == PERF_RECORD_SAMPLE ? &samples :
-										   &others,
-				 record.time);
+		if (record.time < OFF_CPU_TOTALS_TIME)
+			extent__add_time(record.event->header.type == PERF_RECORD_SAMPLE ?
+						 &samples :
+						 &others,
+					 record.time);
 	*whole = samples.end_ns ? samples : others;
 	return ret;
 }
@@ -29,7 +32,8 @@ int survey__perf_data(struct input *in, struct extent *whole, struct error *err)
 	env = &perf_data__evlist(data)->env;
 	*whole = (struct extent){ .start_ns = env->first_sample_time,
 				  .end_ns = env->last_sample_time };
-	if (!whole->start_ns || whole->start_ns > whole->end_ns)
+	if (!whole->start_ns || whole->start_ns > whole->end_ns ||
+	    whole->end_ns >= OFF_CPU_TOTALS_TIME)
 		ret = scan_records(data, whole, err);
 	perf_data__close(data);
 	return ret ?: input__rewind(in, err);

@@ -94,6 +94,23 @@ static int session__open_waits(struct session *session, const struct wait_option
 	return 0;
 }
 
+/* An empty profile would say that nothing waited. One with all the time off the CPU is still true. */
+static int session__refuse_blind_profile(const struct session *session, struct error *err)
+{
+	const struct wait_options *waits = session->options.waits;
+	const struct perf_feed *feed = &session->scribe.feed;
+
+	if (waits->optional || !waits->stacks || (waits->stacks & 1U << THREAD_RUNNABLE) ||
+	    (waits->stacks == 1U << THREAD_SYSCALL ?
+		     sched_decoder__has(&feed->decoder, SCHED_TP_SYSCALL_ENTER) :
+		     feed->has_switch_stacks))
+		return 0;
+	error__set(err, -EPERM, "this profile needs the kernel's tracepoints, which cannot be had");
+	return error__fix(err,
+			  "%s, or leave --profile out for each thread's running and waiting time.",
+			  geteuid() ? "Run as root" : "Mount tracefs");
+}
+
 static int session__attach(struct session *session, struct error *err)
 {
 	const struct session_options *options = &session->options;
@@ -104,8 +121,10 @@ static int session__attach(struct session *session, struct error *err)
 	     session__connect(session, live__evlist(session->live), err)))
 		return error__code(err);
 	session__set_tick(session);
-	if (!options->waits || !session__open_waits(session, options->waits, false, &lack))
+	if (!options->waits)
 		return 0;
+	if (!session__open_waits(session, options->waits, false, &lack))
+		return session__refuse_blind_profile(session, err);
 	session__close_waits(session);
 	*(options->waits->optional ? &session->no_waits : err) = lack;
 	return options->waits->optional ? 0 : error__code(err);
@@ -174,6 +193,7 @@ int session__start(struct session *session, struct error *err)
 	if (live__start(session->live, &session->pipeline, err))
 		return error__code(err);
 	live__call(session->live, errand__note_start, session);
+	target__note_spared(session->target, session->options.notes);
 	return takes_census ?
 		       census__take(session->live, session->target, &session->scribe.feed, err) :
 		       0;

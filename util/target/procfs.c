@@ -9,9 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/base/stat-line.h"
 #include "util/base/sysfile.h"
 
+#define PF_EXITING 0x4
 #define ANY_USER ((uid_t)-1)
 /* Enough for the lines of stat and status that are read here. */
 #define TASK_FILE_HEAD 512
@@ -111,6 +113,20 @@ bool procfs__thread_has_gone(pid_t tid)
 	int ret = procfs__stat(tid, &stat);
 
 	return ret ? ret == -ENOENT || ret == -ESRCH : stat.dead;
+}
+
+bool procfs__lives_since(pid_t tid, u64 time)
+{
+	char text[TASK_FILE_HEAD];
+	struct stat_line line;
+
+	if (sysfile__read(text, sizeof(text), "/proc/%d/task/%d/stat", tid, tid) <= 0 ||
+	    !stat_line__parse(&line, text, STAT_START) || (line.fields[STAT_FLAGS] & PF_EXITING))
+		return false;
+	time += clock__read(CLOCK_BOOTTIME) - clock__now();
+	/* Both are cut to whole ticks, and the two clocks were not read at once. */
+	return line.fields[STAT_START] <=
+	       (time + NSEC_PER_MSEC) / (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
 }
 
 bool procfs__process_has_gone(pid_t pid)

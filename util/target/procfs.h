@@ -3,6 +3,7 @@
 #define XTOP_TARGET_PROCFS_H
 
 #include <limits.h>
+#include <linux/types.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -34,6 +35,9 @@ int procfs__add_descendants_but(struct pid_list *list, const struct pid_list *sp
 int procfs__stat(pid_t tid, struct task_stat *stat);
 
 bool procfs__thread_has_gone(pid_t tid);
+
+/* Whether the thread that had @tid at @time, on CLOCK_MONOTONIC, has not begun to exit. */
+bool procfs__lives_since(pid_t tid, u64 time);
 
 /* A process lasts until its last thread exits, which need not be its first. */
 bool procfs__process_has_gone(pid_t pid);

@@ -13,6 +13,8 @@
 #include "util/target/cgroup.h"
 #include "util/target/target-watch.h"
 
+#define SPARED_NAMED_MAX 4
+
 bool target_options__given(const struct target_options *options)
 {
 	return options->all || options->cpus || options->pids || options->tids || options->user ||
@@ -267,6 +269,51 @@ struct target *target__shadow(const struct target *target, bool inherits, struct
 		return shadow;
 	target__delete(shadow);
 	return NULL;
+}
+
+int target__refuse_ended(const struct target *target, struct error *err)
+{
+	if (target->kind != TARGET_PROCESSES && target->kind != TARGET_THREADS)
+		return 0;
+	array__for_each(id, &target->ids)
+		if (target->kind == TARGET_THREADS ? !procfs__thread_has_gone(*id) :
+						     !procfs__process_has_gone(*id))
+			return 0;
+	error__set(err, -ESRCH, "%s ended before xtop could watch it", target->description);
+	return error__fix(err, "To see all of a short run, let xtop start it: -- COMMAND");
+}
+
+static bool is_our_ancestor(pid_t pid)
+{
+	struct task_stat stat = { .ppid = getpid() };
+
+	while (stat.ppid > 0 && stat.ppid != pid)
+		if (procfs__stat(stat.ppid, &stat))
+			return false;
+	return stat.ppid == pid;
+}
+
+void target__note_spared(const struct target *target, struct notes *notes)
+{
+	char names[SPARED_NAMED_MAX * (TASK_COMM_SIZE + 16)] = "";
+	size_t nr = 0, len = 0;
+
+	array__for_each(pid, &target->spared) {
+		struct task_stat stat;
+
+		if (procfs__stat(*pid, &stat) || stat.dead || stat.ppid == getpid() ||
+		    is_our_ancestor(*pid))
+			continue;
+		if (nr++ < SPARED_NAMED_MAX)
+			len += snprintf(names + len, sizeof(names) - len, "%s%s (%d)",
+					len ? ", " : "", stat.comm, *pid);
+	}
+	if (nr)
+		notes__add(
+			notes,
+			"%s already has %zu descendant%s not watched: %s%s; add --tree to watch them",
+			target->description, nr, nr == 1 ? " that is" : "s that are", names,
+			nr > SPARED_NAMED_MAX ? ", ..." : "");
 }
 
 int target__finish(struct target *target)

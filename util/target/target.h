@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "util/base/error.h"
+#include "util/base/notes.h"
 #include "util/target/cpus.h"
 #include "util/target/procfs.h"
 #include "util/target/workload.h"
@@ -100,6 +101,12 @@ static inline bool target__has_cpu(const struct target *target, int cpu)
  */
 int target__list_processes(const struct target *target, struct pid_list *list);
 int target__list_threads(const struct target *target, struct pid_list *list);
+
+/* Fails if all the processes or threads that were named have ended since they were looked up. */
+int target__refuse_ended(const struct target *target, struct error *err);
+
+/* Names the descendants that its processes already had, and that are not watched. */
+void target__note_spared(const struct target *target, struct notes *notes);
 
 /* Lets the command run, and starts the clock of the duration. */
 int target__start(struct target *target, struct error *err);

@@ -9,7 +9,7 @@
 #include "util/perf/data/stream.h"
 
 /* The newest types that are known to be understood, or of no use to us. */
-#define LAST_KERNEL_TYPE PERF_RECORD_AUX_OUTPUT_HW_ID
+#define LAST_KERNEL_TYPE RECORD_CALLCHAIN_DEFERRED
 #define RECORD_FINISHED_INIT 82
 #define LAST_USER_TYPE 84 /* PERF_RECORD_BPF_METADATA */
 
@@ -30,6 +30,7 @@ struct perf_data {
 	struct data_file *current; /* NULL once all have ended */
 	unsigned int turn_left;
 	struct perf_data_record first; /* read ahead, until its event is NULL */
+	u64 nr_unknown;		       /* records of the kernel's that were skipped */
 	bool met_unknown;
 	bool pipe;
 	bool met_finished_init;
@@ -134,6 +135,7 @@ static int perf_data__filter(struct perf_data *data, const union perf_event *eve
 			   "%s has records of unknown type, such as %u, which were skipped",
 			   data->rec.name, type);
 	data->met_unknown = true;
+	data->nr_unknown += type < PERF_RECORD_USER_TYPE_START;
 	return 0;
 }
 
@@ -263,6 +265,11 @@ void perf_data__close(struct perf_data *data)
 struct evlist *perf_data__evlist(const struct perf_data *data)
 {
 	return data->rec.evlist;
+}
+
+u64 perf_data__nr_unknown(const struct perf_data *data)
+{
+	return data->nr_unknown;
 }
 
 bool perf_data__damaged(const struct perf_data *data)

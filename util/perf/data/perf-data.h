@@ -39,4 +39,7 @@ int perf_data__next(struct perf_data *data, struct perf_data_record *record, str
 /* Whether any damage has been met, in which case a note says where. */
 bool perf_data__damaged(const struct perf_data *data);
 
+/* How many records of the kernel's were skipped, as their type is newer than this reader. */
+u64 perf_data__nr_unknown(const struct perf_data *data);
+
 #endif /* XTOP_PERF_DATA_PERF_DATA_H */

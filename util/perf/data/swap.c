@@ -136,7 +136,10 @@ void perf_event__swap_body(union perf_event *record, const struct evlist *evlist
 		return;
 	}
 	body = cursor__slice(&c, cursor__left(&c) - (evsel ? evsel__trailer_size(evsel) : 0));
-	swap_layout(&body, record_layout(&record->header));
+	if (record->header.type == RECORD_CALLCHAIN_DEFERRED)
+		swap_words(&body, cursor__left(&body) / sizeof(u64));
+	else
+		swap_layout(&body, record_layout(&record->header));
 	if (evsel)
 		swap_fields(&c, trailer_fields, ARRAY_SIZE(trailer_fields),
 			    evsel->attr.sample_type);

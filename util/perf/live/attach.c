@@ -222,7 +222,9 @@ static int try_on_self(struct counters *counters, unsigned int kinds, struct err
 	int ret = counters->rings->nr ? counters__open(counters, getpid(), 0, kinds, err) : 0;
 
 	counters__close_cpu(counters, -1, kinds);
-	notes__add(counters->notes, "nothing runs for %s yet", counters->target->description);
+	if (counters->target->kind == TARGET_USER || !target__has_tasks(counters->target))
+		notes__add(counters->notes, "nothing runs for %s yet",
+			   counters->target->description);
 	return ret;
 }
 
@@ -247,7 +249,7 @@ int attachment__add(struct attachment *attachment, unsigned int kinds, const str
 	if (!ret && !target__has_tasks(counters->target) && !tracefs__shares_pids())
 		notes__add(
 			counters->notes,
-			"the kernel gives tasks outside this pid namespace the idle task's id, so they count as swapper");
+			"programs outside this pid namespace count as [outside], without names, and the kernel's threads as swapper");
 	if (!ret && !counters->open.nr)
 		ret = try_on_self(counters, kinds, err);
 	for (int kind = 0; kind < NR_RING_KINDS; kind++)
@@ -255,6 +257,31 @@ int attachment__add(struct attachment *attachment, unsigned int kinds, const str
 	/* With the tracking events goes all that was known of the target. */
 	if (ret && (kinds & 1U << RING_TRACKING))
 		attachment__exit(attachment);
+	return ret;
+}
+
+int attachment__regain(struct attachment *attachment, pid_t pid, struct pid_list *added,
+		       struct error *err)
+{
+	struct counters *counters = attachment->counters;
+	size_t first;
+	int ret = 0;
+
+	counters__close_finished(counters);
+	first = counters->open.nr;
+	attachment->kinds = counters->rings->kinds;
+	attachment->has_twins = true;
+	twins__forget(&counters->twins, pid);
+	if (array__push(added, pid))
+		return error__nomem(err);
+	/* Its children are listed after it, as those that are born from then on inherit. */
+	for (size_t i = 0; !ret && i < added->nr; i++) {
+		ret = attach_process(attachment, added->items[i], err);
+		counters__enable_from(counters, first);
+		first = counters->open.nr;
+		if (!ret && !i && counters->tracking.attr.inherit && procfs__add_descendants(added))
+			ret = error__set(err, -EIO, "cannot list the processes in /proc");
+	}
 	return ret;
 }
 

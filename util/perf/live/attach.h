@@ -29,6 +29,10 @@ int attachment__add(struct attachment *attachment, unsigned int kinds, const str
 		    struct error *err);
 void attachment__exit(struct attachment *attachment);
 
+/* Attaches @pid, whose events the kernel has ended, and its descendants. They go to @added, which is empty. */
+int attachment__regain(struct attachment *attachment, pid_t pid, struct pid_list *added,
+		       struct error *err);
+
 /* Whether the target needs attachment__refresh() now and then. */
 bool attachment__needs_refresh(const struct attachment *attachment);
 

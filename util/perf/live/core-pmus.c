@@ -36,6 +36,14 @@ void core_pmus__exit(struct core_pmus *pmus)
 	array__exit(&pmus->list);
 }
 
+u32 core_pmus__raw_type(const struct core_pmus *pmus, int cpu)
+{
+	array__for_each(pmu, &pmus->list)
+		if (pmus->list.nr > 1 && cpus__has(&pmu->cpus, cpu))
+			return pmu->type;
+	return PERF_TYPE_RAW;
+}
+
 bool core_pmus__fit(const struct core_pmus *pmus, struct perf_event_attr *attr, int cpu)
 {
 	bool generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;

@@ -25,6 +25,9 @@ struct core_pmus {
 int core_pmus__read(struct core_pmus *pmus, const char *dir);
 void core_pmus__exit(struct core_pmus *pmus);
 
+/* The type of a raw event on @cpu. On hybrid Intel, PERF_TYPE_RAW is that of the big cores alone. */
+u32 core_pmus__raw_type(const struct core_pmus *pmus, int cpu);
+
 /* Points @attr at the PMU of @cpu. Returns false if it is for a PMU that @cpu lacks. */
 bool core_pmus__fit(const struct core_pmus *pmus, struct perf_event_attr *attr, int cpu);
 

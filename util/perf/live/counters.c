@@ -206,24 +206,15 @@ static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
 	return 0;
 }
 
-/* Returns -EXDEV if the event is for another kind of core. */
 static int open_on_core(const struct counters *counters, const struct evsel *evsel,
 			enum ring_kind kind, int size, struct event_site site)
 {
-	struct perf_event_attr plain = evsel->attr, attr;
-	int fd;
+	struct evsel sized = *evsel;
 
 	if (size >= 0)
-		plain.sample_stack_user = evsel->copy_sizes->bytes[size];
-	plain.enable_on_exec &= counters__uses(counters, kind, size);
-	attr = plain;
-	if (!core_pmus__fit(&counters->core_pmus, &attr, site.cpu))
-		return -EXDEV;
-	fd = event__open(&attr, site);
-	/* Before Linux 6.6 arm64 takes no PMU in the config, and picks the right one itself. */
-	if (fd == -ENOENT && attr.config != evsel->attr.config)
-		fd = event__open(&plain, site);
-	return fd;
+		sized.attr.sample_stack_user = evsel->copy_sizes->bytes[size];
+	sized.attr.enable_on_exec &= counters__uses(counters, kind, size);
+	return evsel__open(&sized, &counters->core_pmus, site);
 }
 
 static int counters__open_evsel(struct counters *counters, struct evsel *evsel, enum ring_kind kind,
@@ -355,6 +346,16 @@ void counters__enable(struct counters *counters, enum ring_kind kind)
 	/* A thread in the middle of its birth copies the old state, and misses the first call. */
 	if (counters->tracking.attr.inherit)
 		counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);
+}
+
+void counters__enable_from(const struct counters *counters, size_t first)
+{
+	for (size_t i = first; i < counters->open.nr; i++) {
+		const struct counter *counter = &counters->open.items[i];
+
+		if (!counters->stopped && counters__uses(counters, counter->kind, counter->size))
+			ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0);
+	}
 }
 
 void counters__disable(struct counters *counters)

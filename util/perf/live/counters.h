@@ -88,6 +88,9 @@ void counters__disable(struct counters *counters);
 /* Hands the sampling of @kind over to the events with the @size'th size of copy. */
 void counters__resize(struct counters *counters, enum ring_kind kind, int size);
 
+/* Enables those from the @first of the open ones on, for a command whose exec is past. */
+void counters__enable_from(const struct counters *counters, size_t first);
+
 /* How many records of @kind the kernel could not write, or 0 if it is too old to say. */
 u64 counters__lost(const struct counters *counters, enum ring_kind kind);
 

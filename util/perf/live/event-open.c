@@ -16,9 +16,17 @@
 #define PARANOID_KERNEL 1
 #define PARANOID_USER 2
 
-int event__open(const struct perf_event_attr *attr, struct event_site site)
+/* A perf_event_attr that may be longer than our header's. The kernel may write to it. */
+union long_attr {
+	struct perf_event_attr attr;
+	struct {
+		u8 head[PERF_ATTR_SIZE_VER7];
+		__u64 late_configs[NR_LATE_CONFIGS];
+	};
+};
+
+static int open_long(union long_attr copy, struct event_site site)
 {
-	struct perf_event_attr copy = *attr; /* the kernel may write to it */
 	bool cgroup = site.tid < 0 && site.cgroup_fd >= 0;
 	int fd = syscall(__NR_perf_event_open, &copy, cgroup ? site.cgroup_fd : site.tid, site.cpu,
 			 -1, PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
@@ -29,6 +37,32 @@ int event__open(const struct perf_event_attr *attr, struct event_site site)
 		return fd;
 	close(fd);
 	return -EMFILE;
+}
+
+int event__open(const struct perf_event_attr *attr, struct event_site site)
+{
+	return open_long((union long_attr){ .attr = *attr }, site);
+}
+
+int evsel__open(const struct evsel *evsel, const struct core_pmus *pmus, struct event_site site)
+{
+	union long_attr event = { .attr = evsel->attr };
+	int fd;
+
+	/* An older kernel takes a longer struct as long as the rest of it is zero. */
+	memcpy(event.late_configs, evsel->late_configs, sizeof(event.late_configs));
+	event.attr.size = sizeof(event);
+	if (evsel->any_core)
+		event.attr.type = core_pmus__raw_type(pmus, site.cpu);
+	if (!core_pmus__fit(pmus, &event.attr, site.cpu))
+		return -EXDEV;
+	fd = open_long(event, site);
+	/* Before Linux 6.6 arm64 takes no PMU in the config, and picks the right one itself. */
+	if ((fd == -ENOENT || fd == -EINVAL) && event.attr.config != evsel->attr.config) {
+		event.attr.config = evsel->attr.config;
+		fd = open_long(event, site);
+	}
+	return fd;
 }
 
 static void raise_limit(int resource)
@@ -69,7 +103,7 @@ static bool is_denial(int code)
 static bool is_unsupported(int code)
 {
 	return code == -ENOENT || code == -ENXIO || code == -ENODEV || code == -EOPNOTSUPP ||
-	       code == -EINVAL;
+	       code == -EINVAL || code == -E2BIG;
 }
 
 bool evsel__fall_back(struct evsel *evsel, int code, bool is_default, unsigned int *taken)
@@ -85,11 +119,14 @@ bool evsel__fall_back(struct evsel *evsel, int code, bool is_default, unsigned i
 		*taken |= FALLBACK_USER_ONLY;
 	} else if (!is_unsupported(code) && code != -EBUSY) {
 		return false;
+	} else if (attr->exclude_guest) {
+		/* Some PMUs cannot tell guests apart. AMD's precise one is such, so this goes first. */
+		attr->exclude_guest = 0;
+		*taken |= FALLBACK_WITH_GUESTS;
 	} else if (evsel->precise_max && attr->precise_ip) {
 		attr->precise_ip--;
-	} else if (attr->exclude_guest) {
-		attr->exclude_guest = 0; /* some PMUs cannot tell guests apart */
-	} else if (is_default && attr->type == PERF_TYPE_HARDWARE) {
+		attr->exclude_guest = !!(*taken & FALLBACK_WITH_GUESTS);
+	} else if (is_default && attr->type == PERF_TYPE_HARDWARE && !attr->branch_sample_type) {
 		attr->type = PERF_TYPE_SOFTWARE;
 		attr->config = PERF_COUNT_SW_CPU_CLOCK;
 		*taken |= FALLBACK_CPU_CLOCK;
@@ -181,11 +218,19 @@ static int explain_descriptors(const struct target *target, struct error *err)
 
 static int explain_unsupported(int code, const struct evsel *evsel, struct error *err)
 {
+	if (evsel->attr.branch_sample_type) {
+		error__set(err, code, "this machine has no LBR call stacks for the event '%s' (%s)",
+			   evsel->name, strerror(-code));
+		return error__fix(
+			err,
+			"They need a hardware event, on an Intel CPU from Haswell on. Use -g instead.");
+	}
 	error__set(err, code, "this machine cannot sample the event '%s' (%s)", evsel->name,
 		   strerror(-code));
 	if (evsel->attr.precise_ip)
 		return error__fix(err, "Try it without the modifier p.");
-	if (evsel->attr.type == PERF_TYPE_SOFTWARE || evsel->attr.type == PERF_TYPE_TRACEPOINT)
+	if (code == -E2BIG || evsel->attr.type == PERF_TYPE_SOFTWARE ||
+	    evsel->attr.type == PERF_TYPE_TRACEPOINT)
 		return error__fix(
 			err, "The kernel may be too old for it; see what it has with: perf list");
 	return error__fix(

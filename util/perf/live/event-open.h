@@ -4,6 +4,7 @@
 
 #include "util/base/notes.h"
 #include "util/event/evlist.h"
+#include "util/perf/live/core-pmus.h"
 #include "util/target/target.h"
 
 /* perf_event_open(), what to try when the kernel says no, and what to tell the user then. */
@@ -18,6 +19,9 @@ struct event_site {
 /* Returns a descriptor, or a negative errno. */
 int event__open(const struct perf_event_attr *attr, struct event_site site);
 
+/* As event__open(), on the PMU of the site's CPU. Returns -EXDEV if @evsel is for another kind of core. */
+int evsel__open(const struct evsel *evsel, const struct core_pmus *pmus, struct event_site site);
+
 /* Raises the soft limits on descriptors and locked memory to the hard ones. */
 void event__raise_limits(void);
 
@@ -28,6 +32,7 @@ struct perf_event_attr event__dummy(void);
 enum fallback {
 	FALLBACK_CPU_CLOCK = 1 << 0,
 	FALLBACK_USER_ONLY = 1 << 1,
+	FALLBACK_WITH_GUESTS = 1 << 2,
 };
 
 /*

@@ -211,10 +211,21 @@ int rings__init(struct rings *rings, const struct target *target, struct error *
 	return rings->cpus ? rings__add_new_cpus(rings, err) : error__nomem(err);
 }
 
+static int open_cpus(struct rings *rings, unsigned int kinds, struct error *err)
+{
+	int ret = 0;
+
+	for (int i = 0; !ret && i < rings->nr; i++)
+		ret = open_cpu(rings, &rings->cpus[i], kinds, err);
+	if (ret)
+		rings__close(rings, kinds);
+	return ret;
+}
+
 int rings__open(struct rings *rings, enum ring_kind kind, const struct evlist *evlist, u32 first,
 		u64 size, struct error *err)
 {
-	unsigned int kinds = (1U << kind | 1U << RING_TRACKING) & ~rings->kinds;
+	unsigned int kinds = (1U << kind | 1U << RING_TRACKING) & ~rings->kinds, room = 0;
 	u64 rate = sampling__data_rate(evlist, first);
 	/* Half a second's worth rides out a reader that the scheduler keeps waiting. */
 	u64 wanted = rate / 2;
@@ -231,13 +242,17 @@ int rings__open(struct rings *rings, enum ring_kind kind, const struct evlist *e
 	if (check_samples_fit(evlist, first, rings->size[kind], err))
 		return error__code(err);
 
-	do {
-		ret = 0;
-		for (int i = 0; !ret && i < rings->nr; i++)
-			ret = open_cpu(rings, &rings->cpus[i], kinds, err);
-		if (ret)
-			rings__close(rings, kinds);
-	} while (ret == -ENOMEM && shrink(rings, kinds, kind, !size));
+	/* Where locked memory is limited, the first rings leave room for those of waits. */
+	if (kind == RING_SAMPLES && !size && geteuid() && !(rings->kinds & 1U << RING_WAITS)) {
+		room = 1U << RING_WAITS;
+		rings->size[RING_WAITS] = ring_size_for(bounds[RING_WAITS].least);
+	}
+	do
+		ret = open_cpus(rings, kinds | room, err);
+	while (ret == -ENOMEM && shrink(rings, kinds, kind, !size));
+	rings__close(rings, room);
+	if (ret && room)
+		ret = open_cpus(rings, kinds, err);
 	if (!ret)
 		rings->kinds |= kinds;
 	return ret;
@@ -343,6 +358,8 @@ static int rings__drain_one(struct rings *rings, const struct cpu_rings *cpu, en
 	size_t offset = record_queue__size(queue);
 
 	rings->were_full[kind] |= room <= USHRT_MAX;
+	if (room <= min_t(u64, USHRT_MAX, data.size / 2))
+		rings->just_full |= 1U << kind;
 	if (head == tail)
 		return 0;
 	if (copy ? ring_data__append_trimmed(data, tail, head, copy, queue) :

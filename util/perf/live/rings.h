@@ -47,6 +47,8 @@ struct rings {
 	struct cpu_rings *cpus;	 /* never moves */
 	atomic_int nr;
 	bool were_full[NR_RING_KINDS]; /* a drain found one without room for the largest record */
+	unsigned int
+		just_full; /* the kinds, as bits, that were found about full; for the owner to clear */
 };
 
 /* Lists the CPUs of @target, online or not, in a zeroed struct. No ring is open yet. */

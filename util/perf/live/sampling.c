@@ -23,6 +23,7 @@
 /* Guesses that only size the rings. */
 #define TYPICAL_HEAD_SIZE 64
 #define TYPICAL_CHAIN_SIZE 320
+#define TYPICAL_BRANCHES_SIZE 384
 #define TYPICAL_RAW_SIZE 64
 #define TYPICAL_EVENT_RATE 50000
 
@@ -101,6 +102,13 @@ static void set_call_graph(struct perf_event_attr *attr, const struct sampling_o
 	if (options->max_stack)
 		attr->sample_max_stack = min((long)options->max_stack,
 					     procfs__kernel_sysctl("perf_event_max_stack", 0));
+	if (options->call_graph == CALL_GRAPH_LBR) {
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+					   PERF_SAMPLE_BRANCH_NO_CYCLES |
+					   PERF_SAMPLE_BRANCH_NO_FLAGS;
+		return;
+	}
 	if (options->call_graph == CALL_GRAPH_FP || !USER_REGS)
 		return;
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -129,6 +137,11 @@ static void configure(struct evsel *evsel, const struct sampling_options *option
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	set_rate(attr, options, notes);
 	set_call_graph(attr, options);
+	/* Only by a register can a task outside our pid namespace be told from the idle one. */
+	if (system_wide && !attr->sample_regs_user && USER_REGS && !tracefs__shares_pids()) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = 1;
+	}
 	if (options->configure)
 		options->configure(evsel, options->configure_ctx);
 }
@@ -147,7 +160,7 @@ int sampling__add_events(const struct sampling_options *options, bool system_wid
 			notes,
 			"there is no unwinder for this architecture, so stacks follow frame pointers alone, as with --call-graph fp");
 	if (!options->nr_events &&
-	    add_request(&(struct event_request){ "cycles", NULL }, evlist, err))
+	    add_request(&(struct event_request){ "cycles/name=cycles/P", NULL }, evlist, err))
 		return error__code(err);
 	for (u32 i = 0; i < options->nr_events; i++) {
 		if (add_request(&options->events[i], evlist, err))
@@ -163,6 +176,7 @@ u64 sampling__sample_size(const struct perf_event_attr *attr)
 	return TYPICAL_HEAD_SIZE + attr->sample_stack_user +
 	       __builtin_popcountll(attr->sample_regs_user) * sizeof(u64) +
 	       (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? TYPICAL_CHAIN_SIZE : 0) +
+	       (attr->branch_sample_type ? TYPICAL_BRANCHES_SIZE : 0) +
 	       (attr->sample_type & PERF_SAMPLE_RAW ? TYPICAL_RAW_SIZE : 0);
 }
 

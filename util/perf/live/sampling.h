@@ -20,6 +20,7 @@ enum call_graph {
 	CALL_GRAPH_FP,
 	CALL_GRAPH_DWARF,
 	CALL_GRAPH_AUTO, /* the same, with a copy whose size follows what the samples need */
+	CALL_GRAPH_LBR,
 };
 
 /* One -e, which may list several events, and the --filter that follows it or NULL. */

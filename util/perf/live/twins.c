@@ -11,7 +11,7 @@ static void twins__forget_all(struct twins *twins)
 	idmap__exit(&twins->threads);
 }
 
-static void twins__forget(struct twins *twins, pid_t tid)
+void twins__forget(struct twins *twins, pid_t tid)
 {
 	free(idmap__remove(&twins->threads, tid));
 }

@@ -27,6 +27,9 @@ void twins__exit(struct twins *twins);
 int twins__add_counter(struct twins *twins, u64 id, u64 place);
 void twins__remove_counter(struct twins *twins, u64 id);
 
+/* Lets other counters speak for @tid. */
+void twins__forget(struct twins *twins, pid_t tid);
+
 /* Takes each record, in order. Returns 1 for a twin, 0 for any other, or -ENOMEM. */
 int twins__check(struct twins *twins, const union perf_event *record,
 		 const struct perf_sample *sample);

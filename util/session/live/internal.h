@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "util/order/ordered-events.h"
+#include "util/session/live/escapes.h"
 #include "util/session/live/live.h"
 #include "util/perf/live/attach.h"
 #include "util/perf/live/synthesize.h"
@@ -35,7 +36,8 @@ struct live_call {
 struct live_round {
 	bool ready;
 	bool last;
-	bool refresh; /* it is time for attachment__refresh() */
+	bool refresh;		/* it is time for attachment__refresh() */
+	unsigned int just_full; /* see struct rings */
 	u64 horizon;
 };
 
@@ -48,8 +50,11 @@ struct live_processor {
 	u64 samples;
 	u64 throttles;
 	u64 lost_in_rings[NR_RING_KINDS]; /* by their LOST records */
-	bool tracking_lost;		  /* since the last resynthesis */
-	u64 next_resynthesis;		  /* is no sooner */
+	u64 lost_ahead[NR_RING_KINDS]; /* counted already, though no LOST record has told of it */
+	ARRAY(struct escape) escapes;
+	bool has_outsiders;   /* CPUs are watched from inside a pid namespace */
+	bool tracking_lost;   /* since the last resynthesis */
+	u64 next_resynthesis; /* is no sooner */
 };
 
 struct live {
@@ -112,6 +117,11 @@ void live__resize(struct live *live, u64 horizon);
 
 /* Whether the event of another size speaks for the moment of @sample, whose evsel has several. */
 bool live__is_duplicate(const struct live *live, const struct perf_sample *sample);
+
+struct synthesizer live__synthesizer(struct live *live);
+
+/* Delivers the threads and maps of @pids, and frees the list. */
+int live__synthesize_processes(struct live *live, struct pid_list *pids, bool are_new);
 
 /* Keeps @err if it is the first, and ends the session. Not under the lock. */
 void live__fail(struct live *live, const struct error *err);

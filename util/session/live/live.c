@@ -49,6 +49,7 @@ static int live__open(struct live *live, struct error *err)
 static void live__free(struct live *live)
 {
 	ordered_events__free(&live->processor.ordered);
+	array__exit(&live->processor.escapes);
 	record_queue__exit(&live->queues[0]);
 	record_queue__exit(&live->queues[1]);
 	attachment__exit(&live->attachment);
@@ -165,7 +166,7 @@ void live__detach(struct live *live, enum ring_kind kind)
 	pthread_mutex_lock(&live->counters_lock);
 	live__close(live, 1U << kind);
 	pthread_mutex_unlock(&live->counters_lock);
-	live->processor.lost_in_rings[kind] = 0;
+	live->processor.lost_in_rings[kind] = live->processor.lost_ahead[kind] = 0;
 	eventfd_write(live->wake_fd, 1);
 }
 
@@ -244,7 +245,7 @@ static int live__start_in_order(struct live *live, struct pipeline *pipeline, st
 	start_time = clock__now();
 	live__enable(live, RING_WAITS);
 	live__enable(live, RING_SAMPLES);
-	if (target__start(live->target, err))
+	if (target__refuse_ended(live->target, err) || target__start(live->target, err))
 		return error__code(err);
 
 	pthread_mutex_lock(&live->lock);

@@ -1,19 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The processing thread. It takes each round from the reader and brings it to the pipeline. */
+#include <linux/kernel.h>
 #include <sys/eventfd.h>
 
 #include "util/base/clock.h"
 #include "util/base/text.h"
 #include "util/event/private-records.h"
+#include "util/event/tracefs.h"
 #include "util/session/live/internal.h"
 #include "util/session/pipeline.h"
 
 #define RESYNTHESIS_PERIOD_NS NSEC_PER_SEC
 
-static void live__note_overflow(const struct live *live, enum ring_kind kind)
+static void live__note_loss(struct live *live, enum ring_kind kind)
 {
-	notes__add(live->notes, "a ring overflowed; give -m more than %s, or sample less often",
-		   text__bytes(live->rings.size[kind]).text);
+	if (kind != RING_TRACKING) {
+		notes__add(live->notes,
+			   "a ring overflowed; give -m more than %s, or sample less often",
+			   text__bytes(live->rings.size[kind]).text);
+		return;
+	}
+	live->processor.tracking_lost = true;
+	notes__add(
+		live->notes,
+		"records of tasks and maps were lost, so short-lived processes may lack names; -r helps xtop keep up");
 }
 
 static void live__count_loss(struct live *live, const struct perf_record_lost *record,
@@ -22,16 +32,14 @@ static void live__count_loss(struct live *live, const struct perf_record_lost *r
 	enum ring_kind kind = !evsel || evsel->use == EVSEL_TRACKING ? RING_TRACKING :
 			      evsel->use == EVSEL_WAITS		     ? RING_WAITS :
 								       RING_SAMPLES;
+	struct live_processor *processor = &live->processor;
+	u64 counted = min_t(u64, processor->lost_ahead[kind], record->lost);
 
-	live->processor.lost_in_rings[kind] += record->lost;
-	if (kind != RING_TRACKING) {
-		live__note_overflow(live, kind);
-		return;
-	}
-	live->processor.tracking_lost = true;
-	notes__add(
-		live->notes,
-		"records of tasks and maps were lost, so short-lived processes may lack names; -r helps xtop keep up");
+	processor->lost_in_rings[kind] += record->lost;
+	processor->lost_ahead[kind] -= counted;
+	/* The pipeline is about to add all that the record tells of. */
+	processor->pipeline->health.lost -= counted;
+	live__note_loss(live, kind);
 }
 
 /* Counts what a record says about the session itself. */
@@ -56,6 +64,42 @@ static void live__account(struct live *live, const union perf_event *record,
 	}
 }
 
+/*
+ * The kernel gives a task outside our pid namespace the id of the idle task, which never
+ * has a user space. Returns false for a record that would change what that id stands for.
+ */
+static bool set_outsider_apart(const union perf_event *record, struct perf_sample *sample)
+{
+	switch (record->header.type) {
+	case PERF_RECORD_SAMPLE:
+		if (!sample->tid && sample->evsel->use == EVSEL_SAMPLES &&
+		    (sample->user_regs_abi || sample->cpumode == PERF_RECORD_MISC_USER))
+			sample->pid = sample->tid = TID_OUTSIDE;
+		return true;
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_MMAP2:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return record->comm.pid; /* each begins with it */
+	default:
+		return true;
+	}
+}
+
+static int live__deliver_exit(struct live *live, const union perf_event *record,
+			      const struct perf_sample *sample)
+{
+	static const union perf_event escaped = {
+		.header = { .type = XTOP_RECORD_ESCAPED, .size = sizeof(struct private_record) }
+	};
+	int ret = target__has_tasks(live->target) ? escapes__notice(live, &record->fork) : 0;
+
+	if (ret < 0)
+		return error__nomem(&live->processor.err);
+	return pipeline__deliver_sample(live->processor.pipeline, ret ? &escaped : record, sample,
+					&live->processor.err);
+}
+
 static int live__deliver(void *ctx, const union perf_event *record)
 {
 	struct live *live = ctx;
@@ -75,6 +119,10 @@ static int live__deliver(void *ctx, const union perf_event *record)
 		if (twin)
 			return twin < 0 ? error__nomem(&processor->err) : 0;
 	}
+	if (unlikely(processor->has_outsiders) && !set_outsider_apart(record, &sample))
+		return 0;
+	if (unlikely(record->header.type == PERF_RECORD_EXIT))
+		return live__deliver_exit(live, record, &sample);
 	live__account(live, record, &sample);
 	return pipeline__deliver_sample(processor->pipeline, record, &sample, &processor->err);
 }
@@ -100,7 +148,7 @@ static int live__deliver_ordered(struct ordered_events *ordered, struct ordered_
 	return live__deliver_private(live, event->event, event->timestamp);
 }
 
-static struct synthesizer live__synthesizer(struct live *live)
+struct synthesizer live__synthesizer(struct live *live)
 {
 	return (struct synthesizer){
 		.evsel = live->evlist->evsels.items[0],
@@ -110,8 +158,7 @@ static struct synthesizer live__synthesizer(struct live *live)
 	};
 }
 
-/* Frees @pids. */
-static int live__synthesize_processes(struct live *live, struct pid_list *pids, bool are_new)
+int live__synthesize_processes(struct live *live, struct pid_list *pids, bool are_new)
 {
 	const struct synthesizer synth = live__synthesizer(live);
 	struct machine *machine = live->processor.pipeline->machine;
@@ -151,6 +198,7 @@ int live__synthesize(struct live *live, struct pipeline *pipeline, struct error 
 	struct live_processor *processor = &live->processor;
 
 	processor->pipeline = pipeline;
+	processor->has_outsiders = !target__has_tasks(live->target) && !tracefs__shares_pids();
 	ordered_events__init(&processor->ordered, live__deliver_ordered, live);
 	if (!live__synthesize_all(live))
 		return 0;
@@ -194,31 +242,42 @@ static void live__forget_closed(struct live *live, u64 horizon)
 	pthread_mutex_unlock(&live->counters_lock);
 }
 
-static u64 live__find_untold_loss(const struct live *live, enum ring_kind kind)
+/*
+ * The kernel reports loss with the next record that fits, which may come much later or
+ * never. So once a ring has been full, the counters are asked. Returns what is new.
+ */
+static u64 live__count_untold_loss(struct live *live, enum ring_kind kind)
 {
-	u64 lost = live->rings.were_full[kind] ? counters__lost(&live->counters, kind) : 0;
-	u64 told = live->processor.lost_in_rings[kind];
+	struct live_processor *processor = &live->processor;
+	u64 lost, known = processor->lost_in_rings[kind] + processor->lost_ahead[kind];
 
+	pthread_mutex_lock(&live->counters_lock);
+	lost = counters__lost(&live->counters, kind);
+	pthread_mutex_unlock(&live->counters_lock);
 	if (kind == RING_SAMPLES)
-		told += live->processor.pipeline->merged_ticks;
-	if (lost <= told)
+		known += processor->pipeline->merged_ticks;
+	if (lost <= known)
 		return 0;
-	if (kind != RING_TRACKING)
-		live__note_overflow(live, kind);
-	return lost - told;
+	live__note_loss(live, kind);
+	processor->lost_ahead[kind] += lost - known;
+	processor->pipeline->health.lost += lost - known;
+	return lost - known;
 }
 
-/* The kernel reports loss with the next record that fits, and at the end there is none. */
-static int live__deliver_pending_loss(struct live *live)
+static int live__look_for_loss(struct live *live, const struct live_round *round)
 {
 	const struct lost_waits_record record = {
 		.head.header = { .type = XTOP_RECORD_LOST_WAITS, .size = sizeof(record) },
-		.lost = live__find_untold_loss(live, RING_TRACKING) +
-			live__find_untold_loss(live, RING_WAITS),
 	};
+	u64 found[NR_RING_KINDS] = {};
 
-	live->processor.pipeline->health.lost += live__find_untold_loss(live, RING_SAMPLES);
-	return record.lost ? live__deliver_private(live, (const void *)&record, 0) : 0;
+	for (int kind = 0; kind < NR_RING_KINDS; kind++)
+		if (round->last ? live->rings.were_full[kind] : round->just_full & 1U << kind)
+			found[kind] = live__count_untold_loss(live, kind);
+	/* Before the end, the states of threads have the mark of a full ring to go by. */
+	if (!round->last || !(found[RING_WAITS] || live->processor.lost_ahead[RING_TRACKING]))
+		return 0;
+	return live__deliver_private(live, (const void *)&record, 0);
 }
 
 static int live__flush(struct live *live, const struct record_queue *queue,
@@ -255,10 +314,9 @@ static int live__process_round(struct live *live, const struct record_queue *que
 	int ret = synthesize__new_modules(&synth, &live->processor.modules) ?:
 			  live__flush(live, queue, round);
 
-	if (ret)
+	ret = ret ?: live__look_for_loss(live, round) ?: escapes__pursue(live, round->horizon);
+	if (ret || round->last)
 		return ret;
-	if (round->last)
-		return live__deliver_pending_loss(live);
 	live__forget_closed(live, round->horizon);
 	live__resize(live, round->horizon);
 	if (round->refresh)
@@ -277,6 +335,8 @@ static struct record_queue *live__take_round(struct live *live, struct live_roun
 		pthread_cond_wait(&live->round_ready, &live->lock);
 	queue = live->failure.code ? NULL : live->filling;
 	*round = live->round;
+	round->just_full = live->rings.just_full;
+	live->rings.just_full = 0;
 	*called = live->call.state == CALL_DRAINED;
 
 	live->round.ready = live->round.refresh = false;

@@ -65,7 +65,7 @@ static int wait_events__try(struct wait_events *events, const char *list, struct
 	sampling.sample_cpu = true;
 	sampling.sample_cgroup = false;
 	sampling.call_graph = events->options->call_graph;
-	if (!sampling.call_graph)
+	if (!sampling.call_graph || sampling.call_graph == CALL_GRAPH_LBR)
 		sampling.call_graph = events->options->stacks ? CALL_GRAPH_AUTO : CALL_GRAPH_FP;
 	sampling.stack_size = sampling.stack_size			     ?:
 				      sampling.call_graph == CALL_GRAPH_AUTO ? USUAL_STACK_SIZE :
