@@ -41,6 +41,8 @@ static void source__load_enabled_formats(struct source *source, const char *dir)
 			source__load_format(source, dir, system, name);
 	}
 	free(list);
+	/* No list of events has those that an option adds. */
+	source__load_format(source, dir, "ftrace", "kernel_stack");
 }
 
 static void source__load_system(struct source *source, const char *dir, const char *system)

@@ -107,7 +107,8 @@ test_polling_nothing_is_a_sleep_and_an_uninterruptible_read_is_the_disk() {
 	one_wait 7 '0 0' | record && summary
 	assert_times 1 'running=70 runnable=30 sleep=100 syscall=150'
 	one_wait 7 '0 3' | record && summary
-	assert_times 1 'running=70 runnable=30 net=100 syscall=150'
+	assert_times 1 'running=70 runnable=30 other=100 syscall=150'
+	assert_json out '.threads[0].detail_ns == {poll: 100000}'
 	one_wait 0 '3 0' 2 | record && summary
 	assert_times 1 'running=70 runnable=30 disk=100 syscall=150'
 	one_wait 0 '3 0' 1 | record && summary
@@ -220,7 +221,7 @@ test_lost_events_make_time_unknown() {
 		800 0 3 switch 0 1
 	EOF
 	summary
-	assert_times 1 'running=100 runnable=100 other=100 unknown=500'
+	assert_times 1 'running=100 runnable=100 unknown=600'
 	assert_times 2 'running=800'
 	assert_json out '.health.lost == 5'
 }

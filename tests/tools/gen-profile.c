@@ -38,7 +38,7 @@ static const struct frame frames[] = {
 
 static void add(struct profile *profile, u32 origin, const u32 *ids, u32 depth, u64 count)
 {
-	struct profile_sample sample = { ids, depth, origin, count, count * 1000 };
+	struct profile_sample sample = { ids, depth, origin, count, count * 1000, 0 };
 
 	if (profile__add(profile, &sample))
 		abort();

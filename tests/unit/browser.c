@@ -177,8 +177,12 @@ static struct calltree *random_tree(struct frames *frames, u64 seed, int nr_func
 	struct calltree *tree;
 
 	for (int i = 0; i < 200; i++) {
-		struct profile_sample sample = { ids, 1 + random__below(&seed, ARRAY_SIZE(ids)),
-						 origin, 1, 1 + random__below(&seed, 100) };
+		struct profile_sample sample = { ids,
+						 1 + random__below(&seed, ARRAY_SIZE(ids)),
+						 origin,
+						 1,
+						 1 + random__below(&seed, 100),
+						 0 };
 
 		for (u32 j = 0; j < sample.depth; j++) {
 			char name[] = { 'a' + random__below(&seed, nr_functions), '\0' };

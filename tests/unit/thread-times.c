@@ -71,6 +71,10 @@ static void world__init(struct world *world, unsigned int seed)
 
 static void world__step(struct world *world)
 {
+	static const u8 clues[NR_THREAD_STATES] = { [THREAD_LOCK] = DETAIL_MUTEX,
+						    [THREAD_DISK] = DETAIL_SYNC,
+						    [THREAD_NET] = DETAIL_SOCKET,
+						    [THREAD_SLEEP] = DETAIL_SLEEP };
 	s32 tid = 1 + rand_r(&world->seed) % THREADS, cpu = rand_r(&world->seed) % CPUS;
 	enum thread_state left = THREAD_RUNNABLE + rand_r(&world->seed) % 6;
 	u64 passed = rand_r(&world->seed) % 1000;
@@ -91,7 +95,7 @@ static void world__step(struct world *world)
 					  .cpu = cpu,
 					  .how = left == THREAD_RUNNABLE ? SCHED_PREEMPTED :
 									   SCHED_BLOCKED,
-					  .clue = left },
+					  .clue = clues[left] },
 		    prev);
 	world__emit(world, (struct sched_event){ .kind = SCHED_SWITCH_IN, .cpu = cpu }, tid);
 	world->state[prev] = left;
@@ -125,7 +129,7 @@ static struct sched_event any_event(unsigned int *seed)
 	return (struct sched_event){
 		.kind = rand_r(seed) % (SCHED_BLIND + 1),
 		.how = rand_r(seed) % (SCHED_UNTOLD + 1),
-		.clue = rand_r(seed) % (CLUE_OTHER + 1),
+		.clue = rand_r(seed) % NR_WAIT_DETAILS,
 		.hearsay = rand_r(seed) % 2,
 		.echo = rand_r(seed) % 8 == 0,
 		.cpu = rand_r(seed) % CPUS - 1,
@@ -240,17 +244,40 @@ TEST(time_behind_a_full_ring_is_unknown_before_the_loss_is_told)
 	thread_times__delete(times);
 }
 
+TEST(wait_across_a_loss_has_the_reason_that_ends_it_or_none)
+{
+	const struct sched_event loss = { .kind = SCHED_LOSS, .time = 101, .cpu = -1 };
+	const struct sched_event wake = { .kind = SCHED_WAKING,
+					  .clue = DETAIL_FUTEX,
+					  .time = 301,
+					  .thread.tid = 1 };
+	struct thread_times *times = new_times();
+
+	feed(times, SCHED_FORK, 1, -1, 1);
+	feed(times, SCHED_FORK, 1, -1, 2);
+	ASSERT_EQ(0, thread_times__event(times, &(struct sched_event){ .kind = SCHED_LOSS,
+								       .time = 51,
+								       .cpu = -1 }));
+	ASSERT_EQ(0, thread_times__event(times, &loss));
+	ASSERT_EQ(0, thread_times__event(times, &wake));
+	feed(times, SCHED_WAKING, 301, 0, 2);
+	EXPECT_EQ(100, seen.ns[1][THREAD_UNKNOWN]);
+	EXPECT_EQ(200, seen.ns[1][THREAD_LOCK]);
+	EXPECT_EQ(300, seen.ns[2][THREAD_UNKNOWN]);
+	thread_times__delete(times);
+}
+
 TEST(stack_after_a_switch_gives_its_reason_and_any_other_is_ignored)
 {
-	struct sched_event stack = { .kind = SCHED_LEFT, .clue = CLUE_DISK, .thread.tid = 1 };
+	struct sched_event stack = { .kind = SCHED_LEFT, .clue = DETAIL_DISK, .thread.tid = 1 };
 	struct thread_times *times = new_times();
 
 	feed(times, SCHED_SWITCH_IN, 1, 0, 1);
 	ASSERT_EQ(0, thread_times__event(times, &stack));
 	feed(times, SCHED_SWITCH_OUT, 11, 0, 1);
-	stack.clue = CLUE_NET;
+	stack.clue = DETAIL_SOCKET;
 	ASSERT_EQ(0, thread_times__event(times, &stack));
-	stack.clue = CLUE_LOCK;
+	stack.clue = DETAIL_FUTEX;
 	ASSERT_EQ(0, thread_times__event(times, &stack));
 	feed(times, SCHED_WAKING, 111, 0, 1);
 	ASSERT_EQ(0, thread_times__advance(times, 0));
@@ -268,7 +295,7 @@ TEST(schedstat_divides_time_off_the_cpu)
 		  .time = 16,
 		  .thread.tid = 7,
 		  .how = SCHED_BLOCKED,
-		  .clue = CLUE_NET },
+		  .clue = DETAIL_SOCKET },
 		{ .kind = SCHED_SWITCH_IN, .time = 116, .thread.tid = 7 },
 	};
 	struct thread_times *times = new_times();

@@ -173,7 +173,7 @@ static int walk__add_stack(struct walk *walk, u32 id, u32 origin)
 	struct frame frame = { .function = *name ? name : SLICE_UNNAMED };
 	s64 frame_id = frames__add(profile__frames(walk->stacks), &frame);
 	u32 frames[PROFILE_DEPTH_MAX];
-	struct profile_sample sample = { frames, 0, origin, call->count, call->self_ns };
+	struct profile_sample sample = { frames, 0, origin, call->count, call->self_ns, 0 };
 
 	if (frame_id < 0)
 		return frame_id;

@@ -33,9 +33,10 @@ struct ring_full_record {
 struct wakeup_record {
 	struct private_record head;
 	s32 waker;
-	u32 size;
+	u16 size; /* of the payload, which follows the addresses */
+	u16 nr_ips;
 	char waker_name[16];
-	u8 payload[];
+	u64 ips[]; /* the kernel stack of the waker, leaf first */
 };
 
 /* Events that tell of waits were lost, and no record of the kernel's says so. */

@@ -367,6 +367,11 @@ int ftrace_instance__add_threads(struct ftrace_instance *instance, const struct 
 	return nr;
 }
 
+int ftrace_instance__add_stacks(struct ftrace_instance *instance, struct error *err)
+{
+	return ftrace_instance__write(instance, "options/stacktrace", "1", err);
+}
+
 int ftrace_instance__switch(struct ftrace_instance *instance, bool on, struct error *err)
 {
 	return ftrace_instance__write(instance, "tracing_on", on ? "1" : "0", err);

@@ -46,4 +46,7 @@ int ftrace_instance__add_threads(struct ftrace_instance *instance, const struct 
 
 int ftrace_instance__switch(struct ftrace_instance *instance, bool on, struct error *err);
 
+/* Makes the kernel follow each event with an ftrace:kernel_stack. */
+int ftrace_instance__add_stacks(struct ftrace_instance *instance, struct error *err);
+
 #endif /* XTOP_FTRACE_INSTANCE_H */

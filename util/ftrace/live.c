@@ -136,6 +136,9 @@ static int trace_live__open_private(struct trace_live *live,
 	    ftrace_instance__enable(live->instance, options->selection, live->notes, err) ||
 	    (options->cpus->end && ftrace_instance__set_cpus(live->instance, options->cpus, err)))
 		return error__code(err);
+	/* A kernel that cannot take stacks still gives the events. */
+	if (options->stacks)
+		ftrace_instance__add_stacks(live->instance, &(struct error){});
 	live->reader = trace_reader__open_instance(ftrace_instance__dir(live->instance), true,
 						   options, err);
 	if (!live->reader)

@@ -62,7 +62,8 @@ static int trace_reader__set_sieve(struct trace_reader *reader, bool kernel_filt
 
 	if (reader->host.damaged && !catalog->formats.nr)
 		return 0;
-	if (selection && (selection->choices.nr || selection->filter) &&
+	/* The kernel has made the selection, which does not name the stacks. */
+	if (selection && !options->stacks && (selection->choices.nr || selection->filter) &&
 	    trace_sieve__select(&reader->sieve, catalog, selection, kernel_filters, options->notes,
 				err))
 		return error__code(err);

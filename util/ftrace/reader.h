@@ -26,7 +26,8 @@ struct trace_reader_options {
 	const char *instance;		/* its name, in a file or in tracefs */
 	bool consume;			/* live: that instance may be emptied */
 	bool needs_ns;			/* refuse a trace whose clock counts something else */
-	u64 settle_ns;			/* live: how long a record waits for older ones */
+	bool stacks;   /* each event of a private instance is followed by its kernel stack */
+	u64 settle_ns; /* live: how long a record waits for older ones */
 };
 
 /* Returns 0 to go on, more to stop after this record, or a negative errno that it has explained. */

@@ -196,8 +196,8 @@ static int add_sample(struct profile *profile, const char *name, const struct go
 			return id;
 		frames[i] = id;
 	}
-	return profile__add(profile,
-			    &(struct profile_sample){ frames, depth, origin, sum->count, sum->ns });
+	return profile__add(profile, &(struct profile_sample){ frames, depth, origin, sum->count,
+							       sum->ns, 0 });
 }
 
 int go_waits__finish(struct go_waits *waits, struct profile *profiles[WAIT_KINDS])

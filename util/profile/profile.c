@@ -12,6 +12,7 @@
 struct weights {
 	u64 count;
 	u64 value;
+	u64 longest;
 };
 
 struct profile {
@@ -102,6 +103,7 @@ struct profile_sample profile__at(const struct profile *profile, u32 index)
 		.depth = intern__key_size(&profile->stacks, index) / sizeof(u32) - 1,
 		.count = weights->count,
 		.value = weights->value,
+		.longest = weights->longest,
 	};
 }
 
@@ -119,6 +121,7 @@ static int stacks__add(struct intern *stacks, const struct profile_sample *sampl
 		return -ENOMEM;
 	weights->count += sample->count;
 	weights->value += sample->value;
+	weights->longest = max(weights->longest, sample->longest);
 	return 0;
 }
 

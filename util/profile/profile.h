@@ -39,7 +39,8 @@ struct profile_info {
 	struct extent extent;
 	u64 wall_clock_ns; /* at the start; 0 where it is not known */
 	u64 duration_ns;
-	bool show_lines; /* text and JSON name a frame function:line */
+	bool has_longest; /* its samples tell their longest wait */
+	bool show_lines;  /* text and JSON name a frame function:line */
 	struct health health;
 };
 
@@ -62,6 +63,7 @@ struct profile_sample {
 	u32 origin;
 	u64 count;
 	u64 value;
+	u64 longest; /* of its waits, or 0 if that is not known */
 };
 
 /* Shares @frames, or makes a table of its own if that is NULL. */

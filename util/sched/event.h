@@ -11,16 +11,16 @@ enum sched_event_kind {
 	SCHED_SWITCH_IN,
 	SCHED_LEAVING,	     /* stack, clue: those of the switch out that follows without any */
 	SCHED_LEFT,	     /* stack, clue: those of the switch out before, which had none */
-	SCHED_WAKING,	     /* waker */
+	SCHED_WAKING,	     /* waker, clue */
 	SCHED_RAN,	     /* it is on a CPU, and has been for ns */
-	SCHED_SYSCALL_ENTER, /* stack, clue */
+	SCHED_SYSCALL_ENTER, /* stack, clue, futex */
 	SCHED_SYSCALL_EXIT,
 	SCHED_FORK, /* waker: it is born, runnable, and that is its creator */
 	SCHED_EXEC, /* it is on a CPU; if it is new, it was not watched until now */
 	SCHED_EXIT,
 	SCHED_ESCAPE, /* it is on a CPU, and its events end here though it does not */
 	SCHED_RENAME, /* it needs no time, and is ignored for a thread that is not known */
-	SCHED_FOUND,  /* how, stack, clue, syscall_clue: its state at the start, if that is open */
+	SCHED_FOUND,  /* how, stack, clue, syscall_clue: its state, if that is open */
 	SCHED_LOSS,   /* events of that CPU, or of any, were lost just before; no thread */
 	SCHED_BLIND,  /* events of that CPU may be missing for the next ns; no thread */
 };
@@ -40,15 +40,17 @@ enum sched_how {
 struct sched_event {
 	u8 kind;
 	u8 how;
-	u8 clue; /* enum wait_clue: of the kernel stack, or of the syscall that is entered */
+	u8 clue; /* of the kernel stack, or of the syscall that is entered; or a WAKE_* value */
 	u8 syscall_clue;
 	bool in_syscall; /* for SCHED_FOUND */
 	bool hearsay;	 /* another thread's event tells of it, so it may not be watched itself */
 	bool echo;	 /* a switch out or an exit that sched_switch tells as well */
+	u16 syscall;	 /* the id of the one that is entered or found, if there is a stack */
 	s32 cpu;
 	u64 time;
 	u64 stack;
 	u64 ns;			 /* for SCHED_FOUND, its wait for CPUs since its birth */
+	u64 futex;		 /* the address of the one that a syscall is on */
 	struct thread_id thread; /* tid 0 is the idle task; its name need not be padded, or end */
 	struct thread_id waker;
 };

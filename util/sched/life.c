@@ -70,6 +70,10 @@ static __always_inline int life__end_span(struct thread_life *life, struct sched
 	} else {
 		span.flags |= flags;
 		span.waker = waker;
+		if (thread_state__is_blocked(state)) {
+			span.detail = life->detail;
+			span.futex = life->futex;
+		}
 	}
 	if (span.state == THREAD_UNKNOWN)
 		span.stack = SCHED_NO_STACK;
@@ -104,6 +108,7 @@ static int life__count_syscall(struct thread_life *life, struct sched_world *wor
 	    time <= life->syscall.counted_until)
 		return 0;
 	span = life__pass(life, &life->syscall, THREAD_SYSCALL, time);
+	span.detail = life->syscall_id;
 	return life__tell(life, world, &span);
 }
 
@@ -111,22 +116,39 @@ void thread_life__enter(struct thread_life *life, enum thread_state state, u64 t
 {
 	time = max(time, life->open.counted_until);
 	life->state = state;
+	life->detail = DETAIL_NONE;
 	life->entered = life->last_seen_running = life->open.counted_until = time;
 	life->open.told = life->just_left = false;
-	life->untouched = life->newborn = life->deducible = life->presumed = false;
+	life->untouched = life->newborn = life->deducible = life->presumed = life->lost = false;
 	if (state == THREAD_RUNNING || state == THREAD_UNKNOWN) {
 		life->open.stack = SCHED_NO_STACK;
 		life->early_wake_time = 0;
 	}
 }
 
+static void life__set_reason(struct thread_life *life, struct wait_reason reason)
+{
+	life->state = reason.state;
+	life->detail = reason.detail;
+}
+
 /* Ends a wait at @time. The stack stays for the wait for a CPU that follows. */
 static int life__wake(struct thread_life *life, struct sched_world *world,
-		      const struct thread_id *by, u64 time)
+		      const struct thread_id *by, unsigned int wake, u64 time)
 {
-	enum thread_state state = life->state == THREAD_UNKNOWN ? THREAD_OTHER : life->state;
-	int ret = life__end_span(life, world, state, time, 0, by);
+	int ret;
 
+	if (life->state == THREAD_UNKNOWN)
+		life->state = THREAD_OTHER;
+	if (wake)
+		life__set_reason(life,
+				 wait_reason__end((struct wait_reason){ life->state, life->detail },
+						  wake));
+	/* The start of this wait would have given its reason. */
+	if (unlikely(life->lost) && !life->detail)
+		ret = life__count(life, world, THREAD_UNKNOWN, time);
+	else
+		ret = life__end_span(life, world, life->state, time, 0, by);
 	thread_life__enter(life, THREAD_RUNNABLE, time);
 	return ret;
 }
@@ -137,9 +159,11 @@ static int life__waking(struct thread_life *life, struct sched_world *world,
 	int ret = 0;
 
 	if (thread_state__is_blocked(life->state) || life->deducible)
-		return life__wake(life, world, &event->waker, event->time);
-	if (life->state == THREAD_RUNNING && !life->early_wake_time)
+		return life__wake(life, world, &event->waker, event->clue, event->time);
+	if (life->state == THREAD_RUNNING && !life->early_wake_time) {
 		life->early_waker = event->waker;
+		life->early_wake = event->clue;
+	}
 	if (life->state == THREAD_RUNNING)
 		life->early_wake_time = event->time;
 	if (life->state == THREAD_UNKNOWN) {
@@ -155,7 +179,7 @@ static int life__count_until_in(struct thread_life *life, struct sched_world *wo
 	if (thread_state__is_blocked(life->state)) {
 		if (!life->early_wake_time)
 			return life__count_blurred(life, world, time);
-		if (life__wake(life, world, &life->early_waker, life->entered))
+		if (life__wake(life, world, &life->early_waker, life->early_wake, life->entered))
 			return -ENOMEM;
 	}
 	if (life->state == THREAD_RUNNABLE)
@@ -215,11 +239,12 @@ static int life__end(struct thread_life *life, struct sched_world *world,
 		       thread_life__advance(life, world, event->time);
 }
 
-static enum thread_state life__state_off_cpu(const struct thread_life *life, enum wait_clue clue)
+/* For a thread that has just left its CPU with @clue in its stack. */
+static __always_inline void life__find_reason(struct thread_life *life, unsigned int clue)
 {
-	if (life->left == SCHED_PREEMPTED)
-		return THREAD_RUNNABLE;
-	return wait_clue__decide(clue, life->syscall_clue, life->left == SCHED_UNINTERRUPTIBLE);
+	if (life->left != SCHED_PREEMPTED && (clue || life->syscall_clue))
+		life__set_reason(life, wait_reason__of_clues(clue, life->syscall_clue,
+							     life->left == SCHED_UNINTERRUPTIBLE));
 }
 
 static void life__wait_at(struct thread_life *life, u64 stack)
@@ -235,7 +260,7 @@ static void life__left(struct thread_life *life, const struct sched_event *event
 	if (!life->just_left || event->cpu != life->cpu)
 		return;
 	life->just_left = false;
-	life->state = life__state_off_cpu(life, event->clue);
+	life__find_reason(life, event->clue);
 	life__wait_at(life, event->stack);
 }
 
@@ -251,8 +276,9 @@ static int life__switch_out(struct thread_life *life, struct sched_world *world,
 		life->early_wake_time = 0;
 
 	life->left = event->how;
-	thread_life__enter(life, life__state_off_cpu(life, event->clue ?: life->leaving_clue),
+	thread_life__enter(life, event->how == SCHED_PREEMPTED ? THREAD_RUNNABLE : THREAD_OTHER,
 			   event->time);
+	life__find_reason(life, event->clue ?: life->leaving_clue);
 	life__wait_at(life, event->stack ?: life->leaving_stack);
 	life->just_left = true;
 	life->leaving_stack = SCHED_NO_STACK;
@@ -266,8 +292,11 @@ static int life__enter_syscall(struct thread_life *life, struct sched_world *wor
 	/* raw_syscalls and syscalls both tell of it, and one may have no stack. */
 	u64 stack = event->stack ?: life->in_syscall ? life->syscall.stack : SCHED_NO_STACK;
 
+	if (event->stack || !life->in_syscall)
+		life->syscall_id = event->syscall;
 	life->in_syscall = life->saw_syscall = true;
 	life->syscall_clue = event->clue;
+	life->futex = event->futex;
 	life->syscall =
 		(struct open_span){ .counted_until = max(event->time, life->syscall.counted_until),
 				    .stack = stack };
@@ -284,25 +313,30 @@ static int life__exit_syscall(struct thread_life *life, struct sched_world *worl
 	life->saw_syscall = true;
 	life->in_syscall = false;
 	life->syscall_clue = CLUE_NONE;
+	life->futex = 0;
 	return ret ?: life__is_running(life, world, event, 0);
 }
 
 static void life__found(struct thread_life *life, const struct sched_event *event)
 {
-	enum thread_state state = THREAD_RUNNING;
+	bool blocked = event->how != SCHED_PREEMPTED;
+	/* It was read after the last loss, and has done nothing since. */
+	bool again = life->lost && blocked && life->entered < event->time;
 
-	if (event->how == SCHED_UNTOLD || !life->untouched)
+	if (event->how == SCHED_UNTOLD || !(life->untouched || again))
 		return;
-	if (event->how != SCHED_PREEMPTED)
-		state = wait_clue__decide(event->clue, event->syscall_clue,
-					  event->how == SCHED_UNINTERRUPTIBLE);
-	thread_life__enter(life, state, life->open.counted_until);
-	life->presumed = state == THREAD_RUNNING;
+	thread_life__enter(life, blocked ? THREAD_OTHER : THREAD_RUNNING, life->open.counted_until);
+	life->left = event->how;
+	life->syscall_clue = event->syscall_clue;
+	life__find_reason(life, event->clue);
+	life->presumed = !blocked;
+	life->futex = event->futex;
+	life->syscall.counted_until = life->open.counted_until;
 	life->open.stack = event->stack;
 	life->in_syscall = event->in_syscall;
 	life->saw_syscall = true;
-	life->syscall_clue = event->syscall_clue;
 	life->syscall.stack = event->stack;
+	life->syscall_id = event->syscall;
 	life->run_delay = event->ns;
 	life->has_run_delay = true;
 }
@@ -374,9 +408,10 @@ int thread_life__lose(struct thread_life *life, struct sched_world *world, u64 f
 			  life__count(life, world, THREAD_UNKNOWN, to);
 
 	thread_life__enter(life, THREAD_UNKNOWN, to);
-	life->deducible = life->saw_syscall = true;
+	life->deducible = life->saw_syscall = life->lost = true;
 	life->in_syscall = life->has_run_delay = false;
 	life->syscall_clue = CLUE_NONE;
+	life->futex = 0;
 	return ret;
 }
 
@@ -406,6 +441,7 @@ static int life__share_out(struct thread_life *life, struct sched_world *world, 
 		runnable.start = span->end -= share;
 		runnable.state = THREAD_RUNNABLE;
 		runnable.flags = SPAN_COUNTS;
+		runnable.detail = DETAIL_NONE;
 		span->flags &= ~SPAN_BLURRED;
 		if (life__tell(life, world, span) || (share && life__tell(life, world, &runnable)))
 			return -ENOMEM;

@@ -2,6 +2,8 @@
 #ifndef XTOP_SCHED_LIFE_H
 #define XTOP_SCHED_LIFE_H
 
+#include <linux/list.h>
+
 #include "util/base/array.h"
 #include "util/sched/times.h"
 
@@ -36,6 +38,7 @@ struct open_span {
 struct thread_life {
 	struct thread_facts facts;
 	enum thread_state state;
+	u8 detail; /* of a blocked state, else DETAIL_NONE */
 	u64 entered;
 	u64 last_seen_running;
 	struct open_span open;
@@ -46,19 +49,26 @@ struct thread_life {
 	bool newborn;
 	bool deducible; /* its state is unknown, and has not changed since it was entered */
 	bool presumed;	/* it was found running or runnable, and is taken to be running */
+	bool lost;	/* it is unknown since a loss of events */
+
+	/* Empty from a loss to its next event: further losses need not visit it. */
+	struct list_head in_sight;
 
 	/* A wake-up can overtake the switch out that it ends. */
 	u64 early_wake_time;
 	struct thread_id early_waker;
+	u8 early_wake;
 
 	u64 leaving_stack;
-	enum wait_clue leaving_clue;
+	u8 leaving_clue;
 	enum sched_how left; /* how it did, if it has just left its CPU */
 	bool just_left;
 
 	bool in_syscall;
 	bool saw_syscall; /* else a return is from one that was open at the start */
-	enum wait_clue syscall_clue;
+	u8 syscall_clue;
+	u16 syscall_id; /* the leaf of its stack, or 0 */
+	u64 futex;
 	struct open_span syscall;
 
 	ARRAY(struct thread_span) blurred; /* held back for thread_life__settle() */

@@ -10,6 +10,7 @@
 
 /* Far more than the distinct ways into the scheduler. */
 #define CLUES_MAX 65536
+#define KERNEL_FRAMES_MAX 128
 #define STACK_FIELDS (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)
 
 static bool counts_switches(const struct perf_event_attr *attr)
@@ -42,9 +43,13 @@ int perf_feed__update(struct perf_feed *feed)
 	struct sched_coverage *coverage = perf_feed__coverage(feed);
 	const struct evlist *evlist = feed->evlist;
 
-	if (!feed->formats.nr)
+	if (!feed->formats.nr) {
+		struct idmap narrow = feed->decoder.narrow;
+
 		sched_decoder__init(&feed->decoder, feed->times, evlist->env.arch,
 				    evlist->env.os_release);
+		feed->decoder.narrow = narrow;
+	}
 	if (evlist->env.scope && !coverage->scope)
 		coverage->scope = evlist->env.scope == RECORDED_TASKS ? SCHED_SCOPE_TASKS :
 									SCHED_SCOPE_CPUS;
@@ -77,32 +82,42 @@ static const char *perf_feed__kernel_function(const struct perf_feed *feed, u64 
 	return map && dso__symbol(map->dso, map__dso_addr(map, ip), &symbol) ? symbol.name : NULL;
 }
 
-/* What the kernel's part of a stack says. Each distinct one is named once. Or returns -ENOMEM. */
-static int perf_feed__clue(struct perf_feed *feed, const struct perf_sample *sample)
+/* What the @nr kernel addresses in @ips say, of a waiter or of a @waker. Each stack is named once. */
+static int perf_feed__judge(struct perf_feed *feed, const u64 *ips, u32 nr, bool waker)
+{
+	u64 hash = hash__bytes(ips, nr * sizeof(*ips)) + machine__kernel_generation(feed->machine);
+	uintptr_t known = (uintptr_t)idmap__get(&feed->clues, hash);
+	const char *functions[KERNEL_FRAMES_MAX];
+	unsigned int clue;
+
+	if (likely(known))
+		return known - 1;
+	nr = min_t(u32, nr, KERNEL_FRAMES_MAX);
+	for (u32 i = 0; i < nr; i++)
+		functions[i] = perf_feed__kernel_function(feed, ips[i] - (i > 0));
+	clue = waker ? wake__of_functions(functions, nr) : wait_clue__of_functions(functions, nr);
+	if (feed->clues.nr == CLUES_MAX)
+		idmap__exit(&feed->clues);
+	return idmap__set(&feed->clues, hash, (void *)((uintptr_t)clue + 1)) ?: (int)clue;
+}
+
+int perf_feed__wake(struct perf_feed *feed, const u64 *ips, u32 nr)
+{
+	return nr ? perf_feed__judge(feed, ips, nr, true) : 0;
+}
+
+/* The same for the kernel's part of the stack of @sample. Or returns -ENOMEM. */
+static __always_inline int perf_feed__clue(struct perf_feed *feed, const struct perf_sample *sample,
+					   bool waker)
 {
 	const u64 *chain = sample->callchain;
-	enum wait_clue clue = CLUE_NONE;
-	uintptr_t known;
-	u64 hash, nr = 1;
+	u64 nr = 1;
 
 	if (!sample->nr_callchain || chain[0] != (u64)PERF_CONTEXT_KERNEL)
 		return CLUE_NONE;
 	while (nr < sample->nr_callchain && !callchain__is_marker(chain[nr]))
 		nr++;
-	hash = hash__bytes(chain, nr * sizeof(*chain)) + machine__kernel_generation(feed->machine);
-	known = (uintptr_t)idmap__get(&feed->clues, hash);
-	if (likely(known))
-		return known - 1;
-
-	for (u64 i = 1; i < nr; i++) {
-		const char *function = perf_feed__kernel_function(feed, chain[i] - (i > 1));
-
-		if (function)
-			clue = wait_clue__add_frame(clue, function);
-	}
-	if (feed->clues.nr == CLUES_MAX)
-		idmap__exit(&feed->clues);
-	return idmap__set(&feed->clues, hash, (void *)((uintptr_t)clue + 1)) ?: (int)clue;
+	return perf_feed__judge(feed, chain + 1, nr - 1, waker);
 }
 
 /* The stack of @sample, if it has one and any of @states is counted. Or returns -ENOMEM. */
@@ -141,11 +156,12 @@ static int perf_feed__tracepoint(struct perf_feed *feed, const struct sched_form
 	int clue = CLUE_NONE;
 
 	if (format->kind == SCHED_TP_SWITCH) {
-		clue = perf_feed__clue(feed, sample);
+		clue = perf_feed__clue(feed, sample, false);
 		stack = perf_feed__stack(feed, sample, ~0U);
 	} else if (format->kind == SCHED_TP_SYSCALL_ENTER) {
 		stack = perf_feed__syscall_stack(feed, sample);
 	} else if (format->kind == SCHED_TP_WAKEUP) {
+		clue = perf_feed__clue(feed, sample, true);
 		waker = machine__find_thread(feed->machine, sample->tid);
 		if (waker)
 			memcpy(hit.current.name, waker->comm, THREAD_NAME_SIZE);
@@ -182,7 +198,7 @@ int perf_feed__stack_of_switch(struct perf_feed *feed, enum sched_event_kind kin
 {
 	struct sched_event event = event_of(kind, sample);
 	s64 stack = perf_feed__stack(feed, sample, ~0U);
-	int clue = perf_feed__clue(feed, sample);
+	int clue = perf_feed__clue(feed, sample, false);
 
 	if (clue < 0 || stack < 0)
 		return -ENOMEM;
@@ -233,11 +249,35 @@ static bool perf_feed__is_of_tasks(const struct perf_feed *feed)
 	return perf_feed__coverage(feed)->scope == SCHED_SCOPE_TASKS;
 }
 
+static int perf_feed__set_narrow(struct perf_feed *feed, u32 pid, bool narrow)
+{
+	if (narrow)
+		return idmap__set(&feed->decoder.narrow, pid, feed);
+	idmap__remove(&feed->decoder.narrow, pid);
+	return 0;
+}
+
+/* A syscall's event does not tell its ABI, but only a 32-bit program has its vDSO this low. */
+static int perf_feed__map(struct perf_feed *feed, const union perf_event *record)
+{
+	const char *name = record->header.type == PERF_RECORD_MMAP ? record->mmap.filename :
+								     record->mmap2.filename;
+
+	if (record->header.size < name - (const char *)record + sizeof("[vdso]") ||
+	    memcmp(name, "[vdso]", sizeof("[vdso]")) != 0)
+		return 0;
+	return perf_feed__set_narrow(feed, record->mmap.pid, record->mmap.start <= UINT32_MAX);
+}
+
 static int perf_feed__task(struct perf_feed *feed, const struct perf_record_fork *record,
 			   const struct perf_sample *sample)
 {
 	struct sched_event event = event_of(SCHED_FORK, sample);
 
+	if (record->header.type == PERF_RECORD_FORK && feed->decoder.narrow.nr &&
+	    perf_feed__set_narrow(feed, record->pid,
+				  idmap__get(&feed->decoder.narrow, record->ppid)))
+		return -ENOMEM;
 	/* On CPUs, tasks are tracked for a while before the events are enabled. */
 	if (!perf_feed__is_of_tasks(feed) && !thread_times__has_begun(feed->times))
 		return 0;
@@ -333,7 +373,7 @@ static noinline int perf_feed__record(struct perf_feed *feed, const union perf_e
 			perf_feed__kernel_function(feed, record->mmap.start);
 			feed->preloads = false;
 		}
-		return 0;
+		return perf_feed__map(feed, record);
 	default:
 		return 0;
 	}
@@ -364,4 +404,5 @@ void perf_feed__exit(struct perf_feed *feed)
 {
 	array__exit(&feed->formats);
 	idmap__exit(&feed->clues);
+	idmap__exit(&feed->decoder.narrow);
 }

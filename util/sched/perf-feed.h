@@ -38,6 +38,9 @@ void perf_feed__exit(struct perf_feed *feed);
 /* Takes in the events of the evlist that are new. Returns 0 or -ENOMEM. */
 int perf_feed__update(struct perf_feed *feed);
 
+/* The WAKE_* value of a waker's kernel stack, leaf first; or -ENOMEM. */
+int perf_feed__wake(struct perf_feed *feed, const u64 *ips, u32 nr);
+
 /* Tells the stack of @sample as SCHED_LEAVING or SCHED_LEFT. Returns 0 or -ENOMEM. */
 int perf_feed__stack_of_switch(struct perf_feed *feed, enum sched_event_kind kind,
 			       const struct perf_sample *sample);

@@ -3,225 +3,264 @@
 
 #include <fnmatch.h>
 #include <linux/kernel.h>
+#include <stdio.h>
 #include <string.h>
 
-#define NONE (-1)
+#include "util/sched/syscalls.h"
 
-/* The syscalls that say something about a wait. The numbers are in order of enum syscall_abi. */
-static const struct {
-	const char *name;
-	struct syscall_clue clue;
-	s16 numbers[SYSCALL_ABI_UNKNOWN];
-} syscalls[] = {
-	{ "futex", { CLUE_LOCK, 0 }, { 202, 98, 240, 240 } },
-	{ "futex_time64", { CLUE_LOCK, 0 }, { NONE, 422, 422, 422 } },
-	{ "futex_waitv", { CLUE_LOCK, 0 }, { 449, 449, 449, 449 } },
-	{ "futex_wait", { CLUE_LOCK, 0 }, { 455, 455, 455, 455 } },
-	{ "flock", { CLUE_LOCK, 0 }, { 73, 32, 143, 143 } },
-	{ "fcntl", { CLUE_LOCK, 0 }, { 72, 25, 55, 55 } },
-	{ "fcntl64", { CLUE_LOCK, 0 }, { NONE, NONE, 221, 221 } },
-	{ "semop", { CLUE_LOCK, 0 }, { 65, 193, NONE, 298 } },
-	{ "semtimedop", { CLUE_LOCK, 0 }, { 220, 192, NONE, 312 } },
-	{ "semtimedop_time64", { CLUE_LOCK, 0 }, { NONE, 420, 420, 420 } },
-
-	{ "nanosleep", { CLUE_SLEEP, 0 }, { 35, 101, 162, 162 } },
-	{ "clock_nanosleep", { CLUE_SLEEP, 0 }, { 230, 115, 267, 265 } },
-	{ "clock_nanosleep_time64", { CLUE_SLEEP, 0 }, { NONE, 407, 407, 407 } },
-	{ "pause", { CLUE_SLEEP, 0 }, { 34, NONE, 29, 29 } },
-
-	{ "fsync", { CLUE_DISK, 0 }, { 74, 82, 118, 118 } },
-	{ "fdatasync", { CLUE_DISK, 0 }, { 75, 83, 148, 148 } },
-	{ "sync", { CLUE_DISK, 0 }, { 162, 81, 36, 36 } },
-	{ "syncfs", { CLUE_DISK, 0 }, { 306, 267, 344, 373 } },
-	{ "sync_file_range", { CLUE_DISK, 0 }, { 277, 84, 314, 341 } },
-	{ "msync", { CLUE_DISK, 0 }, { 26, 227, 144, 144 } },
-	{ "fallocate", { CLUE_DISK, 0 }, { 285, 47, 324, 352 } },
-	{ "readahead", { CLUE_DISK, 0 }, { 187, 213, 225, 225 } },
-	{ "io_submit", { CLUE_DISK, 0 }, { 209, 2, 248, 246 } },
-	{ "io_getevents", { CLUE_DISK, 0 }, { 208, 4, 247, 245 } },
-	{ "io_pgetevents", { CLUE_DISK, 0 }, { 333, 292, 385, 399 } },
-
-	{ "accept", { CLUE_NET, 0 }, { 43, 202, NONE, 285 } },
-	{ "accept4", { CLUE_NET, 0 }, { 288, 242, 364, 366 } },
-	{ "connect", { CLUE_NET, 0 }, { 42, 203, 362, 283 } },
-	{ "recv", { CLUE_NET, 0 }, { NONE, NONE, NONE, 291 } },
-	{ "recvfrom", { CLUE_NET, 0 }, { 45, 207, 371, 292 } },
-	{ "recvmsg", { CLUE_NET, 0 }, { 47, 212, 372, 297 } },
-	{ "recvmmsg", { CLUE_NET, 0 }, { 299, 243, 337, 365 } },
-	{ "recvmmsg_time64", { CLUE_NET, 0 }, { NONE, 417, 417, 417 } },
-	{ "send", { CLUE_NET, 0 }, { NONE, NONE, NONE, 289 } },
-	{ "sendto", { CLUE_NET, 0 }, { 44, 206, 369, 290 } },
-	{ "sendmsg", { CLUE_NET, 0 }, { 46, 211, 370, 296 } },
-	{ "sendmmsg", { CLUE_NET, 0 }, { 307, 269, 345, 374 } },
-	{ "socketcall", { CLUE_NET, 0 }, { NONE, NONE, 102, NONE } },
-	{ "epoll_wait", { CLUE_NET, 0 }, { 232, NONE, 256, 252 } },
-	{ "epoll_pwait", { CLUE_NET, 0 }, { 281, 22, 319, 346 } },
-	{ "epoll_pwait2", { CLUE_NET, 0 }, { 441, 441, 441, 441 } },
-	{ "poll", { CLUE_NET, 2 }, { 7, NONE, 168, 168 } },
-	{ "ppoll", { CLUE_NET, 2 }, { 271, 73, 309, 336 } },
-	{ "ppoll_time64", { CLUE_NET, 2 }, { NONE, 414, 414, 414 } },
-	{ "select", { CLUE_NET, 1 }, { 23, NONE, 142, 142 } },
-	{ "pselect6", { CLUE_NET, 1 }, { 270, 72, 308, 335 } },
-	{ "pselect6_time64", { CLUE_NET, 1 }, { NONE, 413, 413, 413 } },
-
-	{ "read", { CLUE_FILE, 0 }, { 0, 63, 3, 3 } },
-	{ "write", { CLUE_FILE, 0 }, { 1, 64, 4, 4 } },
-	{ "readv", { CLUE_FILE, 0 }, { 19, 65, 145, 145 } },
-	{ "writev", { CLUE_FILE, 0 }, { 20, 66, 146, 146 } },
-	{ "pread64", { CLUE_FILE, 0 }, { 17, 67, 180, 180 } },
-	{ "pwrite64", { CLUE_FILE, 0 }, { 18, 68, 181, 181 } },
-	{ "preadv", { CLUE_FILE, 0 }, { 295, 69, 333, 361 } },
-	{ "pwritev", { CLUE_FILE, 0 }, { 296, 70, 334, 362 } },
-	{ "preadv2", { CLUE_FILE, 0 }, { 327, 286, 378, 392 } },
-	{ "pwritev2", { CLUE_FILE, 0 }, { 328, 287, 379, 393 } },
-	{ "sendfile", { CLUE_FILE, 0 }, { 40, 71, 187, 187 } },
-	{ "sendfile64", { CLUE_FILE, 0 }, { NONE, NONE, 239, 239 } },
-	{ "copy_file_range", { CLUE_FILE, 0 }, { 326, 285, 377, 391 } },
-	{ "open", { CLUE_FILE, 0 }, { 2, NONE, 5, 5 } },
-	{ "openat", { CLUE_FILE, 0 }, { 257, 56, 295, 322 } },
-	{ "getdents64", { CLUE_FILE, 0 }, { 217, 61, 220, 217 } },
-	{ "newfstatat", { CLUE_FILE, 0 }, { 262, 79, 300, 327 } },
-	{ "statx", { CLUE_FILE, 0 }, { 332, 291, 383, 397 } },
-	{ "ftruncate", { CLUE_FILE, 0 }, { 77, 46, 93, 93 } },
-	{ "unlink", { CLUE_FILE, 0 }, { 87, NONE, 10, 10 } },
-	{ "unlinkat", { CLUE_FILE, 0 }, { 263, 35, 301, 328 } },
-	{ "rename", { CLUE_FILE, 0 }, { 82, NONE, 38, 38 } },
-	{ "renameat", { CLUE_FILE, 0 }, { 264, 38, 302, 329 } },
+/* The patterns have spaces between them, and leave out a function's leading underscores. */
+struct rule {
+	enum wait_detail detail;
+	const char *patterns;
 };
 
-/* Patterns of kernel functions, without their leading underscores. */
-static const char *const lock_functions[] = {
-	"futex_*",	 "do_futex",	 "mutex_lock*",	   "ww_mutex_lock*",
-	"rt_mutex_*",	 "rwsem_down_*", "percpu_rwsem_*", "down_common",
-	"do_semtimedop", "locks_lock_*", "do_lock_file_*", NULL,
+/* Where a thread waits in the kernel. */
+static const struct rule waiting_rules[] = {
+	{ DETAIL_FUTEX, "futex_* do_futex" },
+	{ DETAIL_KERNEL_LOCK, "mutex_lock* ww_mutex_lock* rwsem_down_* percpu_rwsem_*" },
+	{ DETAIL_KERNEL_LOCK, "rt_mutex_* down_common" },
+	{ DETAIL_SEMAPHORE, "do_semtimedop" },
+	{ DETAIL_FILE_LOCK, "locks_lock_* do_lock_file_*" },
+	{ DETAIL_SYNC, "vfs_fsync*" },
+	{ DETAIL_DISK, "io_schedule* folio_wait_* wait_on_page_* filemap_* bit_wait_io*" },
+	{ DETAIL_DISK, "submit_bio* blk_* blkdev_* iomap_* balance_dirty_pages* wb_wait_*" },
+	{ DETAIL_DISK, "jbd2_* ext4_* xfs_file_* xfs_log_* xfs_buf_* btrfs_* f2fs_* nfs_*" },
+	{ DETAIL_DISK, "fuse_simple_* do_swap_page wait_for_completion_io*" },
+	{ DETAIL_ACCEPT, "inet_csk_accept unix_accept" },
+	{ DETAIL_SOCKET, "sock_* sk_wait_* sk_stream_wait_* skb_wait_* lock_sock* inet_*" },
+	{ DETAIL_SOCKET, "inet6_* tcp_* udp_* unix_stream_* unix_dgram_* unix_wait_*" },
+	{ DETAIL_POLL, "ep_poll do_epoll_wait do_sys_poll do_select poll_schedule_timeout*" },
+	{ DETAIL_POLL, "io_cqring_wait*" },
+	{ DETAIL_SLEEP, "do_nanosleep hrtimer_nanosleep* msleep* usleep_range* timerfd_read*" },
+	{ DETAIL_PIPE, "pipe_* anon_pipe_* fifo_open" },
+	{ DETAIL_TERMINAL, "n_tty_*" },
+	{ DETAIL_EVENTFD, "eventfd_*" },
+	{ DETAIL_CHILD, "do_wait wait_for_vfork_done" },
+	{ DETAIL_SIGNAL, "sigsuspend* do_sigtimedwait* signalfd_*" },
+	{},
 };
 
-static const char *const disk_functions[] = {
-	"io_schedule*",
-	"folio_wait_*",
-	"wait_on_page_*",
-	"filemap_*",
-	"bit_wait_io*",
-	"submit_bio*",
-	"blk_*",
-	"blkdev_*",
-	"iomap_*",
-	"balance_dirty_pages*",
-	"wb_wait_*",
-	"vfs_fsync*",
-	"jbd2_*",
-	"ext4_*",
-	"xfs_file_*",
-	"xfs_log_*",
-	"xfs_buf_*",
-	"btrfs_*",
-	"f2fs_*",
-	"nfs_*",
-	"fuse_simple_*",
-	"do_swap_page",
-	"wait_for_completion_io*",
-	NULL,
+/* Where in the kernel a thread is woken from. */
+static const struct rule waking_rules[] = {
+	{ DETAIL_CHILD, "do_notify_parent* do_notify_pidfd complete_vfork_done exit_notify" },
+	{ DETAIL_JOIN, "mm_release exit_mm_release" },
+	{ DETAIL_FUTEX, "futex_wake* futex_requeue*" },
+	{ DETAIL_SIGNAL, "send_signal* complete_signal signal_wake_up* send_sigqueue" },
+	{ DETAIL_SIGNAL, "do_send_sig_info posixtimer_send_sigqueue" },
+	{ DETAIL_SOCKET, "sock_def_* sock_wfree sk_stream_* unix_* tcp_* udp_* udpv6_*" },
+	{ DETAIL_SOCKET, "inet_* netlink_* packet_rcv tpacket_rcv vsock_*" },
+	{ DETAIL_PIPE, "pipe_* anon_pipe_*" },
+	{ DETAIL_EVENTFD, "eventfd_write" },
+	{ DETAIL_TERMINAL, "n_tty_* tty_* pty_*" },
+	{ DETAIL_DISK, "bio_endio blk_update_request blk_mq_* blkdev_* iomap_dio_*" },
+	{ DETAIL_DISK, "io_complete_rw aio_complete* folio_end_* folio_wake_bit folio_unlock" },
+	{ DETAIL_TIMEOUT, "hrtimer_wakeup hrtimer_run_queues process_timeout call_timer_fn" },
+	{ DETAIL_TIMEOUT, "timerfd_tmrproc io_timeout_fn" },
+	{},
 };
 
-static const char *const net_functions[] = {
-	"sock_*",     "sk_wait_*",     "sk_stream_wait_*", "skb_wait_*",
-	"lock_sock*", "inet_*",	       "inet6_*",	   "tcp_*",
-	"udp_*",      "unix_stream_*", "unix_dgram_*",	   "unix_wait_*",
-	"ep_poll",    "do_epoll_wait", "do_sys_poll",	   "do_select",
-	NULL,
+/* Where a program waits. ProcSleep is the wait of PostgreSQL for a row or a table. */
+static const struct rule user_rules[] = {
+	{ DETAIL_MUTEX, "pthread_mutex_*lock* *Mutex::lock* ObjectMonitor::EnterI" },
+	{ DETAIL_RWLOCK, "pthread_rwlock_* *RwLock::*_contended LWLockAcquire*" },
+	{ DETAIL_COND, "pthread_cond_*wait* *Condvar::wait* pthread_barrier_wait" },
+	{ DETAIL_SEMAPHORE, "sem_*wait* new_sem_wait*" },
+	{ DETAIL_JOIN, "pthread_*join*" },
+	{ DETAIL_SIGNAL, "ProcSleep" },
+	{},
 };
 
-static const char *const sleep_functions[] = {
-	"do_nanosleep", "hrtimer_nanosleep*", "msleep*", "usleep_range*", "timerfd_read*", NULL,
-};
+/* The frames below these are of whatever the interrupt landed on. */
+#define INTERRUPT_FUNCTIONS "irq_exit* handle_irq_event* sysvec_* common_interrupt el?_interrupt"
+#define SOFTIRQ_FUNCTIONS "handle_softirqs do_softirq*"
+#define FOREIGN_ENTRIES "ia32_* x32_* do_int80_* do_fast_syscall_32 el0_svc_compat"
 
-static const char *const other_functions[] = {
-	"pipe_*", "anon_pipe_*", "n_tty_*", "eventfd_*", NULL,
-};
-
-static const struct {
-	enum wait_clue clue;
-	const char *const *patterns;
-} function_rules[] = {
-	{ CLUE_LOCK, lock_functions },	 { CLUE_DISK, disk_functions },
-	{ CLUE_NET, net_functions },	 { CLUE_SLEEP, sleep_functions },
-	{ CLUE_OTHER, other_functions },
-};
-
-static bool has_prefix(const char *text, const char *prefix)
+static bool matches(const char *function, const char *patterns)
 {
-	return !strncmp(text, prefix, strlen(prefix));
-}
+	char pattern[64];
+	int len;
 
-enum syscall_abi syscall_abi__of(const char *arch)
-{
-	if (!arch)
-		return SYSCALL_ABI_UNKNOWN;
-	if (!strcmp(arch, "x86_64"))
-		return SYSCALL_ABI_X86_64;
-	if (has_prefix(arch, "aarch64") || !strcmp(arch, "arm64") || has_prefix(arch, "riscv") ||
-	    has_prefix(arch, "loongarch"))
-		return SYSCALL_ABI_GENERIC;
-	if (!fnmatch("i?86", arch, 0))
-		return SYSCALL_ABI_I386;
-	return has_prefix(arch, "arm") ? SYSCALL_ABI_ARM : SYSCALL_ABI_UNKNOWN;
-}
-
-void syscall_clues__init(struct syscall_clues *clues, enum syscall_abi abi)
-{
-	memset(clues, 0, sizeof(*clues));
-	for (size_t i = 0; abi != SYSCALL_ABI_UNKNOWN && i < ARRAY_SIZE(syscalls); i++)
-		if (syscalls[i].numbers[abi] != NONE)
-			clues->by_number[syscalls[i].numbers[abi]] = syscalls[i].clue;
-}
-
-struct syscall_clue syscall_clue__of_name(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(syscalls); i++) {
-		const char *rest = name + strnlen(name, strlen(syscalls[i].name));
-
-		if (has_prefix(name, syscalls[i].name) &&
-		    (!*rest || *rest == '.' || !strcmp(rest, "_time32")))
-			return syscalls[i].clue;
+	if (!function)
+		return false;
+	function += strspn(function, "_");
+	if (!strncmp(function, "GI_", strlen("GI_")))
+		return matches(function + strlen("GI_"), patterns);
+	for (; *patterns; patterns += len + (patterns[len] == ' ')) {
+		len = strcspn(patterns, " ");
+		if (*patterns != '*' && *patterns != *function)
+			continue;
+		snprintf(pattern, sizeof(pattern), "%.*s", len, patterns);
+		if (!fnmatch(pattern, function, 0))
+			return true;
 	}
-	return (struct syscall_clue){};
+	return false;
 }
 
-/* The syscall that @function is the entry of, as in x64_sys_futex or SyS_futex, or NULL. */
-static const char *syscall_of_function(const char *function)
+/* The index of the first of @functions that matches, or @nr. */
+static u32 find(const char *const *functions, u32 nr, const char *patterns)
+{
+	u32 i = 0;
+
+	while (i < nr && !matches(functions[i], patterns))
+		i++;
+	return i;
+}
+
+static enum wait_detail rules__apply(const struct rule *rule, const char *function)
+{
+	while (rule->patterns && !matches(function, rule->patterns))
+		rule++;
+	return rule->detail;
+}
+
+/* The clue of the syscall that @function is the entry of, as in x64_sys_futex or SyS_futex. */
+static unsigned int clue_of_entry(const char *function)
 {
 	const char *infix = strstr(function, "_sys_");
 
 	if (infix)
-		return infix + strlen("_sys_");
-	return strncasecmp(function, "sys_", strlen("sys_")) ? NULL : function + strlen("sys_");
+		return syscall_clue__of_name(infix + strlen("_sys_")).clue;
+	if (strncasecmp(function, "sys_", strlen("sys_")))
+		return CLUE_NONE;
+	return syscall_clue__of_name(function + strlen("sys_")).clue;
 }
 
-enum wait_clue wait_clue__add_frame(enum wait_clue so_far, const char *function)
+static bool is_specific(unsigned int clue)
 {
-	const char *syscall;
-	enum wait_clue clue;
-
-	function += strspn(function, "_");
-	syscall = syscall_of_function(function);
-	clue = syscall ? syscall_clue__of_name(syscall).clue : CLUE_NONE;
-	if (clue > CLUE_FILE)
-		return clue;
-	if (so_far > CLUE_FILE)
-		return so_far;
-	for (size_t i = 0; i < ARRAY_SIZE(function_rules); i++)
-		for (const char *const *pattern = function_rules[i].patterns; *pattern; pattern++)
-			if (!fnmatch(*pattern, function, 0))
-				return function_rules[i].clue;
-	return clue ?: so_far;
+	return clue != CLUE_NONE && clue != CLUE_FILE;
 }
 
-enum thread_state wait_clue__decide(enum wait_clue of_stack, enum wait_clue of_syscall,
-				    bool uninterruptible)
+/* A syscall outweighs what is inside it, but io_uring_enter may do any I/O itself. */
+static unsigned int clues__join(unsigned int inner, unsigned int of_syscall)
 {
-	if (of_syscall > CLUE_FILE)
-		return (enum thread_state)of_syscall;
-	if (of_stack > CLUE_FILE)
-		return (enum thread_state)of_stack;
-	return uninterruptible && (of_stack || of_syscall) ? THREAD_DISK : THREAD_OTHER;
+	if (of_syscall == DETAIL_POLL && (inner == DETAIL_DISK || inner == DETAIL_KERNEL_LOCK))
+		return inner;
+	return is_specific(of_syscall) || !inner ? of_syscall : inner;
+}
+
+unsigned int wait_clue__of_functions(const char *const *functions, u32 nr)
+{
+	unsigned int clue = CLUE_NONE;
+
+	for (u32 i = 0; i < nr; i++) {
+		enum wait_detail own = rules__apply(waiting_rules, functions[i]);
+
+		/* Some kernels wait for io_uring in io_schedule(), whatever was asked for. */
+		if (own && (!is_specific(clue) || own == DETAIL_POLL))
+			clue = own;
+		if (functions[i])
+			clue = clues__join(clue, clue_of_entry(functions[i]));
+	}
+	return find(functions, nr, FOREIGN_ENTRIES) < nr ? clue | CLUE_FOREIGN : clue;
+}
+
+static enum wait_detail detail_of_waker(const char *const *functions, u32 nr)
+{
+	enum wait_detail detail = DETAIL_NONE;
+
+	for (u32 i = 0; i < nr && (!detail || detail == DETAIL_SIGNAL || detail == DETAIL_FUTEX);
+	     i++) {
+		enum wait_detail own = rules__apply(waking_rules, functions[i]);
+
+		/* An exit is told by a signal, or through a futex. */
+		if (!detail || own == DETAIL_CHILD || own == DETAIL_JOIN)
+			detail = own;
+	}
+	return detail;
+}
+
+unsigned int wake__of_functions(const char *const *functions, u32 nr)
+{
+	u32 interrupt = find(functions, nr, INTERRUPT_FUNCTIONS);
+	u32 own = find(functions, interrupt, SOFTIRQ_FUNCTIONS);
+	unsigned int wake = detail_of_waker(functions, own);
+
+	if (wake == DETAIL_SIGNAL && find(functions, own, "ep_poll_callback pollwake") < own &&
+	    find(functions, own, "*sys_kill *sys_tgkill *sys_tkill") < own)
+		return wake | WAKE_HANDOVER;
+	if (interrupt == nr && find(functions, own, "process_backlog") < own &&
+	    find(functions + own, nr - own, "dev_queue_xmit ip_finish_output* ip6_finish_output*") <
+		    nr - own)
+		return wake | WAKE_BY_SENDER;
+	return wake;
+}
+
+unsigned int waiter_clue__of_functions(const char *const *functions, u32 nr)
+{
+	enum wait_detail detail = DETAIL_NONE;
+
+	for (u32 i = 0; i < nr && !wait_detail__is_contention(detail); i++) {
+		enum wait_detail own = rules__apply(user_rules, functions[i]);
+
+		/* A runtime builds its locks on condition variables or semaphores. */
+		if (!detail || wait_detail__is_contention(own))
+			detail = own;
+	}
+	return detail;
+}
+
+bool function__is_tracer(const char *function)
+{
+	return matches(
+		function,
+		"traceiter_* perf_trace_* trace_event_* perf_tp_event* perf_syscall_* bpf_trace_run* ftrace_trace_stack trace_buffer_*");
+}
+
+bool function__is_scheduler(const char *function)
+{
+	return matches(function, "schedule schedule_* io_schedule* preempt_schedule* do_nanosleep");
+}
+
+static struct wait_reason wait_reason__of(enum wait_detail detail)
+{
+	static const u8 states[NR_WAIT_DETAILS] = {
+		[DETAIL_NONE] = THREAD_OTHER,
+		[DETAIL_MUTEX... DETAIL_JOIN] = THREAD_LOCK,
+		[DETAIL_CHILD... DETAIL_POLL] = THREAD_OTHER,
+		[DETAIL_ACCEPT... DETAIL_SOCKET] = THREAD_NET,
+		[DETAIL_DISK... DETAIL_SYNC] = THREAD_DISK,
+		[DETAIL_SLEEP... DETAIL_TIMEOUT] = THREAD_SLEEP,
+	};
+
+	return (struct wait_reason){ states[detail], detail };
+}
+
+struct wait_reason wait_reason__of_clues(unsigned int of_stack, unsigned int of_syscall,
+					 bool uninterruptible)
+{
+	unsigned int clue = of_stack & CLUE_FOREIGN ? of_stack & ~CLUE_FOREIGN :
+						      clues__join(of_stack, of_syscall);
+
+	if (clue == CLUE_FILE)
+		clue = uninterruptible ? DETAIL_DISK : DETAIL_NONE;
+	return wait_reason__of(clue);
+}
+
+struct wait_reason wait_reason__end(struct wait_reason reason, unsigned int wake)
+{
+	enum wait_detail cause = wake & WAKE_DETAIL;
+
+	/* No device wakes a futex. */
+	if (wait_detail__is_futex(reason.detail) && (wake & WAKE_HARDIRQ))
+		cause = DETAIL_TIMEOUT;
+	if (!cause || reason.state == THREAD_DISK || reason.state == THREAD_SLEEP ||
+	    reason.detail == DETAIL_KERNEL_LOCK)
+		return reason;
+	if (wait_detail__may_be_lock(reason.detail) && (wake & WAKE_HANDOVER))
+		return (struct wait_reason){ THREAD_LOCK, DETAIL_SIGNAL };
+	if (cause == DETAIL_TIMEOUT || reason.detail == DETAIL_POLL ||
+	    (reason.detail == DETAIL_NONE && cause != DETAIL_SIGNAL) ||
+	    (reason.detail == DETAIL_SIGNAL && cause == DETAIL_CHILD) ||
+	    (wait_detail__is_futex(reason.detail) && cause == DETAIL_JOIN))
+		return wait_reason__of(cause);
+	return reason;
+}
+
+struct wait_reason wait_reason__add_waiter(struct wait_reason reason, unsigned int waiter_clue)
+{
+	if (wait_detail__is_futex(reason.detail) && wait_detail__is_futex(waiter_clue))
+		return wait_reason__of(waiter_clue);
+	if (wait_detail__may_be_lock(reason.detail) && waiter_clue == DETAIL_SIGNAL)
+		return (struct wait_reason){ THREAD_LOCK, DETAIL_SIGNAL };
+	return reason;
 }

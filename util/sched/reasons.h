@@ -6,55 +6,57 @@
 
 /* The rules for why a thread is blocked, as perf-xtop-summary(1) states them. Any thread may call. */
 
-/* What a syscall, or a kernel stack, says about a wait inside it. */
-enum wait_clue {
-	CLUE_NONE,
-	CLUE_FILE, /* it works on a descriptor or a path of any kind */
-	CLUE_LOCK = THREAD_LOCK,
-	CLUE_DISK = THREAD_DISK,
-	CLUE_NET = THREAD_NET,
-	CLUE_SLEEP = THREAD_SLEEP,
-	CLUE_OTHER = THREAD_OTHER,
+/* What a syscall, or a kernel stack, says about a wait: an enum wait_detail, or one of these. */
+#define CLUE_NONE DETAIL_NONE
+#define CLUE_FILE NR_WAIT_DETAILS /* it works on a descriptor or a path of any kind */
+/* Beside the clue of a stack: the syscall was not entered by the kernel's own numbers. */
+#define CLUE_FOREIGN 0x80
+
+/* How a wait was ended: an enum wait_detail for what had happened, and these. */
+#define WAKE_DETAIL 0x1f
+#define WAKE_BY_SENDER 0x20 /* in a softirq that delivers what the current thread has sent */
+#define WAKE_HANDOVER 0x40  /* a thread sent a signal that the waiter was polling for */
+#define WAKE_HARDIRQ 0x80   /* in a hard interrupt, whose stack is not known */
+
+struct wait_reason {
+	u8 state; /* a blocked one */
+	u8 detail;
 };
 
-enum syscall_abi {
-	SYSCALL_ABI_X86_64,
-	SYSCALL_ABI_GENERIC, /* arm64, RISC-V and LoongArch */
-	SYSCALL_ABI_I386,
-	SYSCALL_ABI_ARM,
-	SYSCALL_ABI_UNKNOWN,
-};
-
-/* @arch is as uname -m spells it, or NULL. */
-enum syscall_abi syscall_abi__of(const char *arch);
-
-#define SYSCALL_NUMBERS 512
-
-/* The clues of one ABI, by syscall number. A plain value. */
-struct syscall_clues {
-	struct syscall_clue {
-		u8 clue;
-		u8 count_arg; /* 1 + the argument that counts descriptors; with none it sleeps */
-	} by_number[SYSCALL_NUMBERS];
-};
-
-void syscall_clues__init(struct syscall_clues *clues, enum syscall_abi abi);
-
-static inline struct syscall_clue syscall_clues__get(const struct syscall_clues *clues, u64 number)
+static inline bool wait_detail__is_futex(enum wait_detail detail)
 {
-	return number < SYSCALL_NUMBERS ? clues->by_number[number] : (struct syscall_clue){};
+	return detail == DETAIL_MUTEX || detail == DETAIL_RWLOCK ||
+	       (detail >= DETAIL_FUTEX && detail <= DETAIL_JOIN);
 }
 
-struct syscall_clue syscall_clue__of_name(const char *name);
+/* The reason of a wait as it begins. */
+struct wait_reason wait_reason__of_clues(unsigned int of_stack, unsigned int of_syscall,
+					 bool uninterruptible);
 
-/*
- * Takes in one function of a kernel stack, from the leaf towards the root. Start
- * with CLUE_NONE, and pass each result on with the next function.
- */
-enum wait_clue wait_clue__add_frame(enum wait_clue so_far, const char *function);
+/* The reason of that wait once it has been ended by @wake. */
+struct wait_reason wait_reason__end(struct wait_reason reason, unsigned int wake);
 
-/* One of the blocked states. */
-enum thread_state wait_clue__decide(enum wait_clue of_stack, enum wait_clue of_syscall,
-				    bool uninterruptible);
+/* These take the @nr names of a stack, leaf first. A name is NULL where it is not known. */
+
+/* The clue of a waiter's kernel stack. */
+unsigned int wait_clue__of_functions(const char *const *functions, u32 nr);
+
+/* The WAKE_* value of a waker's kernel stack. */
+unsigned int wake__of_functions(const char *const *functions, u32 nr);
+
+/* What the innermost user frames of a waiter add to @reason. */
+#define WAITER_FRAMES_MAX 8
+unsigned int waiter_clue__of_functions(const char *const *functions, u32 nr);
+struct wait_reason wait_reason__add_waiter(struct wait_reason reason, unsigned int waiter_clue);
+
+/* Whether a kernel function belongs to the machinery of tracepoints, or to that of switching. */
+bool function__is_tracer(const char *function);
+bool function__is_scheduler(const char *function);
+
+/* Whether the frames of the waiter may make a wait with @detail one for a lock. */
+static inline bool wait_detail__may_be_lock(enum wait_detail detail)
+{
+	return detail == DETAIL_POLL || detail == DETAIL_SIGNAL;
+}
 
 #endif /* XTOP_SCHED_REASONS_H */

@@ -35,11 +35,12 @@ struct thread_span {
 	u64 start;
 	u64 end;
 	u64 stack;		       /* as in a struct sched_event */
+	u64 futex;		       /* the address of the one that it waited on, or 0 */
 	const struct thread_id *waker; /* who ended it, or NULL */
 	s32 cpu;		       /* where the thread ran last, or -1 */
 	u8 state;
 	u8 flags;
-	u8 detail; /* enum wait_detail, of a blocked state */
+	u16 detail; /* enum wait_detail; for THREAD_SYSCALL, the syscall that is its stack's leaf */
 };
 
 /* The state that a table of times gives a span with @flags in @state. */

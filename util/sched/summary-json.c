@@ -37,6 +37,15 @@ static void write_times(struct json *json, const u64 ns[NR_THREAD_TIMES])
 	json__u64(json, "syscall_ns", ns[THREAD_SYSCALL]);
 }
 
+static void write_details(struct json *json, const u64 ns[NR_WAIT_DETAILS])
+{
+	json__begin_object(json, "detail_ns");
+	for (int detail = 0; detail < NR_WAIT_DETAILS; detail++)
+		if (ns[detail])
+			json__u64(json, wait_detail__name(detail), ns[detail]);
+	json__end_object(json);
+}
+
 static void write_branch(struct json *json, const struct row_branch *branch)
 {
 	json__u64(json, "depth", branch->depth);
@@ -58,6 +67,7 @@ static void write_row(struct json *json, const struct thread_row *row, bool in_t
 	json__u64(json, "start_ns", row->start_ns);
 	json__u64(json, "end_ns", row->end_ns);
 	write_times(json, row->ns);
+	write_details(json, row->detail_ns);
 	if (in_tree)
 		write_branch(json, &row->branch);
 	json__u64(json, "count", row->nr_threads);

@@ -113,9 +113,15 @@ static void tree__include_children(struct tree *tree)
 		memcpy(node->row->branch.own_ns, node->row->ns, sizeof(node->row->ns));
 	for (size_t i = tree->nodes.nr; i--;) {
 		const struct node *node = &tree->nodes.items[i];
+		struct thread_row *parent;
 
-		for (int time = 0; node->parent >= 0 && time < NR_THREAD_TIMES; time++)
-			tree->nodes.items[node->parent].row->ns[time] += node->row->ns[time];
+		if (node->parent < 0)
+			continue;
+		parent = tree->nodes.items[node->parent].row;
+		for (int time = 0; time < NR_THREAD_TIMES; time++)
+			parent->ns[time] += node->row->ns[time];
+		for (int detail = 0; detail < NR_WAIT_DETAILS; detail++)
+			parent->detail_ns[detail] += node->row->detail_ns[detail];
 	}
 }
 

@@ -62,6 +62,8 @@ static int thread_row__add(struct thread_row *row, const struct thread_row *from
 		return -ENOMEM;
 	for (int i = 0; i < NR_THREAD_TIMES; i++)
 		row->ns[i] += from->ns[i];
+	for (int i = 0; i < NR_WAIT_DETAILS; i++)
+		row->detail_ns[i] += from->detail_ns[i];
 	row->start_ns = min(row->start_ns, from->start_ns);
 	row->end_ns = max(row->end_ns, from->end_ns);
 	row->switches += from->switches;

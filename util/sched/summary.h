@@ -46,7 +46,8 @@ struct thread_row {
 	bool exited;
 	u64 start_ns, end_ns; /* the part of its life that the summary covers */
 	u64 ns[NR_THREAD_TIMES];
-	u64 switches; /* times that it left a CPU */
+	u64 detail_ns[NR_WAIT_DETAILS]; /* its blocked time */
+	u64 switches;			/* times that it left a CPU */
 	u64 max_latency_ns;
 	ARRAY(struct thread_waker) wakers;
 	struct row_process process;

@@ -14,6 +14,7 @@ struct sched_cpu {
 	s32 current;
 	bool was_idle; /* before the latest switch */
 	u64 last_event;
+	u64 blind_until; /* the end of the latest time for which its ring was full, or 0 */
 };
 
 struct grave {
@@ -23,7 +24,8 @@ struct grave {
 
 struct thread_times {
 	struct sched_world world;
-	struct idmap lives; /* by tid */
+	struct idmap lives;	   /* by tid */
+	struct list_head in_sight; /* the lives that have had an event since the last loss */
 	bool begun;
 	u64 start;
 	u64 now;

@@ -5,6 +5,7 @@
 #include <linux/time64.h>
 
 #include "util/sched/times-internal.h"
+#include "util/target/pid-list.h"
 
 /* A wait is looked at when it has grown by this part, and all threads share a rate of looks. */
 #define LOOKS_PER_AGE 64
@@ -18,6 +19,22 @@ struct extent thread_times__extent(const struct thread_times *times)
 u64 thread_times__late(const struct thread_times *times)
 {
 	return times->late;
+}
+
+u64 thread_times__last_loss(const struct thread_times *times)
+{
+	return max(times->last_loss, times->world.blind_until);
+}
+
+int thread_times__list_lost(const struct thread_times *times, struct pid_list *tids)
+{
+	idmap__for_each(slot, &times->lives) {
+		const struct thread_life *life = slot->value;
+
+		if (life->lost && array__push(tids, life->facts.id.tid))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 bool thread_times__is_whole(const struct thread_times *times)

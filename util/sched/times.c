@@ -20,6 +20,7 @@ struct thread_times *thread_times__new(const struct thread_observer *observer, u
 		return NULL;
 	times->world.observer = *observer;
 	times->last_key = last_key;
+	INIT_LIST_HEAD(&times->in_sight);
 	for (int cpu = 0; cpu < SCHED_CPUS_MAX; cpu++)
 		times->cpus[cpu].current = NOBODY;
 	return times;
@@ -111,6 +112,7 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 		free(life);
 		return NULL;
 	}
+	list_add(&life->in_sight, &times->in_sight);
 	life->facts.key = ++times->last_key;
 	life->facts.id.pid = event->thread.pid;
 	life->facts.id.tid = event->thread.tid;
@@ -147,6 +149,7 @@ static int times__bury(struct thread_times *times, struct thread_life *life, u64
 	*times__grave(times, tid) = (struct grave){ .tid = tid, .quiet_until = quiet_until };
 	times->recent[(u32)tid % RECENT_LIVES] = NULL;
 	idmap__remove(&times->lives, tid);
+	list_del(&life->in_sight);
 	life__delete(life);
 	return ret;
 }
@@ -159,17 +162,17 @@ static struct sched_cpu *times__cpu(struct thread_times *times, s32 cpu)
 static int times__lose(struct thread_times *times, const struct sched_event *event)
 {
 	struct sched_cpu *cpu = times__cpu(times, event->cpu);
+	struct thread_life *life, *next;
 
 	times->last_loss = times->now;
-	idmap__for_each(slot, &times->lives) {
-		struct thread_life *life = slot->value;
-
+	list_for_each_entry_safe(life, next, &times->in_sight, in_sight) {
 		/* What runs on another CPU cannot have left it unseen. */
 		if (cpu && life->state == THREAD_RUNNING && life->cpu >= 0 &&
 		    life->cpu != event->cpu)
 			continue;
 		if (thread_life__lose(life, &times->world, cpu ? cpu->last_event : 0, times->now))
 			return -ENOMEM;
+		list_del_init(&life->in_sight);
 	}
 	if (cpu)
 		cpu->current = NOBODY;
@@ -178,8 +181,11 @@ static int times__lose(struct thread_times *times, const struct sched_event *eve
 
 static int times__go_blind(struct thread_times *times, const struct sched_event *event)
 {
+	struct sched_cpu *cpu = times__cpu(times, event->cpu);
 	int ret = times__lose(times, event);
 
+	if (cpu)
+		cpu->blind_until = event->time + event->ns;
 	times->world.blind_until = max(times->world.blind_until, event->time + event->ns);
 	return ret;
 }
@@ -188,17 +194,25 @@ static int times__go_blind(struct thread_times *times, const struct sched_event 
 static noinline int times__see_again(struct thread_times *times)
 {
 	u64 until = times->world.blind_until;
+	struct thread_life *life, *next;
 
 	times->last_loss = until;
-	idmap__for_each(slot, &times->lives) {
-		struct thread_life *life = slot->value;
-
-		if (life->state != THREAD_RUNNING &&
-		    thread_life__lose(life, &times->world, 0, until))
+	list_for_each_entry_safe(life, next, &times->in_sight, in_sight) {
+		if (life->state == THREAD_RUNNING)
+			continue;
+		if (thread_life__lose(life, &times->world, 0, until))
 			return -ENOMEM;
+		list_del_init(&life->in_sight);
 	}
 	times->world.blind_until = 0;
 	return 0;
+}
+
+/* Applies the losses that have passed @life by. */
+static noinline int times__regain(struct thread_times *times, struct thread_life *life)
+{
+	list_add(&life->in_sight, &times->in_sight);
+	return thread_life__lose(life, &times->world, 0, times->last_loss);
 }
 
 int times__pass(struct thread_times *times, u64 time)
@@ -354,10 +368,17 @@ int thread_times__event(struct thread_times *times, const struct sched_event *ev
 			times->late++;
 		if (times__pass(times, event->time))
 			return -ENOMEM;
+		/* The kernel tells of a full ring with the next event, which may be much later. */
 		if (event->kind == SCHED_LOSS)
-			return times__lose(times, event);
+			return cpu && cpu->blind_until > cpu->last_event ?
+				       0 :
+				       times__lose(times, event);
 		if (event->kind == SCHED_BLIND)
 			return times__go_blind(times, event);
+	}
+	if (life && unlikely(list_empty(&life->in_sight)) && times__regain(times, life))
+		return -ENOMEM;
+	if (is_timed(event)) {
 		/* What the thread has done since then stands. */
 		if (event->time < (life ? life->entered : times->start))
 			return 0;

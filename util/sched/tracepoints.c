@@ -14,6 +14,7 @@
 #define STATE_OLD_NOLOAD 0x400 /* an idle kernel thread's, beside STATE_UNINTERRUPTIBLE */
 
 /* In common_flags: hard and soft interrupts. */
+#define FLAGS_HARDIRQ 0x08
 #define FLAGS_INTERRUPT 0x18
 
 static const struct tracepoint_rule {
@@ -49,6 +50,7 @@ void sched_decoder__init(struct sched_decoder *decoder, struct thread_times *tim
 					   .blank = { .hearsay = true, .thread.pid = -1 },
 					   .old_states = release && is_before_4_14(release) };
 	syscall_clues__init(&decoder->syscalls, syscall_abi__of(arch));
+	syscall_clues__init(&decoder->narrow_syscalls, syscall_abi__of_narrow(arch));
 }
 
 static const struct tracepoint_rule *find_rule(const struct tep_event *event)
@@ -65,6 +67,20 @@ static struct tracepoint_field optional_field(struct tep_event *event, const cha
 	return name ? tracepoint__field(event, name) : (struct tracepoint_field){};
 }
 
+/* An event for one syscall has a field for each argument, all of one size and in order. */
+static struct tracepoint_field fields_as_args(struct tep_event *event, struct syscall_clue syscall)
+{
+	static const char *const
+		firsts[] = { [ARGS_SELECT] = "n", [ARGS_POLL] = "ufds", [ARGS_FUTEX] = "uaddr" };
+	struct tracepoint_field args = optional_field(event, firsts[syscall.args]);
+
+	if (args.kind == TRACEPOINT_NUMBER) {
+		args.kind = TRACEPOINT_ARRAY;
+		args.size *= SYSCALL_CLUE_ARGS;
+	}
+	return args;
+}
+
 struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 					      struct tep_event *event)
 {
@@ -75,6 +91,7 @@ struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 	if (!rule)
 		return format;
 	format.kind = rule->kind;
+	format.by_waker = !strcmp(rule->event, "sched_waking");
 	format.flags = tracepoint__field(event, "common_flags");
 	format.current = tracepoint__field(event, "common_pid");
 	format.tid = tracepoint__field(event, rule->tid);
@@ -86,8 +103,8 @@ struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 		format.args = tracepoint__field(event, "args");
 	} else if (rule->kind == SCHED_TP_SYSCALL_ENTER) {
 		format.syscall = syscall_clue__of_name(event->name + strlen("sys_enter_"));
-		format.args = tracepoint__field(event,
-						format.syscall.count_arg == 1 ? "n" : "nfds");
+		format.syscall_nr = tracepoint__field(event, "__syscall_nr");
+		format.args = fields_as_args(event, format.syscall);
 	}
 	/* Some kernels leave the pid out, where it is the current thread's. */
 	if ((rule->kind == SCHED_TP_RENAME || rule->kind == SCHED_TP_SWITCH) && !format.tid.kind)
@@ -180,15 +197,19 @@ static int feed_switch(struct sched_decoder *decoder, const struct sched_format 
 }
 
 static void read_waker(const struct sched_format *format, const struct sched_hit *hit,
-		       struct thread_id *waker)
+		       struct sched_event *event)
 {
+	struct thread_id *waker = &event->waker;
 	u64 flags, current;
 	s32 tid = hit->current.tid;
 
 	read_number(&format->flags, hit, &flags);
 	if (tid < 0 && read_number(&format->current, hit, &current))
 		tid = current;
-	if ((flags & FLAGS_INTERRUPT) || tid <= 0) {
+	event->clue = hit->clue;
+	if (!hit->clue && (flags & FLAGS_HARDIRQ) && format->by_waker)
+		event->clue = WAKE_HARDIRQ;
+	if (((flags & FLAGS_INTERRUPT) && !(hit->clue & WAKE_BY_SENDER)) || tid <= 0) {
 		waker->pid = -1;
 		waker->tid = WAKER_INTERRUPT;
 		return;
@@ -212,21 +233,57 @@ static noinline int feed_foreign_wakeup(struct sched_decoder *decoder, struct sc
 	return event->thread.tid ? thread_times__event(decoder->times, event) : 0;
 }
 
-static enum wait_clue read_syscall(const struct sched_decoder *decoder,
-				   const struct sched_format *format, const struct sched_hit *hit)
+static __always_inline struct syscall_clue find_syscall(const struct sched_decoder *decoder,
+							s32 pid, u64 number,
+							struct sched_event *event)
+{
+	const struct syscall_clues *clues = &decoder->syscalls;
+
+	if (unlikely(decoder->narrow.nr) && !(number & SYSCALL_X32_BIT) &&
+	    idmap__get(&decoder->narrow, (u32)pid))
+		clues = &decoder->narrow_syscalls;
+	number &= ~SYSCALL_X32_BIT;
+	if (event->stack)
+		event->syscall = syscall_id__of(clues->abi, number);
+	return syscall_clues__get(clues, number);
+}
+
+static unsigned int clue_of_call(const struct sched_decoder *decoder, struct syscall_clue syscall,
+				 const u64 args[SYSCALL_CLUE_ARGS], struct sched_event *event)
+{
+	unsigned int clue = syscall_clue__of_call(syscall, args);
+
+	if (syscall.args == ARGS_FUTEX)
+		event->futex = args[0];
+	return clue == DETAIL_JOIN && !thread_times__key(decoder->times, args[2]) ? DETAIL_FUTEX :
+										    clue;
+}
+
+unsigned int sched_decoder__call(const struct sched_decoder *decoder, s32 pid, u64 number,
+				 const u64 args[SYSCALL_CLUE_ARGS], struct sched_event *event)
+{
+	return clue_of_call(decoder, find_syscall(decoder, pid, number, event), args, event);
+}
+
+static unsigned int read_syscall(const struct sched_decoder *decoder,
+				 const struct sched_format *format, const struct sched_hit *hit,
+				 struct sched_event *event)
 {
 	struct syscall_clue syscall = format->syscall;
-	u64 number, count;
-	bool counted;
+	u64 number, args[SYSCALL_CLUE_ARGS];
+	struct cursor content;
 
 	if (read_number(&format->value, hit, &number))
-		syscall = syscall_clues__get(&decoder->syscalls, number);
-	if (!syscall.count_arg)
+		syscall = find_syscall(decoder, hit->current.pid, number, event);
+	else if (event->stack && read_number(&format->syscall_nr, hit, &number))
+		event->syscall = syscall_id__of(decoder->syscalls.abi, number);
+	if (!syscall.args || format->args.kind != TRACEPOINT_ARRAY)
 		return syscall.clue;
-	counted = read_number(&format->args, hit, &count) ||
-		  tracepoint_field__at(&format->args, hit->data, hit->size, syscall.count_arg - 1,
-				       &count);
-	return counted && !(u32)count ? CLUE_SLEEP : syscall.clue;
+	content = tracepoint_field__content(&format->args, hit->data, hit->size);
+	for (int i = 0; i < SYSCALL_CLUE_ARGS; i++)
+		args[i] = tracepoint_field__element(&format->args, &content);
+	return cursor__overrun(&content) ? syscall.clue :
+					   clue_of_call(decoder, syscall, args, event);
 }
 
 int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format *format,
@@ -245,7 +302,7 @@ int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format
 		return feed_switch(decoder, format, hit, &event);
 	case SCHED_TP_WAKEUP:
 		event.kind = SCHED_WAKING;
-		read_waker(format, hit, &event.waker);
+		read_waker(format, hit, &event);
 		if (unlikely(decoder->local_ids))
 			return feed_foreign_wakeup(decoder, &event);
 		thread_times__identify(decoder->times, &event.waker);
@@ -262,7 +319,7 @@ int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format
 	case SCHED_TP_SYSCALL_ENTER:
 		event.kind = SCHED_SYSCALL_ENTER;
 		event.stack = hit->stack;
-		event.clue = read_syscall(decoder, format, hit);
+		event.clue = read_syscall(decoder, format, hit, &event);
 		take_current(decoder, hit, &event);
 		break;
 	case SCHED_TP_SYSCALL_EXIT:

@@ -2,6 +2,7 @@
 #ifndef XTOP_SCHED_TRACEPOINTS_H
 #define XTOP_SCHED_TRACEPOINTS_H
 
+#include "util/sched/syscalls.h"
 #include "util/sched/times.h"
 #include "util/base/idmap.h"
 #include "util/event/tracepoint.h"
@@ -28,12 +29,15 @@ enum sched_tracepoint {
 struct sched_format {
 	enum sched_tracepoint kind;
 	struct tracepoint_field flags, current, tid, name, value, next_tid, next_name, args;
-	struct syscall_clue syscall; /* of an event for one syscall */
+	struct syscall_clue syscall;	    /* of an event for one syscall */
+	struct tracepoint_field syscall_nr; /* likewise */
+	bool by_waker; /* a wake-up that fires in its waker, and not after an IPI */
 };
 
 struct sched_decoder {
 	struct thread_times *times;
-	struct syscall_clues syscalls;
+	struct syscall_clues syscalls, narrow_syscalls;
+	struct idmap narrow; /* the pids of 32-bit programs, where the source knows them */
 	struct sched_event
 		blank;	    /* copying this is faster than the string instruction that clears one */
 	unsigned int kinds; /* a bit for each kind among the formats */
@@ -50,8 +54,8 @@ struct sched_hit {
 	struct thread_id current; /* a tid of -1 is taken from the payload */
 	const void *data;
 	size_t size;
-	u64 stack;	     /* used for SCHED_TP_SWITCH and SCHED_TP_SYSCALL_ENTER */
-	enum wait_clue clue; /* of the kernel stack, for SCHED_TP_SWITCH */
+	u64 stack; /* used for SCHED_TP_SWITCH and SCHED_TP_SYSCALL_ENTER */
+	u8 clue;   /* of the kernel stack, for SCHED_TP_SWITCH; its WAKE_* for SCHED_TP_WAKEUP */
 };
 
 /* @arch and @release are the traced kernel's, as uname gives them, or NULL. It borrows @times. */
@@ -61,6 +65,10 @@ void sched_decoder__init(struct sched_decoder *decoder, struct thread_times *tim
 /* The layout of @event, which is being recorded and may be NULL. It adds to the coverage. */
 struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 					      struct tep_event *event);
+
+/* Gives @event, of a thread of process @pid, the id and futex of a call. Returns the call's clue. */
+unsigned int sched_decoder__call(const struct sched_decoder *decoder, s32 pid, u64 number,
+				 const u64 args[SYSCALL_CLUE_ARGS], struct sched_event *event);
 
 /* Passes on what @hit says of its threads. Returns 0 or -ENOMEM. */
 int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format *format,

@@ -29,6 +29,7 @@ struct session {
 	struct target *target;
 	struct target *shadow; /* its tasks as they were when waits were attached late */
 	struct wakeups *wakeups;
+	struct census *census;
 	struct cmdlines *cmdlines; /* or NULL */
 	_Atomic u64 cut_time;	   /* when the latest cut was asked for */
 

@@ -50,9 +50,14 @@ int scribe__add_sampler(struct scribe *scribe, const struct sampler_options *opt
 static struct thread_span scribe__trim(const struct scribe *scribe, const struct thread_span *span)
 {
 	struct thread_span trimmed = *span;
+	unsigned int states = 1U << span->state;
 
-	if (!(scribe->waits.stacks & ~(1U << THREAD_RUNNING) & 1U << span->state))
+	if (wait_detail__may_be_lock(span->detail))
+		states |= 1U << THREAD_LOCK;
+	if (!(scribe->waits.stacks & ~(1U << THREAD_RUNNING) & states)) {
 		trimmed.stack = SCHED_NO_STACK;
+		trimmed.detail = span->state == THREAD_SYSCALL ? DETAIL_NONE : span->detail;
+	}
 	return trimmed;
 }
 

@@ -8,13 +8,13 @@
 #include <unistd.h>
 
 #include "util/base/fd.h"
+#include "util/ftrace/stack-format.h"
 #include "util/symbol/options.h"
 
 #define STACK_DEPTH_MAX 256
 
 struct trace_stacks {
-	const struct trace_format *format; /* or NULL */
-	struct tracepoint_field depth, callers;
+	struct stack_format layout;
 	const char *kallsyms;
 	int fd; /* is filled with them at the first stack; or -1 */
 	char path[32];
@@ -28,14 +28,9 @@ struct trace_stacks *trace_stacks__new(const struct trace_catalog *catalog,
 	if (!stacks)
 		return NULL;
 	stacks->fd = -1;
-	stacks->format = trace_catalog__find(catalog, "ftrace:kernel_stack");
-	if (!stacks->format)
+	stacks->layout = stack_format__find(catalog);
+	if (!stacks->layout.format)
 		return stacks;
-	stacks->depth = tracepoint__field(stacks->format->event, "size");
-	stacks->callers = tracepoint__field(stacks->format->event, "caller");
-	/* The format declares eight, however many follow. */
-	stacks->callers.size = 0;
-
 	stacks->kallsyms = catalog->symbols.text;
 	if (stacks->kallsyms && *stacks->kallsyms && !symbols->kallsyms && !symbols->vmlinux)
 		stacks->fd = memfd_create("kallsyms", MFD_CLOEXEC);
@@ -69,22 +64,6 @@ static int trace_stacks__map_kernel(const struct trace_stacks *stacks, struct ma
 	return machine__process(machine, &image, &PERF_SAMPLE_EMPTY);
 }
 
-/* Returns how many of @callers it has filled. Old kernels end them with all bits set. */
-static u64 trace_stacks__read(const struct trace_stacks *stacks, const struct trace_record *record,
-			      u64 callers[STACK_DEPTH_MAX])
-{
-	u64 depth, nr = 0;
-
-	if (!tracepoint_field__number(&stacks->depth, record->data, record->size, &depth))
-		depth = STACK_DEPTH_MAX;
-	while (nr < min_t(u64, depth, STACK_DEPTH_MAX) &&
-	       tracepoint_field__at(&stacks->callers, record->data, record->size, nr,
-				    &callers[nr]) &&
-	       callers[nr] && (u32)callers[nr] != ~0U)
-		nr++;
-	return nr;
-}
-
 int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *record,
 		       struct perf_feed *feed)
 {
@@ -92,7 +71,7 @@ int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *r
 	struct perf_sample sample;
 	u64 chain[1 + STACK_DEPTH_MAX];
 
-	if (record->format != stacks->format)
+	if (record->format != stacks->layout.format)
 		return 0;
 	if (!feed->has_switch_stacks && trace_stacks__map_kernel(stacks, feed->machine))
 		return -ENOMEM;
@@ -106,7 +85,8 @@ int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *r
 		.tid = record->pid,
 		.cpu = record->cpu,
 		.cpumode = PERF_RECORD_MISC_KERNEL,
-		.nr_callchain = 1 + trace_stacks__read(stacks, record, chain + 1),
+		.nr_callchain = 1 + stack_format__read(&stacks->layout, record, chain + 1,
+						       STACK_DEPTH_MAX),
 		.callchain = chain,
 	};
 	if (sample.nr_callchain == 1)

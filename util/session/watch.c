@@ -19,9 +19,9 @@ static void session__set_tick(struct session *session)
 {
 	const struct scribe *scribe = &session->scribe;
 
-	live__set_tick(session->live, scribe->probe	    ? SCRIBE_SETTLE_NS :
-				      scribe->keeps_moments ? HISTORY_TICK_NS :
-							      0);
+	live__set_tick(session->live, scribe->probe			     ? SCRIBE_SETTLE_NS :
+				      scribe->keeps_moments || scribe->times ? HISTORY_TICK_NS :
+									       0);
 }
 
 static int session__follow_threads(struct session *session, const struct target *target,
@@ -51,6 +51,11 @@ static int session__follow_threads(struct session *session, const struct target 
 	if (tracepoints &&
 	    wakeups__start(&session->wakeups, session->live, target, &session->pipeline, feed, err))
 		return error__code(err);
+	if (!some_cpus) {
+		session->census = census__after_losses(&session->pipeline, feed);
+		if (!session->census)
+			return error__nomem(err);
+	}
 	coverage->settles = !session->wakeups;
 	session->scribe.probe = session->wakeups ? NULL : &procfs;
 	session__set_tick(session);
@@ -61,6 +66,8 @@ void session__close_waits(struct session *session)
 {
 	wakeups__delete(session->wakeups);
 	session->wakeups = NULL;
+	census__delete(session->census);
+	session->census = NULL;
 	live__detach(session->live, RING_WAITS);
 	scribe__remove_waits(&session->scribe);
 	target__delete(session->shadow);
@@ -203,7 +210,10 @@ static int errand__finish(void *arg)
 {
 	const struct errand *errand = arg;
 	struct session *session = errand->session;
-	int ret = scribe__finish(&session->scribe, live__stats(session->live).time, errand->err);
+	int ret = census__finish(session->census) ?
+			  error__nomem(errand->err) :
+			  scribe__finish(&session->scribe, live__stats(session->live).time,
+					 errand->err);
 
 	cmdlines__stop(session->cmdlines);
 	/* The instance costs the whole machine, and a server may go on for long. */

@@ -48,7 +48,7 @@ static void read_functions(pid_t tid, struct task_state *state)
 		size_t len;
 
 		name += strlen(">] ");
-		len = strcspn(name, "+\n");
+		len = strcspn(name, "/\n");
 		out = mempcpy(out, name, len);
 		*out++ = ' ';
 		name += len;

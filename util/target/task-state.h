@@ -16,7 +16,7 @@ struct task_state {
 	u64 args[TASK_SYSCALL_ARGS];
 	u64 sp; /* in user space; 0 if it is not known */
 	u64 pc;
-	char functions[2048]; /* its kernel stack, leaf first, with spaces between */
+	char functions[2048]; /* its kernel stack, leaf first: "NAME+OFFSET ...", or one name */
 };
 
 /* Returns false if the thread has gone. */

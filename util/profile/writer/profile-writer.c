@@ -65,6 +65,8 @@ static void write_json(struct stack_list *list, const struct profile_info *info,
 		json__end_array(&json);
 		json__u64(&json, "count", row->count);
 		json__u64(&json, vocabulary[info->kind].value_key, row->value);
+		if (row->longest)
+			json__u64(&json, "max_ns", row->longest);
 		json__end_object(&json);
 	}
 	json__end_array(&json);
@@ -118,6 +120,8 @@ static void write_row(const struct stack_row *row, u64 total, const struct profi
 			     value_text(info, row->value).text, row->count) -
 		     1;
 
+	if (info->has_longest)
+		indent += fprintf(out, "%9s  ", text__duration(row->longest).text);
 	if (row->owner->state) {
 		text__print(out, row->owner->name, 0);
 		fprintf(out, " (%s)\n%*s", row->owner->state, indent += 2, "");
@@ -164,7 +168,8 @@ static int write_text(struct stack_list *list, const struct profile *profile, FI
 	array__for_each(total, &states.all)
 		fprintf(out, "#%6.2f%% %11s  %s\n", percent__of(total->value, list->value),
 			text__duration(total->value).text, total->state);
-	fprintf(out, "#\n#%7s %11s %9s  %s, leaf first\n", "Share", "Total", "Count",
+	fprintf(out, "#\n#%7s %11s %9s  %s%s, leaf first\n", "Share", "Total", "Count",
+		info->has_longest ? "  Longest  " : "",
 		states.all.nr ? "Thread (state) and stack" : "Stack");
 	write_rows(list, NULL, info, out);
 	array__for_each(total, &states.all) {

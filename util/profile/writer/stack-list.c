@@ -98,6 +98,8 @@ static int stack_list__add(struct stack_list *list, const struct profile *profil
 	}
 	row->count += sample.count;
 	row->value += sample.value;
+	if (sample.longest > row->longest)
+		row->longest = sample.longest;
 	list->count += sample.count;
 	list->value += sample.value;
 	return 0;

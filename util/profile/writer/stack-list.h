@@ -37,6 +37,7 @@ struct stack_row {
 	u32 depth;
 	u64 count;
 	u64 value;
+	u64 longest;
 };
 
 enum stack_labels {

@@ -23,7 +23,7 @@ static void add_weight(struct profile_builder *builder, const struct actor *acto
 	const struct origin origin = origin_of(&actor->facts.id, buf);
 
 	profile_builder__add(builder, &origin, weight->key.stack, &unknown_frame, weight->count,
-			     weight->value);
+			     weight->value, weight->longest);
 }
 
 struct profile *excerpt__sample_profile(const struct excerpt *excerpt, u32 event,
@@ -48,7 +48,7 @@ struct profile *excerpt__sample_profile(const struct excerpt *excerpt, u32 event
 struct profile *excerpt__wait_profile(const struct excerpt *excerpt, unsigned int states,
 				      const char *name, const struct profile_request *request)
 {
-	struct profile_info info = { .kind = PROFILE_WAIT };
+	struct profile_info info = { .kind = PROFILE_WAIT, .has_longest = true };
 	struct profile_builder builder;
 
 	snprintf(info.name, sizeof(info.name), "%s", name);

@@ -57,7 +57,8 @@ static void wall__add(struct wall *wall, const struct thread_facts *thread, enum
 		return;
 	*origin = *origin ?: 1 + wall__origin(wall, &thread->id, state);
 	profile_builder__add_to(&wall->builder, *origin - 1, stack,
-				state == THREAD_RUNNING ? &no_samples : &unknown_frame, count, ns);
+				state == THREAD_RUNNING ? &no_samples : &unknown_frame, count, ns,
+				0);
 }
 
 static int wall__add_running(struct wall *wall, const struct thread_facts *thread, u64 ns)

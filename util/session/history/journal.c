@@ -160,7 +160,7 @@ int journal__add_sample(struct journal *journal, const struct tally_key *key, u6
 /* All of a span's key but its actors, and never 0. */
 static __always_inline u64 span__traits(const struct thread_span *span)
 {
-	return span->stack << 24 | span->detail << 16 | (span->flags & WEIGHT_FLAGS) << 8 |
+	return span->stack << 32 | (u32)span->detail << 16 | (span->flags & WEIGHT_FLAGS) << 8 |
 	       span->state << 1 | 1;
 }
 

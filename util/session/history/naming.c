@@ -6,13 +6,18 @@
 #include <string.h>
 
 #include "util/profile/resolver.h"
+#include "util/sched/reasons.h"
+#include "util/session/history/wait-frames.h"
 
 /* So many evenly spaced samples are named before the rest. */
 #define HOT_TRIES 8
 
 struct named_stack {
 	u32 stack; /* 0 until it is named */
-	u32 instruction;
+	union {
+		u32 instruction; /* of a sample */
+		u32 clue;	 /* of a wait */
+	};
 };
 
 struct naming {
@@ -22,6 +27,7 @@ struct naming {
 	struct resolver of_samples, of_waits;
 	u32 *actors;		    /* by the journal's id */
 	struct named_stack *stacks; /* likewise */
+	struct idmap calls;	    /* a named stack and a syscall -> the stack that ends in that */
 };
 
 static int naming__name_actors(struct naming *naming)
@@ -47,6 +53,21 @@ static int naming__name_actors(struct naming *naming)
 	return 0;
 }
 
+static int naming__add_wait_stack(struct naming *naming, u32 id, const u32 *frames, u32 depth)
+{
+	const struct frames *names = naming->lexicon->frames;
+	bool is_live = naming->journal->facts.wall_clock_offset;
+	u32 hidden = wait_frames__nr_hidden(names, frames, depth, is_live);
+	s64 stack = lexicon__add_stack(naming->lexicon, frames + hidden, depth - hidden);
+
+	if (stack < 0)
+		return stack;
+	naming->stacks[id] =
+		(struct named_stack){ .stack = stack,
+				      .clue = wait_frames__clue(names, frames, depth) };
+	return 0;
+}
+
 static noinline int naming__name_stack(struct naming *naming, u32 id)
 {
 	const struct stack_table *table = naming->journal->tally->stacks;
@@ -55,10 +76,14 @@ static noinline int naming__name_stack(struct naming *naming, u32 id)
 	u32 frames[PROFILE_DEPTH_MAX];
 	int depth = resolver__stack(of_sample ? &naming->of_samples : &naming->of_waits, raw,
 				    frames);
-	s64 stack = depth < 0 ? depth : lexicon__add_stack(naming->lexicon, frames, depth);
-	s64 instruction = 0;
+	s64 stack, instruction = 0;
 
-	if (of_sample && naming->options->instructions) {
+	if (depth < 0)
+		return depth;
+	if (!of_sample)
+		return naming__add_wait_stack(naming, id, frames, depth);
+	stack = lexicon__add_stack(naming->lexicon, frames, depth);
+	if (naming->options->instructions) {
 		struct location leaf = stack_table__location(table,
 							     stack_table__stack(table, raw).leaf);
 
@@ -66,7 +91,28 @@ static noinline int naming__name_stack(struct naming *naming, u32 id)
 	}
 	if (stack < 0 || instruction < 0)
 		return -ENOMEM;
-	naming->stacks[id] = (struct named_stack){ stack, instruction };
+	naming->stacks[id] = (struct named_stack){ .stack = stack, .instruction = instruction };
+	return 0;
+}
+
+/* Puts the name of its syscall in place of the kernel's frames, which are the same in every call. */
+static noinline int naming__name_call(struct naming *naming, struct weight_key *key)
+{
+	u64 call = (u64)key->stack << 16 | key->detail;
+	s64 id = idmap__get_index(&naming->calls, call);
+
+	if (id < 0) {
+		u32 frames[PROFILE_DEPTH_MAX], depth;
+		const u32 *stack = lexicon__stack(naming->lexicon, key->stack, &depth);
+		int nr = wait_frames__end_in_syscall(naming->lexicon->frames, stack, depth,
+						     key->detail, frames);
+
+		id = nr < 0 ? nr : lexicon__add_stack(naming->lexicon, frames, nr);
+		if (id < 0 || idmap__set_index(&naming->calls, call, id))
+			return -ENOMEM;
+	}
+	key->stack = id;
+	key->detail = DETAIL_NONE;
 	return 0;
 }
 
@@ -82,6 +128,15 @@ static int naming__name_key(struct naming *naming, struct weight_key *key)
 		key->instruction = named->instruction;
 	else if (weight_key__is_span(key))
 		key->waker = naming->actors[key->waker];
+	if (key->kind == THREAD_SYSCALL && key->detail && key->stack)
+		return naming__name_call(naming, key);
+	if (thread_state__is_blocked(key->kind) && named->clue) {
+		struct wait_reason reason = { key->kind, key->detail };
+
+		reason = wait_reason__add_waiter(reason, named->clue);
+		key->kind = reason.state;
+		key->detail = reason.detail;
+	}
 	return 0;
 }
 
@@ -129,6 +184,7 @@ int journal__name(struct journal *journal, struct lexicon *lexicon, struct late_
 		ret = ret ?: naming__name_key(&naming, &weight->key);
 	resolver__exit(&naming.of_samples);
 	resolver__exit(&naming.of_waits);
+	idmap__exit(&naming.calls);
 	free(naming.stacks);
 	free(naming.actors);
 	return ret;

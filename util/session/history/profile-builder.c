@@ -59,7 +59,7 @@ u32 profile_builder__origin(struct profile_builder *builder, const struct origin
 }
 
 void profile_builder__add_to(struct profile_builder *builder, u32 origin, u32 id,
-			     const struct frame *otherwise, u64 count, u64 value)
+			     const struct frame *otherwise, u64 count, u64 value, u64 longest)
 {
 	u32 frames[PROFILE_DEPTH_MAX];
 	int depth = builder->ret ?: profile_builder__copy(builder, id, otherwise, frames);
@@ -72,14 +72,15 @@ void profile_builder__add_to(struct profile_builder *builder, u32 origin, u32 id
 								      .depth = depth,
 								      .origin = origin,
 								      .count = count,
-								      .value = value });
+								      .value = value,
+								      .longest = longest });
 }
 
 void profile_builder__add(struct profile_builder *builder, const struct origin *origin, u32 id,
-			  const struct frame *otherwise, u64 count, u64 value)
+			  const struct frame *otherwise, u64 count, u64 value, u64 longest)
 {
 	profile_builder__add_to(builder, profile_builder__origin(builder, origin), id, otherwise,
-				count, value);
+				count, value, longest);
 }
 
 struct profile *profile_builder__finish(struct profile_builder *builder)

@@ -19,12 +19,12 @@ void profile_builder__init(struct profile_builder *builder, const struct excerpt
 
 /* Adds the stack @id of the lexicon; or, if that is none, the one frame @otherwise. */
 void profile_builder__add(struct profile_builder *builder, const struct origin *origin, u32 id,
-			  const struct frame *otherwise, u64 count, u64 value);
+			  const struct frame *otherwise, u64 count, u64 value, u64 longest);
 
 /* The same in two steps, for an origin that has many stacks. */
 u32 profile_builder__origin(struct profile_builder *builder, const struct origin *origin);
 void profile_builder__add_to(struct profile_builder *builder, u32 origin, u32 id,
-			     const struct frame *otherwise, u64 count, u64 value);
+			     const struct frame *otherwise, u64 count, u64 value, u64 longest);
 
 /* Returns the profile, or NULL if anything has failed. */
 struct profile *profile_builder__finish(struct profile_builder *builder);

@@ -7,12 +7,27 @@
 #include "util/event/private-records.h"
 #include "util/event/tracefs.h"
 #include "util/ftrace/live.h"
+#include "util/ftrace/stack-format.h"
 #include "util/session/live/local-ids.h"
 #include "util/target/members.h"
 
 #define WAKEUP_EVENT "sched:sched_waking"
 /* Names of wakers are looked up anew past this many, which is twice what the kernel saves. */
 #define NAMES_MAX 65536
+
+/* Enough to reach the sender of a packet on the loopback device. */
+#define WAKER_FRAMES_MAX 48
+#define PAYLOAD_MAX 64
+
+/* A wake-up that waits for its stack, which is a record of its own. */
+struct held_wakeup {
+	u64 time;
+	s32 cpu;
+	s32 waker;
+	u32 size;
+	char waker_name[THREAD_NAME_SIZE];
+	u8 payload[PAYLOAD_MAX];
+};
 
 struct wakeups {
 	struct analysis analysis;
@@ -26,12 +41,16 @@ struct wakeups {
 	/* The reader thread's. */
 	struct trace_live *trace;
 	const struct trace_format *waking;
+	struct stack_format stack;
+	ARRAY(struct held_wakeup) held;
 	struct record_queue *queue;
 };
 
-static int append_wakeup(struct record_queue *queue, const struct trace_record *from)
+static int append_wakeup(struct record_queue *queue, const struct held_wakeup *held, const u64 *ips,
+			 u32 nr_ips)
 {
-	size_t size = round_up(offsetof(struct wakeup_record, payload) + from->size, sizeof(u64));
+	size_t size = round_up(sizeof(struct wakeup_record) + nr_ips * sizeof(*ips) + held->size,
+			       sizeof(u64));
 	struct wakeup_record *record = record_queue__append(queue, size);
 
 	if (!record)
@@ -39,11 +58,54 @@ static int append_wakeup(struct record_queue *queue, const struct trace_record *
 	memset(record, 0, size);
 	record->head.header = (struct perf_event_header){ .type = XTOP_RECORD_WAKEUP,
 							  .size = size };
-	record->head.time = from->time;
-	record->waker = from->pid;
-	record->size = from->size;
-	memcpy(record->waker_name, from->comm, strnlen(from->comm, sizeof(record->waker_name) - 1));
-	memcpy(record->payload, from->data, from->size);
+	record->head.time = held->time;
+	record->waker = held->waker;
+	record->size = held->size;
+	record->nr_ips = nr_ips;
+	memcpy(record->waker_name, held->waker_name, sizeof(record->waker_name));
+	for (u32 i = 0; i < nr_ips; i++)
+		record->ips[i] = ips[i];
+	memcpy(record->ips + nr_ips, held->payload, held->size);
+	return 0;
+}
+
+static int wakeups__hold(struct wakeups *wakeups, const struct trace_record *from)
+{
+	struct held_wakeup held = { .time = from->time,
+				    .cpu = from->cpu,
+				    .waker = from->pid,
+				    .size = min_t(size_t, from->size, PAYLOAD_MAX) };
+
+	memcpy(held.waker_name, from->comm, strnlen(from->comm, sizeof(held.waker_name) - 1));
+	memcpy(held.payload, from->data, held.size);
+	return array__push(&wakeups->held, held);
+}
+
+/* A stack is that of its CPU's latest wake-up that has none: an interrupt may come between the two. */
+static int wakeups__add_stack(struct wakeups *wakeups, const struct trace_record *stack)
+{
+	struct held_wakeup *held = wakeups->held.items;
+	size_t i = wakeups->held.nr;
+	u64 ips[WAKER_FRAMES_MAX];
+
+	while (i && held[i - 1].cpu != (s32)stack->cpu)
+		i--;
+	if (!i)
+		return 0;
+	if (append_wakeup(wakeups->queue, &held[i - 1], ips,
+			  stack_format__read(&wakeups->stack, stack, ips, ARRAY_SIZE(ips))))
+		return -ENOMEM;
+	memmove(&held[i - 1], &held[i], (wakeups->held.nr-- - i) * sizeof(*held));
+	return 0;
+}
+
+/* Passes on those whose stacks will not come, or not in time. */
+static int wakeups__release(struct wakeups *wakeups)
+{
+	array__for_each(held, &wakeups->held)
+		if (append_wakeup(wakeups->queue, held, NULL, 0))
+			return -ENOMEM;
+	wakeups->held.nr = 0;
 	return 0;
 }
 
@@ -67,9 +129,11 @@ static int wakeups__take(const struct trace_record *record, void *context, struc
 	int ret = 0;
 
 	if (!record->format)
-		ret = append_loss(wakeups->queue, record);
+		ret = wakeups__release(wakeups) ?: append_loss(wakeups->queue, record);
 	else if (record->format == wakeups->waking)
-		ret = append_wakeup(wakeups->queue, record);
+		ret = wakeups__hold(wakeups, record);
+	else if (record->format == wakeups->stack.format)
+		ret = wakeups__add_stack(wakeups, record);
 	return ret ? error__nomem(err) : 0;
 }
 
@@ -82,6 +146,8 @@ static int wakeups__drain_trace(void *context, struct record_queue *queue, struc
 	wakeups->queue = queue;
 	if (!ret)
 		ret = trace_reader__read(reader, UINT64_MAX, wakeups__take, wakeups, err);
+	if (ret >= 0 && wakeups__release(wakeups))
+		return error__nomem(err);
 	trace_comms__trim(&trace_reader__host(reader)->catalog.comms, NAMES_MAX);
 	return min(ret, 0);
 }
@@ -92,16 +158,21 @@ static int wakeups__event(struct analysis *analysis, const union perf_event *rec
 	struct wakeups *wakeups = container_of(analysis, struct wakeups, analysis);
 	const struct wakeup_record *wakeup = (const void *)record;
 	struct sched_hit hit;
+	int wake;
 
 	/* The instance is on before the events of the target are. */
 	if (record->header.type != XTOP_RECORD_WAKEUP || sample->time < wakeups->feed->first_time ||
 	    !thread_times__has_begun(wakeups->decoder->times))
 		return 0;
+	wake = perf_feed__wake(wakeups->feed, wakeup->ips, wakeup->nr_ips);
+	if (wake < 0)
+		return error__nomem(err);
 	hit = (struct sched_hit){
+		.clue = wake,
 		.time = sample->time,
 		.cpu = -1,
 		.current = { .pid = -1, .tid = wakeup->waker },
-		.data = wakeup->payload,
+		.data = wakeup->ips + wakeup->nr_ips,
 		.size = wakeup->size,
 	};
 	memcpy(hit.current.name, wakeup->waker_name, THREAD_NAME_SIZE);
@@ -137,6 +208,7 @@ static int wakeups__open_trace(struct wakeups *wakeups, const struct target *tar
 	/* The session holds records back itself, so they need not settle here. */
 	const struct trace_reader_options options = { .notes = notes,
 						      .selection = &selection,
+						      .stacks = true,
 						      .settle_ns = 1 };
 	struct trace_reader *reader;
 
@@ -152,6 +224,7 @@ static int wakeups__open_trace(struct wakeups *wakeups, const struct target *tar
 
 	reader = trace_live__reader(wakeups->trace);
 	wakeups->waking = trace_catalog__find(&trace_reader__host(reader)->catalog, WAKEUP_EVENT);
+	wakeups->stack = stack_format__find(&trace_reader__host(reader)->catalog);
 	wakeups->format = sched_decoder__add_format(wakeups->decoder,
 						    wakeups->waking ? wakeups->waking->event :
 								      NULL);
@@ -204,5 +277,6 @@ void wakeups__delete(struct wakeups *wakeups)
 	wakeups->decoder->local_ids = NULL;
 	trace_live__delete(wakeups->trace);
 	local_ids__exit(&wakeups->local_ids);
+	array__exit(&wakeups->held);
 	free(wakeups);
 }
