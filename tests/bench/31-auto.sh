@@ -31,7 +31,7 @@ bool f(const char *s) { return std::regex_match(s, std::regex("a+")); }' >regex.
 whole g++ g++ -O1 -c -o /dev/null regex.cc
 whole "Debian's python3" /usr/bin/python3 -c 'import json, re
 for i in range(150000): re.sub("[0-9]+", "n", json.dumps(sorted(json.loads("[3, 1, %d]" % i))))'
-whole node node -e 'for (let i = 0; i < 1e6; i++) JSON.stringify(JSON.parse(`[3, 1, ${i}]`).sort())'
+whole node node -e 'for (let i = 0; i < 1e6; i++) JSON.stringify(JSON.parse("[3, 1, " + i + "]").sort())'
 if command -v rustc >/dev/null; then
 	echo 'fn main() { let mut m = std::collections::BTreeMap::new();
 	for i in 0..3000000u64 { m.insert(i.wrapping_mul(2654435761) % 100000, i.to_string()); } }' >map.rs

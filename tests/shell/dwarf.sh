@@ -133,4 +133,14 @@ test_arm64_samples_unwind_on_any_host() {
 	assert_arm64 'start;signed;bare;leaf;sigreturn;leaf' 0 "$(at sigreturn)" "$(at leaf)" "${context[@]}" "${frames[@]}"
 }
 
+test_arm64_chains_get_a_leafs_caller_from_the_link_register() {
+	need_command aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -shared -nostdlib -o arm64.so "$SOURCES/arm64.S"
+	generate 'arch aarch64' 'regs 40000000' "$(map_line arm64.so)" \
+		"linked $(at bare 12) 0 1 $(at leaf) $(at signed 16)" \
+		"linked $(at bare 12) 0 1 $(at signed 16) $(at start 4)"
+	run 0 "$XTOP" report -i perf.data --format folded
+	assert_eq "$(sort out)" $'signed;bare;leaf 1\nstart;signed 1'
+}
+
 run_tests "$@"

@@ -145,7 +145,7 @@ test_symbols_are_loaded_only_for_what_is_shown() {
 		assert_json out ".events[0].samples == $total"
 	done
 	run 0 "$XTOP" report --format folded --dsos other.so
-	assert_no_match err .
+	assert_no_match err '/gone|[Nn]ames'
 }
 
 test_a_name_in_a_filter_may_hold_commas() {

@@ -62,6 +62,16 @@ test_the_copy_shrinks_and_grows_and_no_sample_counts_twice() {
 	((samples > 3200 && samples < 4400)) || fail "$samples samples in 2 s at 2 kHz"
 }
 
+test_fp_marks_the_stacks_that_lack_a_caller() {
+	build -fno-omit-frame-pointer
+	profile --call-graph fp -- ./whole middle 0.1
+	assert_share 100 'leaf$' '^\[truncated\];.*;main;run;leaf$'
+	grep -q 'some stacks lack callers' err
+	build -O0
+	profile --call-graph fp -- ./whole middle 0.1
+	(($(weight '^\[truncated\].*run;middle;leaf$') * 20 < $(weight 'run;middle;leaf$')))
+}
+
 test_assembly_without_tables_keeps_its_caller() {
 	build -fno-omit-frame-pointer
 	profile -- ./whole checksum 0.1
@@ -77,7 +87,7 @@ test_functions_that_bolt_skips_are_unwound() {
 }
 
 test_a_wait_below_a_path_buffer_is_whole() {
-	need_root
+	need_root "to follow the scheduler"
 	build
 	run 0 "$XTOP" summary --profile wall --format folded -- ./whole path 0.2
 	assert_share 100 'with_path;usleep' "$ROOTS;with_path;usleep"
@@ -88,7 +98,7 @@ is_paused() {
 }
 
 test_a_thread_that_was_blocked_before_is_whole_with_frame_pointers() {
-	need_root
+	need_root "to follow the scheduler"
 	build -fno-omit-frame-pointer
 	spawn ./whole blocked 1
 	wait_until is_paused $!

@@ -9,6 +9,7 @@
  *   ksymbol START SIZE NAME
  *   sample IP                             ksample likewise, in the kernel
  *   unwind IP REG... STACK_WORD...        a REG for each bit of the mask
+ *   linked LR 0 PERIOD IP CALLER...       after "regs 40000000": as perf record -g on arm64
  *   chain EVENT PERIOD IP CALLER...       after "event"
  */
 #include <linux/kernel.h>
@@ -22,6 +23,7 @@
 #define FEATURE_RELEASE 4
 #define FEATURE_ARCH 6
 #define WORDS_MAX 2048
+#define ARM64_LINK_REGISTER (1ULL << 30)
 #define STACK_WORDS 512
 #define EVENTS_MAX 16
 
@@ -91,6 +93,8 @@ static void start_records(struct script *script)
 		attr.sample_regs_user = script->regs_mask;
 		attr.sample_stack_user = STACK_WORDS * sizeof(u64);
 	}
+	if (script->regs_mask == ARM64_LINK_REGISTER)
+		attr.sample_type &= ~PERF_SAMPLE_STACK_USER;
 	if (!script->nr_events)
 		perf_gen__event(script->gen, &attr, "cpu-clock");
 	perf_gen__comm(script->gen, script->at, "app", true);
@@ -153,10 +157,10 @@ static void add_sample(struct script *script, bool kernel)
 	perf_gen__sample(script->gen, script->at, &sample);
 }
 
-static void add_chain(struct script *script)
+static void add_chain(struct script *script, const u64 *regs)
 {
 	u64 chain[WORDS_MAX] = { PERF_CONTEXT_USER };
-	struct perf_gen_sample sample = { .callchain = chain, .nr_callchain = 1 };
+	struct perf_gen_sample sample = { .callchain = chain, .nr_callchain = 1, .regs = regs };
 	struct perf_gen_at at = script->at;
 
 	at.event = next_number(script);
@@ -179,7 +183,9 @@ static void run_record(struct script *script, const char *command)
 	else if (!strcmp(command + kernel, "sample") || !strcmp(command, "unwind"))
 		add_sample(script, kernel);
 	else if (!strcmp(command, "chain"))
-		add_chain(script);
+		add_chain(script, NULL);
+	else if (!strcmp(command, "linked"))
+		add_chain(script, &(u64){ next_number(script) });
 	else
 		abort();
 }

@@ -166,6 +166,23 @@ static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 	return nr;
 }
 
+/* On arm64 perf records the link register beside a chain, which skips the caller of most leaves. */
+static noinline u32 insert_link_register(u64 *words, u32 nr, struct address_space *space,
+					 const struct perf_sample *sample)
+{
+	const struct unwind_sample regs = stack_copy_of(sample, space);
+	u32 after = 2;
+	u64 caller;
+
+	while (after <= nr && words[after - 2] != PERF_CONTEXT_USER)
+		after++;
+	if (after > nr || !unwind__link_register(&regs, words[after - 1], &caller))
+		return nr;
+	memmove(words + after + 1, words + after, (nr - after) * sizeof(*words));
+	words[after] = caller;
+	return nr + 1;
+}
+
 static u32 keep_addresses(const u64 *words, u32 nr, u32 wanted)
 {
 	u32 i = 0;
@@ -189,6 +206,8 @@ u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 	nr = append_walked(words, nr, sample, unwinding);
 	if (unwinding)
 		nr = append_unwound(words, nr, &space, sample);
+	else if (sample->user_regs && sample->nr_callchain)
+		nr = insert_link_register(words, nr, &space, sample);
 	return max_stack && nr > max_stack ? keep_addresses(words, nr, max_stack) : nr;
 }
 

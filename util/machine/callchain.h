@@ -31,6 +31,14 @@ static inline bool callchain__is_marker(u64 word)
 u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 		    const struct perf_sample *sample, u32 max_stack);
 
+/* Whether the user's part of the stack of @sample is what frame pointers gave, and no more. */
+static inline bool callchain__is_unmended(const struct perf_sample *sample)
+{
+	return sample->nr_callchain && !sample->user_regs &&
+	       !sample->evsel->attr.exclude_callchain_user &&
+	       !(sample->evsel->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
 /* Makes @sample one of the place where user code entered the kernel, if it tells that. */
 void callchain__leave_kernel(struct perf_sample *sample, struct machine *machine);
 

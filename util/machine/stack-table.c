@@ -11,9 +11,11 @@
 #include "util/base/idmap.h"
 #include "util/machine/callchain.h"
 #include "util/symbol/jit.h"
+#include "util/symbol/unwind.h"
 
 #define CACHE_BITS 12
 #define RECENT_BITS 14
+#define VERDICT_BITS 14
 #define PAGES_MAX (UINT32_MAX / CODE_PAGE_SIZE)
 /* What the resolver takes to remember the names on one page. */
 #define PAGE_COST 1024
@@ -57,6 +59,12 @@ struct stack_table {
 	ARRAY(struct location) pages;
 	struct cached_range cache[1 << CACHE_BITS];
 	struct recent_chain recent[1 << RECENT_BITS];
+	/* Of unwind__breaks_chain(), at recent locations. */
+	struct verdict {
+		u32 id;
+		u8 place; /* plus 1 */
+		bool breaks;
+	} verdicts[1 << VERDICT_BITS];
 };
 
 static s64 stack_id(s64 chain, s64 leaf)
@@ -107,6 +115,7 @@ struct space {
 	struct machine *machine;
 	struct thread *thread;
 	bool kernel;
+	bool checks;	/* whether frame pointers can have given the right callers */
 	u64 generation; /* 0 where nothing is mapped */
 	u64 moment;	/* of the process's JIT code, or 0 */
 };
@@ -189,11 +198,42 @@ static s64 stack_table__add_chain(struct stack_table *table, const u32 *location
 	return id;
 }
 
+static __always_inline bool stack_table__breaks_chain(struct stack_table *table, u32 id,
+						      enum chain_place place)
+{
+	struct verdict *verdict = &table->verdicts[id * HASH_ODD_A >> (64 - VERDICT_BITS)];
+
+	if (unlikely(verdict->id != id || verdict->place != place + 1)) {
+		struct location at = stack_table__location(table, id);
+
+		*verdict = (struct verdict){
+			id, place + 1, at.dso && unwind__breaks_chain(at.dso, at.addr, place)
+		};
+	}
+	return verdict->breaks;
+}
+
+/* Whether callers are missing among the user's @nr locations, the first of which is at @place. */
+static bool stack_table__has_gap(struct stack_table *table, const u32 *ids, u32 nr,
+				 enum chain_place place)
+{
+	while (nr && !table->pages.items[ids[nr - 1] / CODE_PAGE_SIZE].dso)
+		nr--;
+	for (u32 i = 0; i < nr; i++, place = CHAIN_CALLER) {
+		if (place == CHAIN_CALLER && i == nr - 1)
+			place = CHAIN_END;
+		if (stack_table__breaks_chain(table, ids[i], place))
+			return true;
+	}
+	return false;
+}
+
 /* Looks up the callers in @words, and returns their chain. @space is the leaf's. */
 static s64 stack_table__resolve(struct stack_table *table, struct space *space, const u64 *words,
 				u32 nr)
 {
-	u32 ids[CALLCHAIN_MAX], depth = 0;
+	u32 ids[CALLCHAIN_MAX], depth = 0, user = 0;
+	enum chain_place first = CHAIN_CALLER;
 	bool exact = false;
 
 	for (u32 i = 2; i < nr; i++) {
@@ -210,8 +250,19 @@ static s64 stack_table__resolve(struct stack_table *table, struct space *space, 
 		} else {
 			space__enter(space, words[i]);
 			exact = true;
+			user = depth;
+			first = CHAIN_LEAF;
 			continue;
 		}
+		if (id < 0)
+			return id;
+		ids[depth++] = id;
+	}
+	if (space->checks && !space->kernel && words[nr - 1] != CALLCHAIN_TRUNCATED &&
+	    stack_table__has_gap(table, ids + user, depth - user, first)) {
+		s64 id = stack_table__add_location(table, (struct location){
+								  .flags = LOCATION_TRUNCATED });
+
 		if (id < 0)
 			return id;
 		ids[depth++] = id;
@@ -233,6 +284,12 @@ s64 stack_table__intern(struct stack_table *table, struct machine *machine, stru
 		space.moment = dso__jit_moment(thread->process->jit, sample->time);
 	space__enter(&space, raw.words[0]);
 	leaf = stack_table__locate(table, &space, raw.words[1]);
+	/* A stack that the user has had cut short is not marked. */
+	space.checks = callchain__is_unmended(sample) && (!max_stack || nr <= max_stack);
+	if (space.checks && leaf >= 0 && raw.words[0] == PERF_CONTEXT_USER &&
+	    raw.words[nr - 1] != CALLCHAIN_TRUNCATED &&
+	    stack_table__breaks_chain(table, leaf, CHAIN_LEAF))
+		raw.words[nr++] = CALLCHAIN_TRUNCATED;
 	if (nr <= SHORT_CHAIN_WORDS)
 		return stack_id(stack_table__resolve(table, &space, raw.words, nr), leaf);
 

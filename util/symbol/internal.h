@@ -215,6 +215,7 @@ struct dsos {
 	u64 written;	 /* when its file last was */
 	u64 local_until; /* when it ended, if it was made here since the boot */
 	atomic_uint nr_notes;
+	bool told_of_broken_chains; /* the unwinding thread's own */
 	atomic_uint nr_slow;
 	_Atomic u64 generation;
 

@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 
 #include "util/symbol/cfi.h"
+#include "util/symbol/internal.h"
 #include "util/symbol/x86-code.h"
 
 #define RECORD_SIZE (2 * sizeof(u64))
@@ -372,4 +373,50 @@ bool unwind__first_ip(const struct unwind_sample *sample, u64 *ip)
 
 	return walk.arch && walk__start(&walk, sample) &&
 	       registers__get(&walk.regs, walk.arch->pc, ip);
+}
+
+/* Every thread begins in the C library, so a chain that gets there lacks nothing of the program's. */
+static bool is_c_library(const struct dso *dso)
+{
+	static const char *const names[] = { "libc.so", "libc-", "libpthread", "ld-musl" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strncmp(dso__name(dso), names[i], strlen(names[i])))
+			return true;
+	return false;
+}
+
+bool unwind__breaks_chain(struct dso *dso, u64 addr, enum chain_place place)
+{
+	const struct unwind_arch *arch = unwind_arch__find(dsos__machine(dso->dsos));
+	const struct rule *rule = arch ? dso__rule(dso, arch, addr, place != CHAIN_LEAF) : NULL;
+
+	/* A function that realigns its stack has an expression, and keeps the chain. */
+	if (!rule || rule->kind != RULE_CALL || rule->framed || rule->cfa.nr ||
+	    (place == CHAIN_END && is_c_library(dso)))
+		return false;
+	if (!dso->dsos->told_of_broken_chains)
+		notes__add(
+			dso->dsos->notes,
+			"some stacks lack callers, since their code keeps no frame pointer there; they count under [truncated]. For whole ones use perf xtop -g, or perf record --call-graph dwarf");
+	dso->dsos->told_of_broken_chains = true;
+	return true;
+}
+
+bool unwind__link_register(const struct unwind_sample *sample, u64 ip, u64 *caller)
+{
+	struct walk walk = { .arch = unwind_arch__find(sample->machine) };
+	const struct rule *rule;
+
+	if (sample->machine != EM_AARCH64 || !sample->find_map(sample->context, ip, &walk.map))
+		return false;
+	walk__start(&walk, sample);
+	rule = dso__rule(walk.map.dso, walk.arch, ip - walk.map.bias, false);
+	for (int i = 0; i < rule->nr_saved; i++)
+		if (rule->saved[i].reg == rule->ra)
+			return false;
+	if (rule->kind != RULE_CALL || !registers__get(&walk.regs, rule->ra, caller))
+		return false;
+	*caller &= walk.arch->address_mask;
+	return true;
 }

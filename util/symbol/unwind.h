@@ -68,6 +68,21 @@ struct unwind_result {
 u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 		  struct unwind_result *result);
 
+enum chain_place {
+	CHAIN_LEAF,
+	CHAIN_CALLER,
+	CHAIN_END, /* the last caller that lies in any code */
+};
+
+/*
+ * Whether the tables tell that the kernel's chain does not go on from @addr of @dso to its
+ * caller. A caller's @addr lies inside its call. It adds a note, once for each registry.
+ */
+bool unwind__breaks_chain(struct dso *dso, u64 addr, enum chain_place place);
+
+/* arm64: gives the caller of a leaf that has left it in the link register. It needs no stack. */
+bool unwind__link_register(const struct unwind_sample *sample, u64 ip, u64 *caller);
+
 /* Gives the ip at which that walk would begin, if the registers have it. */
 bool unwind__first_ip(const struct unwind_sample *sample, u64 *ip);
 

@@ -20,6 +20,12 @@
 #define USER_REGS 0ULL
 #endif
 
+#ifdef __aarch64__
+#define LINK_REGISTER (1ULL << 30)
+#else
+#define LINK_REGISTER 0ULL
+#endif
+
 /* Guesses that only size the rings. */
 #define TYPICAL_HEAD_SIZE 64
 #define TYPICAL_CHAIN_SIZE 320
@@ -109,8 +115,11 @@ static void set_call_graph(struct perf_event_attr *attr, const struct sampling_o
 					   PERF_SAMPLE_BRANCH_NO_FLAGS;
 		return;
 	}
-	if (options->call_graph == CALL_GRAPH_FP || !USER_REGS)
+	if (options->call_graph == CALL_GRAPH_FP || !USER_REGS) {
+		attr->sample_type |= LINK_REGISTER ? PERF_SAMPLE_REGS_USER : 0;
+		attr->sample_regs_user = LINK_REGISTER;
 		return;
+	}
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = USER_REGS;
 	attr->sample_stack_user = round_up(options->stack_size ?: SAMPLING_DEFAULT_STACK_SIZE,
