@@ -17,6 +17,7 @@ static u64 opened_config3;
 static struct core_pmus cores;
 static char name[64];
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 long syscall(long number, ...)
 {
 	const struct perf_event_attr *attr;

@@ -10,11 +10,18 @@
 
 #define PLAIN (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define AT(thread, when) ((struct perf_gen_at){ .pid = 7, .tid = (thread), .time = (when) })
-#define WORDS(...) (const u64[]){ __VA_ARGS__ }, sizeof((const u64[]){ __VA_ARGS__ }) / sizeof(u64)
+#define WORDS(...)                                     \
+	((struct words){ (const u64[]){ __VA_ARGS__ }, \
+			 sizeof((const u64[]){ __VA_ARGS__ }) / sizeof(u64) })
 #define KERNEL ((u64)PERF_CONTEXT_KERNEL)
 #define USER ((u64)PERF_CONTEXT_USER)
 #define DEFERRED ((u64)(-640))
 #define CALLERS 22
+
+struct words {
+	const u64 *at;
+	size_t nr;
+};
 
 static FILE *file;
 static u8 bytes[1 << 16];
@@ -42,20 +49,26 @@ static int replay(struct perf_gen *gen)
 	return replayed__init(&got, bytes, size);
 }
 
-static void add_sample(struct perf_gen *gen, struct perf_gen_at at, const u64 *chain, size_t nr)
+static void add_sample(struct perf_gen *gen, struct perf_gen_at at, struct words chain)
 {
 	perf_gen__sample(gen, at,
-			 &(struct perf_gen_sample){ .kernel = chain[0] == KERNEL,
-						    .ip = chain[1],
-						    .callchain = chain,
-						    .nr_callchain = nr });
+			 &(struct perf_gen_sample){ .kernel = chain.at[0] == KERNEL,
+						    .ip = chain.at[1],
+						    .callchain = chain.at,
+						    .nr_callchain = chain.nr });
 }
 
-static bool has_chain(size_t index, const u64 *chain, size_t nr)
+static void add_callers(struct perf_gen *gen, struct perf_gen_at at, struct words body)
+{
+	perf_gen__record(gen, at, CALLERS, 0, body.at, body.nr);
+}
+
+static bool has_chain(size_t index, struct words chain)
 {
 	const struct perf_sample *sample = &got.samples.items[index].sample;
 
-	return sample->nr_callchain == nr && !memcmp(sample->callchain, chain, nr * sizeof(u64));
+	return sample->nr_callchain == chain.nr &&
+	       !memcmp(sample->callchain, chain.at, chain.nr * sizeof(u64));
 }
 
 TEST(deferred_callers_are_joined_by_their_cookie_and_the_order_is_kept)
@@ -69,13 +82,13 @@ TEST(deferred_callers_are_joined_by_their_cookie_and_the_order_is_kept)
 		add_sample(gen, AT(8, 1), WORDS(KERNEL, 0xa, DEFERRED, 50));
 		add_sample(gen, AT(9, 2), WORDS(KERNEL, 0xb, DEFERRED, 60));
 		add_sample(gen, AT(8, 3), WORDS(KERNEL, 0xc, 0xd, DEFERRED, 50));
-		perf_gen__record(gen, AT(9, 4), CALLERS, 0, WORDS(60, 1, 0x900));
+		add_callers(gen, AT(9, 4), WORDS(60, 1, 0x900));
 		add_sample(gen, AT(9, 5), WORDS(KERNEL, 0xe, DEFERRED, 60));
 		add_sample(gen, AT(9, 6), WORDS(KERNEL, 0xf, DEFERRED, 61));
-		perf_gen__record(gen, AT(9, 7), CALLERS, 0, WORDS(62, 1, 0x999));
-		perf_gen__record(gen, AT(8, 8), CALLERS, 0, WORDS(50, 2, 0x800, 0x801));
+		add_callers(gen, AT(9, 7), WORDS(62, 1, 0x999));
+		add_callers(gen, AT(8, 8), WORDS(50, 2, 0x800, 0x801));
 		add_sample(gen, AT(8, 9), WORDS(KERNEL, 0x1, DEFERRED, 51));
-		perf_gen__record(gen, AT(8, 10), CALLERS, 0, WORDS(51, 1000, 0x800));
+		add_callers(gen, AT(8, 10), WORDS(51, 1000, 0x800));
 		ASSERT_EQ(0, replay(gen));
 		ASSERT_EQ(6, got.samples.nr);
 		EXPECT_TRUE(has_chain(0, WORDS(KERNEL, 0xa, USER, 0x800, 0x801)));

@@ -50,7 +50,7 @@ static void live__account(struct live *live, const union perf_event *record,
 
 	switch (record->header.type) {
 	case PERF_RECORD_SAMPLE:
-		processor->samples += sample->evsel->use == EVSEL_SAMPLES;
+		processor->samples += sample->evsel && sample->evsel->use == EVSEL_SAMPLES;
 		break;
 	case PERF_RECORD_THROTTLE:
 		if (!processor->throttles++)
@@ -72,7 +72,7 @@ static bool set_outsider_apart(const union perf_event *record, struct perf_sampl
 {
 	switch (record->header.type) {
 	case PERF_RECORD_SAMPLE:
-		if (!sample->tid && sample->evsel->use == EVSEL_SAMPLES &&
+		if (!sample->tid && sample->evsel && sample->evsel->use == EVSEL_SAMPLES &&
 		    (sample->user_regs_abi || sample->cpumode == PERF_RECORD_MISC_USER))
 			sample->pid = sample->tid = TID_OUTSIDE;
 		return true;
