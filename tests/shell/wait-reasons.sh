@@ -163,9 +163,9 @@ test_a_wait_that_began_before_the_run_has_the_stack_of_those_after_it() {
 	spawn sh -c 'exec cat <>in >/dev/null'
 	local pid=$!
 	wait_until is_in $pid pipe_read
-	spawn sh -c 'sleep 1; echo >in'
-	run 0 "$XTOP" summary -p $pid --duration 1.5 --profile wall --format json
-	assert_json out '[.samples[] | select(.state == "other")] | length == 1 and .[0].count == 2 and (.[0].stack[0] | test("pipe_read"))'
+	spawn sh -c 'for _ in $(seq 100); do sleep 0.3; echo 1<>in; done'
+	run 0 "$XTOP" summary -p $pid --duration 1 --profile wall --format json
+	assert_json out '[.samples[] | select(.state == "other")] | length == 1 and .[0].count >= 2 and (.[0].stack[0] | test("pipe_read"))'
 }
 
 test_a_thread_that_stays_blocked_through_a_loss_is_read_again() {

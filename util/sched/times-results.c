@@ -5,7 +5,6 @@
 #include <linux/time64.h>
 
 #include "util/sched/times-internal.h"
-#include "util/target/pid-list.h"
 
 /* A wait is looked at when it has grown by this part, and all threads share a rate of looks. */
 #define LOOKS_PER_AGE 64
@@ -26,7 +25,7 @@ u64 thread_times__last_loss(const struct thread_times *times)
 	return max(times->last_loss, times->world.blind_until);
 }
 
-int thread_times__list_lost(const struct thread_times *times, struct pid_list *tids)
+int thread_times__list_lost(const struct thread_times *times, struct tid_list *tids)
 {
 	idmap__for_each(slot, &times->lives) {
 		const struct thread_life *life = slot->value;

@@ -361,6 +361,10 @@ int thread_times__event(struct thread_times *times, const struct sched_event *ev
 	/* A loss that is found at the end has no time. */
 	if (event->kind == SCHED_LOSS && !event->time)
 		return times__lose(times, event);
+	/* What is found after a loss has a time, by which that loss is over. */
+	if (unlikely(event->kind == SCHED_FOUND) && times->last_loss &&
+	    times__pass(times, event->time))
+		return -ENOMEM;
 	if (is_timed(event)) {
 		thread_times__begin(times, event->time);
 		/* A switch in that is hearsay is the second half of one record. */

@@ -15,7 +15,6 @@
  * thread may call. Failures are -ENOMEM.
  */
 struct thread_times;
-struct pid_list;
 
 enum sched_scope {
 	SCHED_SCOPE_UNTOLD, /* it is found out from the events */
@@ -64,8 +63,14 @@ struct extent thread_times__extent(const struct thread_times *times);
 /* When events were last lost, or until when they are being lost; or 0. */
 u64 thread_times__last_loss(const struct thread_times *times);
 
+struct tid_list {
+	s32 *items;
+	size_t nr;
+	size_t cap;
+};
+
 /* Adds the threads that are unknown since a loss to @tids. SCHED_FOUND can tell of them again. */
-int thread_times__list_lost(const struct thread_times *times, struct pid_list *tids);
+int thread_times__list_lost(const struct thread_times *times, struct tid_list *tids);
 
 /* The events that came out of order. */
 u64 thread_times__late(const struct thread_times *times);

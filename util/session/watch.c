@@ -48,14 +48,15 @@ static int session__follow_threads(struct session *session, const struct target 
 			notes,
 			"what a thread does on other CPUs is not seen, so most of its time is unknown");
 
-	if (tracepoints &&
-	    wakeups__start(&session->wakeups, session->live, target, &session->pipeline, feed, err))
-		return error__code(err);
+	/* It comes first, so that a wake-up finds the state that was read before it. */
 	if (!some_cpus) {
 		session->census = census__after_losses(&session->pipeline, feed);
 		if (!session->census)
 			return error__nomem(err);
 	}
+	if (tracepoints &&
+	    wakeups__start(&session->wakeups, session->live, target, &session->pipeline, feed, err))
+		return error__code(err);
 	coverage->settles = !session->wakeups;
 	session->scribe.probe = session->wakeups ? NULL : &procfs;
 	session__set_tick(session);

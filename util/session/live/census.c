@@ -21,8 +21,8 @@
 #define STACK_COPY_SIZE 65536
 /* Threads that are read before they are handed over. */
 #define BATCH 256
-/* While events are still being lost, what is read would not hold. */
-#define CALM_NS (20 * NSEC_PER_MSEC)
+/* Between two batches after losses: reading /proc must not cause the next one. */
+#define PAUSE_NS (50 * NSEC_PER_MSEC)
 
 struct found {
 	struct sched_event event;
@@ -46,7 +46,7 @@ struct census {
 	/* For the counts after losses. */
 	struct analysis analysis;
 	struct pipeline *pipeline;
-	struct pid_list unread;
+	struct tid_list unread;
 	u64 loss;    /* the latest that has been dealt with */
 	u64 read_at; /* when the batch was complete */
 };
@@ -67,7 +67,7 @@ static void census__read(struct census *census, pid_t tid)
 {
 	struct found *found = &census->batch[census->nr];
 	struct sched_event *event = &found->event;
-	u64 time = clock__now();
+	u64 time = census->pipeline ? clock__now() : 0;
 	struct task_state state;
 
 	if (!task_state__read(tid, &state))
@@ -200,7 +200,8 @@ static int census__step(struct census *census)
 	while (census->unread.nr && census->nr < BATCH)
 		census__read(census, census->unread.items[--census->unread.nr]);
 	proc_stacks__rest(&census->stacks);
-	census->read_at = census->nr ? clock__now() : 0;
+	if (census->nr)
+		census->read_at = clock__now();
 	return 0;
 }
 
@@ -209,7 +210,7 @@ static int census__advance(struct analysis *analysis, u64 time, struct error *er
 {
 	struct census *census = container_of(analysis, struct census, analysis);
 
-	if (time < census->read_at || time < thread_times__last_loss(census->feed->times) + CALM_NS)
+	if (time < census->read_at + PAUSE_NS)
 		return 0;
 	return census__step(census) ? error__nomem(err) : 0;
 }
@@ -223,12 +224,14 @@ int census__finish(struct census *census)
 	return ret;
 }
 
-static int census__ignore(struct analysis *analysis __maybe_unused,
-			  const union perf_event *record __maybe_unused,
-			  const struct perf_sample *sample __maybe_unused,
-			  struct error *err __maybe_unused)
+static int census__event(struct analysis *analysis, const union perf_event *record __maybe_unused,
+			 const struct perf_sample *sample, struct error *err)
 {
-	return 0;
+	struct census *census = container_of(analysis, struct census, analysis);
+
+	if (likely(!census->nr) || sample->time < census->read_at)
+		return 0;
+	return census__tell(census) ? error__nomem(err) : 0;
 }
 
 struct census *census__after_losses(struct pipeline *pipeline, struct perf_feed *feed)
@@ -239,7 +242,7 @@ struct census *census__after_losses(struct pipeline *pipeline, struct perf_feed 
 		return NULL;
 	census->feed = feed;
 	census->pipeline = pipeline;
-	census->analysis = (struct analysis){ .event = census__ignore, .advance = census__advance };
+	census->analysis = (struct analysis){ .event = census__event, .advance = census__advance };
 	pipeline__add(pipeline, &census->analysis);
 	return census;
 }
