@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # builds: release asan
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2119
 #
 # The reasons of waits, and the stacks that they get, in real programs.
 # shellcheck source=tests/lib/shell.sh
