@@ -19,9 +19,7 @@ int lanes__init(struct lanes *lanes)
 {
 	static const struct thread_id nobody = { .pid = INT32_MIN, .tid = INT32_MIN };
 
-	*lanes = (struct lanes){ .frames = frames__new(),
-				 .stacks = INTERN_INIT(u64),
-				 .first = UINT64_MAX };
+	*lanes = (struct lanes){ .frames = frames__new(), .stacks = INTERN_INIT(u64) };
 	if (!lanes->frames || lanes__add_stack(lanes, NULL, 0))
 		return -ENOMEM;
 	return lanes__add_waker(lanes, &nobody);
@@ -122,6 +120,36 @@ s64 lanes__add_stack(struct lanes *lanes, const u32 *frames, u32 depth)
 	return id;
 }
 
+/* The next frame from @at on that is not the kernel's, or NULL where the stack ends or is cut. */
+static const struct frame *lanes__user_frame(const struct lanes *lanes, u32 stack, u32 *at)
+{
+	u32 depth;
+	const u32 *frames = lanes__stack(lanes, stack, &depth);
+
+	while (*at < depth) {
+		const struct frame *frame = frames__at(lanes->frames, frames[(*at)++]);
+
+		if (!(frame->flags & FRAME_KERNEL))
+			return frame->flags & FRAME_MARKER ? NULL : frame;
+	}
+	return NULL;
+}
+
+bool lanes__may_be_one_site(const struct lanes *lanes, u32 stack, u32 other)
+{
+	u32 at = 0, other_at = 0;
+
+	for (bool first = true;; first = false) {
+		const struct frame *a = lanes__user_frame(lanes, stack, &at);
+		const struct frame *b = lanes__user_frame(lanes, other, &other_at);
+
+		if (first && !a && !b && stack && other)
+			return lanes__site(lanes, stack) == lanes__site(lanes, other);
+		if (!a || !b || a->function != b->function)
+			return !a || !b;
+	}
+}
+
 s64 lanes__add_waker(struct lanes *lanes, const struct thread_id *waker)
 {
 	return intern__add(&lanes->wakers, waker, sizeof(*waker), NULL);
@@ -155,7 +183,6 @@ int lanes__add_span(struct lanes *lanes, struct lane *lane, const struct lane_sp
 		return -ENOMEM;
 	lane->has_open = open;
 	lanes->last = max(lanes->last, span->end);
-	lanes->first = min(lanes->first, span->start);
 	if (open)
 		return 0;
 	lanes->bytes += sizeof(*span);
@@ -254,9 +281,36 @@ static size_t drop_first(void *items, size_t *nr, size_t *cap, size_t size, size
 #define drop_first_of(array, dropped) \
 	drop_first(&(array)->items, &(array)->nr, &(array)->cap, sizeof(*(array)->items), dropped)
 
+static size_t lanes__count_until(const struct lanes *lanes, u64 time)
+{
+	size_t nr = 0;
+
+	array__for_each(lane, &lanes->all)
+		nr += lane__spans_before(*lane, time) + lane__samples_until(*lane, time);
+	return nr;
+}
+
+/* Events come in bursts, so the middle of their number can be far from that of their time. */
+static u64 lanes__middle(const struct lanes *lanes)
+{
+	size_t kept = lanes__count_until(lanes, lanes->first);
+	size_t all = lanes__count_until(lanes, lanes->last), half = kept + (all - kept) / 2;
+	u64 low = lanes->first, high = lanes->last;
+
+	while (high - low > 1) {
+		u64 middle = low + (high - low) / 2;
+		size_t nr = lanes__count_until(lanes, middle);
+
+		if (nr >= half && nr - half <= (all - half) / 8)
+			return middle;
+		*(nr < half ? &low : &high) = middle;
+	}
+	return low;
+}
+
 void lanes__forget_older(struct lanes *lanes)
 {
-	u64 middle = lanes->first + (lanes->last - min(lanes->first, lanes->last)) / 2;
+	u64 middle = lanes__middle(lanes);
 
 	lanes->bytes = 0;
 	array__for_each(item, &lanes->all) {

@@ -66,7 +66,7 @@ struct lanes {
 	struct intern stacks; /* ids of frames, leaf first -> the site */
 	struct intern wakers; /* struct thread_id */
 	size_t bytes;	      /* of spans, samples and tenures */
-	u64 first, last;      /* the times that they cover */
+	u64 first, last;      /* they are whole from the one time to the other */
 };
 
 int lanes__init(struct lanes *lanes);
@@ -117,6 +117,9 @@ static inline u64 lanes__site(const struct lanes *lanes, u32 stack)
 {
 	return *(const u64 *)intern__value(&lanes->stacks, stack);
 }
+
+/* Whether two stacks agree as far as both go. One that is cut short, or lost, may be of any site. */
+bool lanes__may_be_one_site(const struct lanes *lanes, u32 stack, u32 other);
 
 static inline const struct thread_id *lanes__waker_id(const struct lanes *lanes, u32 id)
 {

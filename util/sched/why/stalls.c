@@ -12,13 +12,21 @@
 #define BUCKET_SHIFT (LATENCY_STEP_BITS - 2)
 #define BUCKETS 144
 
+/* A thread's waits at one place. */
+struct site {
+	u64 ns, capped_ns;
+	u32 count;
+	bool parks;
+};
+
 /* What is known of one thread's turns. */
 struct turns {
-	struct intern sites; /* -> the capped time of the waits there */
-	u64 home, home_ns;
+	struct intern sites; /* -> struct site */
+	const struct site *home;
+	u32 home_stack;
+	u64 weighed_ns;
 	u64 weighed_until, judged_until;
 	u64 begun; /* the turn that is under way, or 0 before the first */
-	u64 unknown_ns;
 	u64 count;
 	struct {
 		u32 count;
@@ -43,28 +51,74 @@ static bool lane__is_open(const struct lane *lane, const struct lane_span *span)
 	return lane->has_open && span == &lane->spans.items[lane->spans.nr - 1];
 }
 
+/* Go's threads wait for goroutines to run at several places, and at some of them seldom. */
+static bool stack__parks(const struct lanes *lanes, u32 stack)
+{
+	static const char *const parks[] = { "runtime.futex", "runtime.netpoll", "runtime.usleep" };
+	u32 depth;
+	const u32 *frames = lanes__stack(lanes, stack, &depth);
+
+	for (u32 i = 0; i < depth; i++)
+		for (size_t j = 0; j < ARRAY_SIZE(parks); j++)
+			if (!strncmp(frames__at(lanes->frames, frames[i])->function, parks[j],
+				     strlen(parks[j])))
+				return true;
+	return false;
+}
+
 static int turns__find_home(struct turns *turns, const struct lanes *lanes, const struct lane *lane)
 {
 	for (size_t i = lane__spans_before(lane, turns->weighed_until); i < lane->spans.nr; i++) {
 		const struct lane_span *span = &lane->spans.items[i];
-		u64 site, *ns;
+		u64 key, ns = span->end - span->start;
+		struct site *site;
 
 		if (lane__is_open(lane, span))
 			break;
 		turns->weighed_until = span->end;
+		turns->weighed_ns += ns;
 		if (!may_be_home(span))
 			continue;
-		site = site_of(lanes, span);
-		ns = intern__get(&turns->sites, &site, sizeof(site));
-		if (!ns)
+		key = site_of(lanes, span);
+		site = intern__get(&turns->sites, &key, sizeof(key));
+		if (!site)
 			return -ENOMEM;
-		*ns += min_t(u64, span->end - span->start, STALL_HOME_CAP_NS);
-		if (*ns > turns->home_ns) {
+		if (!site->count)
+			site->parks = stack__parks(lanes, span->stack);
+		site->count += site->count < UINT32_MAX;
+		site->ns += ns;
+		site->capped_ns += min_t(u64, ns, STALL_HOME_CAP_NS);
+		if (!turns->home || site->capped_ns > turns->home->capped_ns) {
 			turns->home = site;
-			turns->home_ns = *ns;
+			turns->home_stack = span->stack;
 		}
 	}
 	return 0;
+}
+
+/* Whether the thread was, or may have been, waiting for work. */
+static bool turns__is_idle(const struct turns *turns, const struct lanes *lanes,
+			   const struct lane_span *span)
+{
+	const struct site *site;
+	u64 key;
+	s64 id;
+
+	if (!may_be_home(span))
+		return span->state == THREAD_UNKNOWN;
+	if (span->detail == DETAIL_ACCEPT || !turns->home)
+		return true;
+	if ((span->stack || turns->home_stack) &&
+	    (span->stack == turns->home_stack ||
+	     lanes__may_be_one_site(lanes, span->stack, turns->home_stack)))
+		return true;
+	key = site_of(lanes, span);
+	id = intern__find(&turns->sites, &key, sizeof(key));
+	if (id < 0)
+		return stack__parks(lanes, span->stack);
+	site = intern__value(&turns->sites, id);
+	return site == turns->home || site->parks ||
+	       (site->count >= STALL_HOME_WAITS_MIN && site->ns > turns->weighed_ns / 2);
 }
 
 static u64 turns__median(const struct turns *turns)
@@ -84,13 +138,14 @@ static bool stall__is_unusual(struct stall *stall)
 	const struct turns *turns = stall->lane->turns;
 
 	stall->usual_ns = turns__median(turns);
-	return turns->count >= STALL_TURNS_MIN && stall->known_ns / STALL_RATIO >= stall->usual_ns;
+	return turns->count >= STALL_TURNS_MIN &&
+	       (stall->end - stall->start) / STALL_RATIO >= stall->usual_ns;
 }
 
 static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, bool ongoing)
 {
 	struct turns *turns = lane->turns;
-	u64 ns = end - turns->begun - min(turns->unknown_ns, end - turns->begun);
+	u64 ns = end - turns->begun;
 	unsigned int bucket = min(latency__bucket(ns) >> BUCKET_SHIFT, BUCKETS - 1U);
 
 	if (!turns->begun || end < turns->begun)
@@ -105,7 +160,6 @@ static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, b
 	return array__push(&stalls->all, (struct stall){ .lane = lane,
 							 .start = turns->begun,
 							 .end = end,
-							 .known_ns = ns,
 							 .ongoing = ongoing });
 }
 
@@ -122,16 +176,11 @@ static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 		if (span->start > turns->judged_until)
 			turns->begun = 0;
 		turns->judged_until = span->end;
-		if (span->state == THREAD_UNKNOWN)
-			turns->unknown_ns += span->end - span->start;
-		/* A wait for a new connection is idle, wherever the thread waits most. */
-		if (!may_be_home(span) ||
-		    (site_of(stalls->lanes, span) != turns->home && span->detail != DETAIL_ACCEPT))
+		if (!turns__is_idle(turns, stalls->lanes, span))
 			continue;
 		if (stalls__end_turn(stalls, lane, span->start, false))
 			return -ENOMEM;
 		turns->begun = span->end;
-		turns->unknown_ns = 0;
 	}
 	/* What a thread does on its way out is no turn. */
 	if (!last ||
@@ -149,7 +198,7 @@ static int stalls__look_at(struct stalls *stalls, struct lane *lane, bool last)
 		lane->turns = calloc(1, sizeof(*lane->turns));
 		if (!lane->turns)
 			return -ENOMEM;
-		lane->turns->sites = INTERN_INIT(u64);
+		lane->turns->sites = INTERN_INIT(struct site);
 	}
 	return turns__find_home(lane->turns, stalls->lanes, lane) ?:
 								    stalls__judge(stalls, lane, last);

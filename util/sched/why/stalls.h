@@ -9,12 +9,14 @@
  *
  * A thread's home is the place where it waits for work: of the places where it blocks for
  * anything but a lock or a disk, the one with the most time, each wait counted up to a few
- * milliseconds. A turn lasts from one wait there to the next. A stall is a turn that took
- * at least the limit, and several times as long as the thread's median turn.
+ * milliseconds. So is a place to which it returns for most of its time. A turn lasts from
+ * one wait at home, or unknown time, to the next. A stall is a turn that took at least the
+ * limit, and several times as long as the thread's median turn.
  */
 
 #define STALL_TURNS_MIN 5
 #define STALL_RATIO 5
+#define STALL_HOME_WAITS_MIN 3
 #define STALL_HOME_CAP_NS (5 * NSEC_PER_MSEC)
 /* The longest are kept, and the rest counted. */
 #define STALLS_MAX 200
@@ -22,7 +24,6 @@
 struct stall {
 	struct lane *lane;
 	u64 start, end;
-	u64 known_ns; /* without the time that is unknown */
 	u64 usual_ns; /* the thread's median turn */
 	bool ongoing; /* it had not ended when the run did */
 	bool explained;
