@@ -7,9 +7,8 @@
 . "$(dirname "$0")/../lib/own-mounts.sh"
 # shellcheck source=tests/lib/shell.sh
 . "$(dirname "$0")/../lib/shell.sh"
-
-# The time of the causes that have this function on their stack.
-IN='def in_function($name): map(select(.stack | index($name)) | .ns) | add // 0;'
+# shellcheck source=tests/lib/stalls.sh
+. "$(dirname "$0")/../lib/stalls.sh"
 
 # alone: it asserts the length of a stall
 test_a_stall_is_found_and_its_cause_is_two_threads_away() {
@@ -35,6 +34,68 @@ test_a_build_depends_on_its_long_pole() {
 	assert_json out '.total_ns == (.causes | map(.ns) | add) and
 		(.causes[0] | .name == "pole" and .state == "sleep" and .ns > 599e6 and .via[0] == "make") and
 		(.causes | any(.name == "beside") | not)'
+}
+
+test_each_kind_of_wake_up_is_followed() {
+	local way
+
+	need_root "to trace wake-ups"
+	run 0 "$XTOP" why --thread handoffs --format json -- "$WORKLOADS/handoffs"
+	for way in futex pipe unix tcp eventfd flock signal exit; do
+		assert_json out --arg planted before_$way "$IN"'.causes |
+			map(select(.name == "culprit" and .via == ["handoffs"] and .state == "running")) |
+			in_function($planted) | . > 45e6 and . < 180e6'
+	done
+}
+
+test_a_waker_outside_the_target_is_named_with_its_option() {
+	need_root "to trace wake-ups"
+	mkfifo ask answer
+	cp "$(command -v bash)" outsider
+	spawn ./outsider -c 'exec 3<>ask 4<>answer; read -r <&3; read -rt 0.3 <&3; echo >&4; read -r <&3'
+	run 0 "$XTOP" why -- sh -c 'echo >ask; read -r line <answer'
+	assert_match out " [0-9]{3,}\.[0-9] ms +sh .*woken by outsider \(tid $!\), which is not watched; add it with -p $!"
+}
+
+test_without_privileges_a_busy_stall_is_still_found() {
+	need_root "to drop privileges"
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "only root may profile here"
+	cp "$XTOP" perf-xtop
+	mkfifo -m 666 never
+	run 0 "${AS_NOBODY[@]}" ./perf-xtop why --format json -- bash -c 'exec <>never
+		naps() { for i in {1..20}; do read -rt 0.01; done; }
+		naps; for ((end = ${EPOCHREALTIME/./} + 200000; ${EPOCHREALTIME/./} < end;)); do :; done; naps; :'
+	assert_json out '.stalls[0] | .name == "bash" and .end_ns - .start_ns >= 2e8'
+	assert_eq "$(grep -c 'wake-ups.*sudo perf xtop why' err)" 1 "the messages about wake-ups"
+}
+
+# Thread 1 serves quickly, but once waits 80 ms on a futex for 2, which waits 50 ms for 3.
+schedule_with_a_stall() {
+	awk 'BEGIN {
+		print 0, 0, 0, "switch 0 1"; print 1, 1, 0, "switch 0 2"; print 2, 2, 0, "switch 0 3"
+		for (t = 100; t < 20000; t += 1000) {
+			print t, 0, 1, "switch 1 0"; print t + 900, 1, 2, "wake 1"; print t + 901, 0, 0, "switch 0 1"
+		}
+		print 20090, 0, 1, "enter 202 4096 128"; print 20100, 0, 1, "switch 1 0"
+		print 30100, 1, 2, "switch 1 0"
+		print 80100, 2, 3, "wake 2"; print 80101, 1, 0, "switch 0 2"
+		print 100100, 1, 2, "wake 1"; print 100101, 0, 0, "switch 0 1"
+		print 100110, 0, 1, "leave"; print 100200, 0, 1, "switch 1 0"
+	}'
+}
+
+test_a_stall_in_a_perf_data() {
+	schedule_with_a_stall | "$TOOLS/gen-sched-data" perf.data
+	run 0 "$XTOP" why -i perf.data --format json
+	assert_json out '.stalls | length == 1 and (.[0] | .tid == 1 and
+		(.causes[:2] | map([.tid, .ns, .via])) == [[3, 5e7, ["t1", "t2"]], [2, 29999000, ["t1"]]])'
+}
+
+test_a_recording_without_wake_ups_gets_the_line_that_would_do() {
+	schedule_with_a_stall | grep -v wake | "$TOOLS/gen-sched-data" perf.data
+	run 1 "$XTOP" why -i perf.data
+	assert_match err 'has no wake-ups'
+	assert_eq "$(grep -c 'record .*sched' err)" 1 "the lines of advice"
 }
 
 test_an_unknown_thread_gets_the_names_that_exist() {

@@ -52,6 +52,13 @@ test_kernel_stacks_of_a_trace_dat_give_reasons_and_profiles() {
 	assert_match out 'do_syscall_64;.*vfs_read;.*unix_stream_read_generic;.*schedule.* [0-9]+$'
 }
 
+test_why_follows_the_wake_ups_of_a_trace_dat() {
+	trace-cmd record -o trace.dat -e sched:sched_switch -e sched:sched_waking "$WORKLOADS/waits" 1 truth >/dev/null 2>&1
+	run 0 "$XTOP" why -i trace.dat --thread waiter --format json
+	assert_json out '.total_ns == (.causes | map(.ns) | add) and
+		(.causes | map(select(.name == "holder" and .via == ["waiter"]).ns) | add) > .total_ns / 3'
+}
+
 test_cgroup_has_its_own_threads_alone() {
 	mkdir groups && mount -t cgroup2 none groups
 	defer umount groups

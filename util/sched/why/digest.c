@@ -114,18 +114,33 @@ static size_t members__lead(struct member *members, size_t nr, const struct fram
 	return best_nr;
 }
 
-/* Goes down the heaviest calls while they keep a third of the time. Returns how many members that takes. */
+/* Whether a third of the time at @level is spent in that function itself. */
+static bool members__end_at(const struct member *members, size_t nr, u32 level)
+{
+	u64 own_ns = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		own_ns += members[i].height <= level ? members[i].cause->ns : 0;
+	return own_ns > members__ns(members, nr) / 3;
+}
+
+/*
+ * Goes down the heaviest calls while they keep a third of the time. Where a thread lost its
+ * CPU matters little, so that time is hardly split. Returns how many members it takes.
+ */
 static size_t members__find(struct member *members, size_t nr, const struct frames *frames,
 			    struct finding *finding)
 {
 	const struct member *heaviest = members;
-	u64 least = members__ns(members, nr) / 3;
+	u64 all = members__ns(members, nr);
+	u64 least = members->cause->key.state == THREAD_RUNNABLE ? all - all / 5 : all / 3;
 	u32 level = 0;
 
 	for (;; level++) {
 		size_t leading = members__lead(members, nr, frames, level);
 
-		if (!members->function || (level && members__ns(members, leading) < least))
+		if (!members->function || (level && (members__ns(members, leading) < least ||
+						     members__end_at(members, nr, level))))
 			break;
 		nr = leading;
 	}

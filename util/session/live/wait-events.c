@@ -114,6 +114,12 @@ int wait_events__attach(struct live *live, const struct target *target,
 	}
 	if (wait_events__try(&events, kernel ? "context-switches" : "dummy:u", err))
 		return error__code(err);
+	if (options->needs_wakeups && geteuid()) {
+		notes__add(
+			notes,
+			"without privileges there are no wake-ups, so no wait is followed, and only the stalls of busy or starved threads are found; to see all, run: sudo perf xtop why ...");
+		return 0;
+	}
 	notes__add(
 		notes,
 		"tracepoints cannot be had (%s), so wakers, time in syscalls%s are missing, and the wait for a CPU comes from schedstat; %s",
