@@ -49,7 +49,7 @@ static int parse_waits(const struct option *opt, const char *arg, int unset)
 	*parts &= ~PARTS_OF_THREADS;
 	if (unset || !strcmp(arg, "none"))
 		return 0;
-	*parts |= 1U << PART_THREADS;
+	*parts |= 1U << PART_THREADS | 1U << PART_WHY;
 	for (char *list = strdupa(arg), *word; (word = strsep(&list, ","));) {
 		int kind = strcmp(word, "threads") ? wait_kind__parse(word, &err) : PART_THREADS;
 
@@ -114,7 +114,9 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 		.recent_ns = target ? RECENT_NS : 0,
 		.steady = target,
 	};
-	options->go = (struct go_trace_options){ .summary = true, .profiles = true };
+	options->go = (struct go_trace_options){ .summary = true,
+						 .profiles = true,
+						 .replay_memory = options->history.recent_memory };
 
 	options->prompt = true;
 	options->waits = wanted & 1U << PART_THREADS ? &serve->waits : NULL;

@@ -10,6 +10,7 @@
 #include "util/base/fd.h"
 #include "util/sched/summary-writer.h"
 #include "util/sched/why/writer.h"
+#include "util/session/go-why.h"
 #include "util/session/sample-filter.h"
 #include "util/session/why.h"
 
@@ -73,18 +74,41 @@ static int why_command__finish(struct why_command *command, int ret)
 	return cli_output__finish(&command->output, ret, &health, &command->err);
 }
 
+static int why_command__open_go_trace(struct why_command *command, struct input *in,
+				      struct session_options options)
+{
+	struct go_why feed = { .why = command->why, .times = &command->filter.times };
+	int ret = 0;
+
+	if (command->output.format == FORMAT_CHROME) {
+		error__set(&command->err, -EINVAL, "why cannot write a Go trace as a Chrome trace");
+		return error__fix(&command->err, "Use: perf xtop summary --format chrome");
+	}
+	options.go.sink = (struct go_sink){ go_why__event, &feed };
+	command->session = session__open(in, SOURCE_GO_TRACE, &options, &command->err);
+	if (command->session && go_why__end_batch(&feed))
+		ret = error__nomem(&command->err);
+	go_why__exit(&feed);
+	return ret;
+}
+
 static int why_command__read(struct why_command *command)
 {
 	struct session_options options;
 	int kind, ret;
-	struct input *in = cli__open_input(command->input, SOURCE_PERF_DATA | SOURCE_TRACE_DAT,
+	struct input *in = cli__open_input(command->input,
+					   SOURCE_PERF_DATA | SOURCE_TRACE_DAT | SOURCE_GO_TRACE,
 					   &kind, &command->err);
 
 	ret = in ? why_command__prepare(command, &options) : error__code(&command->err);
 	if (!ret) {
 		options.filter = &command->filter;
-		command->session = session__open(in, kind, &options, &command->err);
-		ret = command->session ? why_command__answer(command) : error__code(&command->err);
+		if (kind == SOURCE_GO_TRACE)
+			ret = why_command__open_go_trace(command, in, options);
+		else
+			command->session = session__open(in, kind, &options, &command->err);
+		ret = !ret && command->session ? why_command__answer(command) :
+						 error__code(&command->err);
 	}
 	ret = why_command__finish(command, ret);
 	input__close(in);
@@ -155,6 +179,7 @@ int cmd_xtop_why(int argc, const char **argv)
 	static const char *const usage[] = { "perf xtop why [<options>] [-- <command>...]",
 					     "perf xtop why [<options>] -i <file>", NULL };
 	struct why_command command = {
+		.question.advises = true,
 		.output.offered = FORMAT_TEXT | FORMAT_JSON | FORMAT_CHROME | FORMATS_OF_STACKS,
 	};
 	const struct option options[] = {
@@ -165,7 +190,7 @@ int cmd_xtop_why(int argc, const char **argv)
 			     "the shortest stall to list (default: 50ms)"),
 		OPT_GROUP("What to watch"),
 		OPT_STRING('i', "input", &command.input, "file",
-			   "read this perf.data or trace.dat; - is standard input"),
+			   "read this perf.data, trace.dat or Go trace; - is standard input"),
 		OPT_TIME(&command.filter.times),
 		OPT_TARGET(&command.target),
 		OPT_CALLBACK(0, "call-graph", &command.sampling, "auto|fp|dwarf[,size]",

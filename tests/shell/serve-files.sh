@@ -80,7 +80,7 @@ test_scheduler_recordings_give_threads_and_waits() {
 	need_samples
 	gzip -1 <"$data" >perf.data.gz
 	serve -i - <perf.data.gz
-	has_views cpu wall io block syscall sched threads
+	has_views cpu wall io block syscall sched threads why
 	same_as '/threads?format=json' summary -i "$data" --format json
 	for kind in io syscall sched; do
 		same_as "/$kind?format=folded" summary -i "$data" --profile $kind --format folded
@@ -97,7 +97,7 @@ test_scheduler_recordings_give_threads_and_waits() {
 test_a_go_trace_gives_goroutines_and_waits_by_group() {
 	go_first_generation | "$TOOLS/gen-go-trace" 26 >trace
 	serve -i trace
-	has_views io block syscall sched goroutines
+	has_views io block syscall sched goroutines why
 	same_as '/goroutines?format=json' summary -i trace --format json
 	for kind in io block syscall sched; do
 		same_as "/$kind?format=json" summary -i trace --profile $kind --format json

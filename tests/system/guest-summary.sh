@@ -70,6 +70,29 @@ test_cgroup_has_its_own_threads_alone() {
 	assert_json out '.threads | all(.name == "sh" or .name == "sleep") and (map(.block_ns.sleep) | add > 5e7)'
 }
 
+test_why_tells_a_rival_for_the_cpu_from_throttling() {
+	local limited=/sys/fs/cgroup/limited rival busy
+
+	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir $limited
+	defer rmdir $limited
+	echo '20000 100000' >$limited/cpu.max
+	spawn taskset 2 sh -c 'while :; do :; done'
+	busy=$!
+	defer wait $busy
+	defer kill $busy
+	spawn taskset 2 sh -c 'printf rival >/proc/$$/comm; while :; do :; done'
+	rival=$!
+	run 0 taskset 1 "$XTOP" why -p $busy --thread $busy -F 250 --duration 1 --format json
+	kill $rival
+	assert_json out --argjson rival $rival '(.causes | any(.throttled) | not) and
+		(.causes | map(select(.preempted_by | .tid == $rival and .name == "rival") | .ns) | add) > 0.25 * .total_ns'
+	echo $busy >$limited/cgroup.procs
+	run 0 taskset 1 "$XTOP" why -p $busy --thread $busy -F 250 --duration 2 --format json
+	assert_json out '(.causes | map(select(.throttled) | .ns) | add) > 0.4 * .total_ns'
+	assert_match $limited/cpu.stat '^nr_throttled [1-9]'
+}
+
 test_one_cpu_has_only_the_threads_that_ran_there() {
 	spawn taskset 1 "$WORKLOADS/ping-pong" 1000000 500
 	run 0 "$XTOP" summary -C 0 --duration 0.5 --format json

@@ -9,7 +9,7 @@
  *	TIME EVENT ARGUMENT...	in the order of the wire format
  *	string ID TEXT
  *	stack ID FUNCTION:LINE...	leaf first
- *	sample TIME		of the CPU profiler
+ *	sample TIME [GOROUTINE STACK]	of the CPU profiler
  */
 #include <err.h>
 #include <stdio.h>
@@ -198,7 +198,9 @@ static void assemble(const char *word)
 	} else if (!strcmp(word, "stack")) {
 		add_stack();
 	} else if (!strcmp(word, "sample")) {
-		put_all(&samples, GO_WIRE_CPU_SAMPLE, number(0), 0, 0, 0, 0);
+		u64 time = number(0), goroutine = number(0);
+
+		put_all(&samples, GO_WIRE_CPU_SAMPLE, time, 0, 0, goroutine, number(0));
 	} else if (word[0] != '#') {
 		add_event(strtoull(word, NULL, 10));
 	}

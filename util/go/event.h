@@ -49,6 +49,7 @@ enum go_event_kind {
 	GO_EVENT_REGION_BEGIN,
 	GO_EVENT_REGION_END,
 	GO_EVENT_LOG,
+	GO_EVENT_CPU_SAMPLE, /* of the goroutine, with a stack */
 };
 
 /* A field that does not apply to the kind is 0 or NULL. */
@@ -61,6 +62,7 @@ struct go_event {
 	u64 proc; /* for a change of state, that of the thread which reports it */
 	union {
 		u64 creator;   /* of a goroutine that comes from GO_ABSENT */
+		u64 waker;     /* of one that comes from GO_WAITING */
 		u64 task;      /* of a task, region or log event; 0 is none */
 		u64 wall_time; /* of a sync; 0 where the trace does not say */
 	};

@@ -5,7 +5,6 @@
 
 #include "util/go/tasks.h"
 #include "util/go/waits.h"
-#include "util/go/reader/reader.h"
 
 struct go_trace {
 	struct go_reader *reader; /* owns the strings */
@@ -13,12 +12,25 @@ struct go_trace {
 	struct go_tasks *tasks;
 	struct go_waits *waits;
 	FILE *stream;
+	struct go_sink sink;
+	ARRAY(struct go_event) kept;
+	size_t kept_max;
+	bool left_out;
 	struct extent whole;
 	u64 wall_time; /* at the start */
 	u64 callbacks;
 	struct go_summary summary;
 	struct profile *profiles[WAIT_KINDS];
 };
+
+static int go_trace__keep(struct go_trace *trace, const struct go_event *event)
+{
+	if (event->kind != GO_EVENT_SYNC && event->kind != GO_EVENT_STATE &&
+	    event->kind != GO_EVENT_CPU_SAMPLE)
+		return 0;
+	trace->left_out = trace->kept.nr == trace->kept_max;
+	return trace->left_out ? 0 : array__push(&trace->kept, *event);
+}
 
 static int go_trace__event(void *context, const struct go_event *event)
 {
@@ -32,6 +44,9 @@ static int go_trace__event(void *context, const struct go_event *event)
 		extent__add_time(&trace->whole, event->time);
 	}
 	trace->callbacks += event->from == GO_ABSENT && event->to == GO_SYSCALL;
+	if ((trace->sink.event && trace->sink.event(trace->sink.context, event)) ||
+	    (trace->kept_max && go_trace__keep(trace, event)))
+		return -ENOMEM;
 	if (trace->waits && go_waits__event(trace->waits, event))
 		return -ENOMEM;
 	if (!trace->goroutines)
@@ -87,6 +102,8 @@ static int go_trace__read(struct go_trace *trace, struct input *in,
 	struct go_sink sink = { .event = go_trace__event, .context = trace };
 
 	trace->stream = options->stream;
+	trace->sink = options->sink;
+	trace->kept_max = options->replay_memory / sizeof(struct go_event);
 	trace->reader = go_reader__new(in, err);
 	if (!trace->reader)
 		return error__code(err);
@@ -125,6 +142,7 @@ void go_trace__delete(struct go_trace *trace)
 		return;
 	for (int kind = 0; kind < WAIT_KINDS; kind++)
 		profile__delete(trace->profiles[kind]);
+	array__exit(&trace->kept);
 	go_summary__exit(&trace->summary);
 	go_waits__delete(trace->waits);
 	go_tasks__delete(trace->tasks);
@@ -141,4 +159,12 @@ const struct go_summary *go_trace__summary(const struct go_trace *trace)
 const struct profile *go_trace__profile(const struct go_trace *trace, enum wait_kind kind)
 {
 	return trace->profiles[kind];
+}
+
+s64 go_trace__replay(const struct go_trace *trace, const struct go_sink *sink)
+{
+	array__for_each(event, &trace->kept)
+		if (sink->event(sink->context, event))
+			return -ENOMEM;
+	return trace->left_out ? trace->kept.items[trace->kept.nr - 1].time : 0;
 }

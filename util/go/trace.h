@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "util/go/goroutines.h"
+#include "util/go/reader/reader.h"
 #include "util/profile/profile.h"
 #include "util/profile/wait-kind.h"
 #include "util/base/input.h"
@@ -21,6 +22,8 @@ struct go_trace_options {
 	bool profiles;			    /* all four */
 	const struct go_observer *observer; /* for the summary; may be NULL */
 	const struct time_ranges *times;    /* anchored; all results are cut to them. May be NULL */
+	struct go_sink sink;		    /* is given every event, unless it is zeroed */
+	size_t replay_memory;		    /* bytes for the events of go_trace__replay() */
 	FILE *stream; /* that the observer writes to, or NULL; its failure ends the load */
 };
 
@@ -34,5 +37,11 @@ const struct go_summary *go_trace__summary(const struct go_trace *trace);
 
 /* Origins are named after the goroutines' groups. NULL if profiles were not asked for. */
 const struct profile *go_trace__profile(const struct go_trace *trace, enum wait_kind kind);
+
+/*
+ * Gives @sink the syncs, changes of state and CPU samples once more: the first of them, as
+ * many as were kept. Returns the time of the last if others follow it, else 0, or -ENOMEM.
+ */
+s64 go_trace__replay(const struct go_trace *trace, const struct go_sink *sink);
 
 #endif /* XTOP_GO_TRACE_H */

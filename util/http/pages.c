@@ -9,6 +9,7 @@
 #include "util/profile/writer/flame-graph.h"
 #include "util/output/json.h"
 #include "util/output/web-page.h"
+#include "util/sched/why/writer.h"
 
 /* The most names that a page offers to narrow to. Others can be given in the URL. */
 #define OFFERED_NAMES_MAX 2000
@@ -33,7 +34,7 @@ static void query__write_choices(const struct query *query,
 	} numbers[] = {
 		{ "from", query->from, query->from },
 		{ "to", query->to, query->to },
-		{ "tid", query->has_tid, query->tid },
+		{ "tid", query->has_tid, query->id ? strtoull(query->id, NULL, 10) : 0 },
 	};
 	bool first = true;
 	char value[32];
@@ -181,7 +182,7 @@ static void write_card(const struct site *site, const struct view *view, FILE *o
 		fputs(". ", out);
 		web_page__text(out, missing->fix);
 	} else {
-		bool profile = view__is_profile(view);
+		bool profile = view->formats & FORMAT_PPROF;
 
 		fprintf(out, "<p><a href=\"/%s\">%s</a> &middot; <a href=\"/%s?raw=1\">%s</a>",
 			view->name, profile ? "Flame graph" : "Tables", view->name,
@@ -244,8 +245,16 @@ static void scene__write_names(const struct scene *scene, FILE *out)
 		write_option(out, chosen, true);
 	for (u32 i = 0; more && scene->whole && i < profile__nr_origins(scene->whole); i++)
 		more = offer_name(&offered, profile__origin(scene->whole, i)->name, chosen, out);
+	for (size_t i = 0; more && scene->why && i < scene->why->lanes.all.nr; i++) {
+		char buf[THREAD_NAME_SIZE];
+
+		more = offer_name(&offered,
+				  why__name(scene->why, &scene->why->lanes.all.items[i]->facts.id,
+					    buf),
+				  chosen, out);
+	}
 	array__for_each(weight, &excerpt->sums.all)
-		if (more && weight->key.stack)
+		if (more && excerpt->past && weight->key.stack)
 			more = offer_name(&offered,
 					  lexicon__actor(excerpt->past->lexicon, weight->key.actor)
 						  ->facts.id.name,
@@ -257,6 +266,7 @@ static void scene__write_names(const struct scene *scene, FILE *out)
 static void scene__write_form(const struct scene *scene, FILE *out)
 {
 	const struct view *view = scene->view;
+	bool has_time = scene->excerpt.past || scene->why;
 
 	fputs("<section><form class=\"bar\"><h1>", out);
 	web_page__text(out, site__title(scene->site, view));
@@ -264,7 +274,13 @@ static void scene__write_form(const struct scene *scene, FILE *out)
 	fputs("<span class=\"right\"></span>", out);
 	scene__write_names(scene, out);
 	query__write_choices(&scene->query, write_field, out);
-	if (scene->excerpt.past && !scene->query.has_range && !scene->query.seconds)
+	if (scene->why) {
+		fputs("<label>slower than <input name=\"slower_than\" size=\"5\" placeholder=\"50ms\" value=\"",
+		      out);
+		web_page__text(out, scene->query.slower_than ?: "");
+		fputs("\"></label>\n", out);
+	}
+	if (has_time && !scene->query.has_range && !scene->query.seconds)
 		write_field("last", "", false, out);
 	if (!scene->status.ended && !scene->query.has_range)
 		fprintf(out,
@@ -272,10 +288,28 @@ static void scene__write_form(const struct scene *scene, FILE *out)
 			" placeholder=\"seconds\" aria-label=\"Seconds\""
 			" title=\"Record the next so many seconds; leave it empty for the whole run\">",
 			QUERY_SECONDS_MAX, scene->query.seconds);
-	if (scene->excerpt.past)
+	if (has_time)
 		fputs("<button>Show</button>\n", out);
 	fprintf(out, "<button name=\"raw\" value=\"1\">%s</button></form></section>\n",
-		view__is_profile(view) ? "Download pprof" : "JSON");
+		view->formats & FORMAT_PPROF ? "Download pprof" : "JSON");
+}
+
+static int why__write_section(const struct why *why, FILE *out)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&text, &size);
+	int ret = memory ? why__write_text(why, memory) : -ENOMEM;
+
+	if (memory && (ferror(memory) | fclose(memory)))
+		ret = -ENOMEM;
+	fputs("<section id=\"answer\" data-live><pre style=\"white-space: pre-wrap\">", out);
+	for (char *rest = text, *line; !ret && (line = strsep(&rest, "\n")) && rest;
+	     putc('\n', out))
+		web_page__text(out, line);
+	fputs("</pre></section>\n", out);
+	free(text);
+	return ret;
 }
 
 static int scene__write_view(const struct scene *scene, FILE *out, struct error *err)
@@ -284,7 +318,9 @@ static int scene__write_view(const struct scene *scene, FILE *out, struct error 
 	int ret;
 
 	scene__write_form(scene, out);
-	if (view__is_profile(view)) {
+	if (scene->why && why__write_section(scene->why, out))
+		return error__nomem(err);
+	if (scene->profile) {
 		ret = flame_graph__write_view(scene->profile, out);
 		return ret ? error__nomem(err) : 0;
 	}

@@ -11,7 +11,7 @@
 
 struct parser {
 	struct query *query;
-	unsigned int formats;
+	unsigned int keys, formats;
 	struct error *err;
 };
 
@@ -104,11 +104,26 @@ static int parse_last(struct parser *parser, const char *value)
 			  "last must be a number of seconds above zero, not '%s'", value);
 }
 
+static int parse_slower_than(struct parser *parser, const char *value)
+{
+	struct query *query = parser->query;
+
+	query->slower_than = value;
+	if (text__parse_duration(value, &query->slower_than_ns) && query->slower_than_ns)
+		return 0;
+	return error__set(parser->err, -EINVAL,
+			  "slower_than must be a time above zero, such as 10ms, not '%s'", value);
+}
+
 static int parse_tid(struct parser *parser, const char *value)
 {
-	int tid = parse_number("tid", value, 0, INT_MAX, parser->err);
+	int tid;
 
 	parser->query->has_tid = true;
+	parser->query->id = value;
+	if ((parser->keys & QUERY_LONG_TID) && !value[strspn(value, "0123456789")])
+		return 0;
+	tid = parse_number("tid", value, 0, INT_MAX, parser->err);
 	parser->query->tid = tid;
 	return min(tid, 0);
 }
@@ -146,11 +161,16 @@ static const struct {
 	enum query_key kind;
 	int (*parse)(struct parser *parser, const char *value);
 } known[] = {
-	{ "name", QUERY_NAME, parse_name },	  { "seconds", QUERY_SECONDS, parse_seconds },
-	{ "format", QUERY_FORMAT, parse_format }, { "raw", QUERY_FORMAT, parse_raw },
-	{ "debug", QUERY_FORMAT, parse_debug },	  { "from", QUERY_RANGE, parse_from },
-	{ "to", QUERY_RANGE, parse_to },	  { "last", QUERY_RANGE, parse_last },
+	{ "name", QUERY_NAME, parse_name },
+	{ "seconds", QUERY_SECONDS, parse_seconds },
+	{ "format", QUERY_FORMAT, parse_format },
+	{ "raw", QUERY_FORMAT, parse_raw },
+	{ "debug", QUERY_FORMAT, parse_debug },
+	{ "from", QUERY_RANGE, parse_from },
+	{ "to", QUERY_RANGE, parse_to },
+	{ "last", QUERY_RANGE, parse_last },
 	{ "tid", QUERY_TID, parse_tid },
+	{ "slower_than", QUERY_SLOWER_THAN, parse_slower_than },
 };
 
 /* The index of @key, if it is among @keys, or -1. */
@@ -165,7 +185,7 @@ static int find_key(const char *key, unsigned int keys)
 int query__parse(struct query *query, const struct parameter *parameters, size_t nr,
 		 unsigned int keys, unsigned int formats, struct error *err)
 {
-	struct parser parser = { .query = query, .formats = formats, .err = err };
+	struct parser parser = { .query = query, .keys = keys, .formats = formats, .err = err };
 	unsigned int seen = 0;
 
 	*query = (struct query){};

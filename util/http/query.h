@@ -22,7 +22,9 @@ enum query_key {
 	QUERY_FORMAT = 1 << 2, /* format=, and raw= and debug=, which are short for one */
 	QUERY_RANGE = 1 << 3,  /* from=, to= and last= */
 	QUERY_TID = 1 << 4,
-	QUERY_OTHERS = 1 << 5, /* unknown parameters are ignored, as net/http/pprof does */
+	QUERY_SLOWER_THAN = 1 << 5,
+	QUERY_LONG_TID = 1 << 6, /* tid= may be the id of a goroutine */
+	QUERY_OTHERS = 1 << 7,	 /* unknown parameters are ignored, as net/http/pprof does */
 };
 
 /* What a request asks for. It borrows from the parameters, and a copy from the original. */
@@ -33,7 +35,10 @@ struct query {
 	u64 last_ns;	  /* or 0 */
 	bool has_range;	  /* any of those three was given */
 	bool has_tid;
-	s32 tid;
+	s32 tid;		 /* 0 with QUERY_LONG_TID */
+	const char *id;		 /* its digits */
+	const char *slower_than; /* as it was given, or NULL */
+	u64 slower_than_ns;
 	enum format format; /* or FORMAT_UNSET */
 	char unescaped[QUERY_UNESCAPED_MAX];
 };

@@ -112,7 +112,8 @@ int site__init(struct site *site, struct error *err)
 		return error__fix(err, "Leave it out.");
 	}
 	if (status.kind == SOURCE_GO_TRACE) {
-		site__set_kind(site, "Go trace", PARTS_OF_WAITS | 1U << PART_GOROUTINES, false);
+		site__set_kind(site, "Go trace",
+			       PARTS_OF_WAITS | 1U << PART_GOROUTINES | 1U << PART_WHY, false);
 		return 0;
 	}
 	if (status.kind == SOURCE_CHROME_TRACE) {

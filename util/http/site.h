@@ -12,13 +12,14 @@ enum {
 	NR_PROFILE_PARTS,
 	PART_THREADS = NR_PROFILE_PARTS,
 	PART_GOROUTINES,
+	PART_WHY,
 	PART_TIMELINE,
 	PART_MEMORY,
 	NR_PARTS,
 };
 
 #define PARTS_OF_WAITS ((1U << WAIT_KINDS) - 1)
-#define PARTS_OF_THREADS (PARTS_OF_WAITS | 1U << WAIT_WALL | 1U << PART_THREADS)
+#define PARTS_OF_THREADS (PARTS_OF_WAITS | 1U << WAIT_WALL | 1U << PART_THREADS | 1U << PART_WHY)
 
 /* The exited threads that a table of a live run tells apart. A server runs for months. */
 #define SITE_EXITED_MAX 4096

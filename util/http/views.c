@@ -6,6 +6,8 @@
 #include "util/memory/writer.h"
 #include "util/profile/writer/profile-writer.h"
 #include "util/sched/summary-writer.h"
+#include "util/sched/why/writer.h"
+#include "util/session/why.h"
 #include "util/chrome/timeline-writer.h"
 
 /* Of each table of slices. */
@@ -46,6 +48,30 @@ static int scene__gather_history(struct scene *scene, u64 from, struct error *er
 	return scene->own ? 0 : error__nomem(err);
 }
 
+static int scene__gather_why(struct scene *scene, u64 from, struct error *err)
+{
+	const struct query *query = &scene->query;
+	const struct why_options question = {
+		.thread = query->id ?: query->name,
+		.slower_than_ns = query->slower_than_ns,
+		.from = from ?: query->from,
+		.to = query->to,
+	};
+
+	if (query->has_tid && query->name)
+		return error__set(err, -EINVAL,
+				  "name and tid both say whose time to explain; give one");
+	scene->why = session__why(scene->site->session, &question, query->last_ns, err);
+	if (!scene->why)
+		return err->code == -ERANGE ? (err->code = -EINVAL) : error__code(err);
+	scene->extent = scene->why->extent;
+	scene->health = scene->why->health;
+	if (query->format != FORMAT_HTML)
+		return 0;
+	scene->profile = scene->own = why__profile(scene->why);
+	return scene->own ? 0 : error__nomem(err);
+}
+
 static int scene__narrow(struct scene *scene, const struct profile *whole, struct error *err)
 {
 	const struct profile_info *info = profile__info(whole);
@@ -65,6 +91,8 @@ int scene__gather(struct scene *scene, u64 from, struct error *err)
 	const struct site *site = scene->site;
 	const struct go_trace *go = session__go_trace(site->session);
 
+	if (scene->view->part == PART_WHY)
+		return scene__gather_why(scene, from, err);
 	if (!go && !site->slices)
 		return scene__gather_history(scene, from, err);
 	if (scene->query.has_range || scene->query.has_tid) {
@@ -81,6 +109,7 @@ int scene__gather(struct scene *scene, u64 from, struct error *err)
 void scene__exit(struct scene *scene)
 {
 	profile__delete(scene->own);
+	why__delete(scene->why);
 	excerpt__exit(&scene->excerpt);
 }
 
@@ -114,6 +143,11 @@ static int write_goroutines(const struct scene *scene, enum format format __mayb
 	go_summary__write_json(go_trace__summary(session__go_trace(scene->site->session)),
 			       scene->query.name, out);
 	return 0;
+}
+
+static int write_why(const struct scene *scene, enum format format, FILE *out, struct error *err)
+{
+	return why__write(scene->why, format, out, err);
 }
 
 static int write_timeline(const struct scene *scene, enum format format, FILE *out,
@@ -171,6 +205,9 @@ const struct view views[] = {
 	{ "goroutines", PART_GOROUTINES, "Goroutines",
 	  "How the wall time of goroutines divides, singly and by the function that they started in.",
 	  ALL_KEYS, TABLE_FORMATS, write_goroutines },
+	{ "why", PART_WHY, "Why",
+	  "The stalls, or all of one thread's time, and the code that caused them.",
+	  ALL_KEYS | QUERY_SLOWER_THAN | QUERY_LONG_TID, PROFILE_FORMATS, write_why },
 	{ "timeline", PART_TIMELINE, "Timeline",
 	  "The threads of the trace, and the slices that took longest.", QUERY_NAME | QUERY_FORMAT,
 	  TABLE_FORMATS, write_timeline },

@@ -46,6 +46,7 @@ struct scene {
 	const struct profile *whole;   /* of a Go or Chrome trace: the profile of all names */
 	const struct profile *profile; /* what a view that is a profile shows */
 	struct profile *own;
+	struct why *why; /* of that view alone */
 };
 
 /* Finds what the scene's view shows of the time @from, or else of its query's range. */

@@ -46,6 +46,7 @@ struct sched_event {
 	bool hearsay;	 /* another thread's event tells of it, so it may not be watched itself */
 	bool echo;	 /* a switch out or an exit that sched_switch tells as well */
 	u16 syscall;	 /* the id of the one that is entered or found, if there is a stack */
+	bool has_successor; /* for a preemption: the waker is the thread that got the CPU */
 	s32 cpu;
 	u64 time;
 	u64 stack;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include <string.h>
 
 #include "util/base/percent.h"
 
@@ -69,7 +70,8 @@ static __always_inline int life__end_span(struct thread_life *life, struct sched
 		span.state = THREAD_UNKNOWN;
 	} else {
 		span.flags |= flags;
-		span.waker = waker;
+		span.waker = state == THREAD_RUNNABLE && life->has_successor ? &life->successor :
+									       waker;
 		if (thread_state__is_blocked(state)) {
 			span.detail = life->detail;
 			span.futex = life->futex;
@@ -118,7 +120,7 @@ void thread_life__enter(struct thread_life *life, enum thread_state state, u64 t
 	life->state = state;
 	life->detail = DETAIL_NONE;
 	life->entered = life->last_seen_running = life->open.counted_until = time;
-	life->open.told = life->just_left = false;
+	life->open.told = life->just_left = life->has_successor = false;
 	life->untouched = life->newborn = life->deducible = life->presumed = life->lost = false;
 	if (state == THREAD_RUNNING || state == THREAD_UNKNOWN) {
 		life->open.stack = SCHED_NO_STACK;
@@ -264,6 +266,13 @@ static void life__left(struct thread_life *life, const struct sched_event *event
 	life__wait_at(life, event->stack);
 }
 
+static void life__yield_to(struct thread_life *life, const struct thread_id *next)
+{
+	life->has_successor = true;
+	life->successor = (struct thread_id){ .pid = next->pid, .tid = next->tid };
+	memcpy(life->successor.name, next->name, strnlen(next->name, THREAD_NAME_SIZE - 1));
+}
+
 static int life__switch_out(struct thread_life *life, struct sched_world *world,
 			    const struct sched_event *event)
 {
@@ -281,6 +290,8 @@ static int life__switch_out(struct thread_life *life, struct sched_world *world,
 	life__find_reason(life, event->clue ?: life->leaving_clue);
 	life__wait_at(life, event->stack ?: life->leaving_stack);
 	life->just_left = true;
+	if (world->observer.wants_successors && event->has_successor)
+		life__yield_to(life, &event->waker);
 	life->leaving_stack = SCHED_NO_STACK;
 	life->leaving_clue = CLUE_NONE;
 	return 0;

@@ -63,6 +63,8 @@ struct thread_life {
 	u8 leaving_clue;
 	enum sched_how left; /* how it did, if it has just left its CPU */
 	bool just_left;
+	bool has_successor; /* it has been preempted, and is still waiting */
+	struct thread_id successor;
 
 	bool in_syscall;
 	bool saw_syscall; /* else a return is from one that was open at the start */

@@ -34,10 +34,11 @@ enum span_flags {
 struct thread_span {
 	u64 start;
 	u64 end;
-	u64 stack;		       /* as in a struct sched_event */
-	u64 futex;		       /* the address of the one that it waited on, or 0 */
-	const struct thread_id *waker; /* who ended it, or NULL */
-	s32 cpu;		       /* where the thread ran last, or -1 */
+	u64 stack; /* as in a struct sched_event */
+	u64 futex; /* the address of the one that it waited on, or 0 */
+	/* Who ended it; or if it is runnable, who got its CPU, where tid 0 is idle. May be NULL. */
+	const struct thread_id *waker;
+	s32 cpu; /* where the thread ran last, or -1 */
 	u8 state;
 	u8 flags;
 	u16 detail; /* enum wait_detail; for THREAD_SYSCALL, the syscall that is its stack's leaf */

@@ -51,7 +51,7 @@ int thread_chrome__add(void *context, const struct thread_facts *facts,
 	mark.name = name;
 	mark.pid = track->pid;
 	chrome_writer__slice(&chrome->writer, &mark, span->end - span->start);
-	if (chrome->has_flows && span->waker)
+	if (chrome->has_flows && span->waker && span->state != THREAD_RUNNABLE)
 		thread_chrome__add_flow(chrome, span->waker, &mark, span->end);
 	return 0;
 }

@@ -44,6 +44,7 @@ struct thread_observer {
 	/* Whether a thread that has just come up belongs in the results. */
 	bool (*shows)(void *context, s32 tid);
 	void *context;
+	bool wants_successors; /* as the wakers of runnable spans */
 };
 
 /* @observer is copied. The keys of the threads follow @last_key. */

@@ -193,6 +193,9 @@ static int feed_switch(struct sched_decoder *decoder, const struct sched_format 
 	out->clue = hit->clue;
 	if (decoder->foreign_ids)
 		return thread_times__event(decoder->times, out);
+	out->has_successor = out->how == SCHED_PREEMPTED;
+	if (out->has_successor)
+		out->waker = in.thread;
 	return thread_times__event(decoder->times, out) ?: thread_times__event(decoder->times, &in);
 }
 

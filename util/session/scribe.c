@@ -167,6 +167,7 @@ int scribe__add_waits(struct scribe *scribe, const struct wait_options *options,
 		.identify = scribe__identify,
 		.shows = pipeline->gate ? scribe__shows : NULL,
 		.context = scribe,
+		.wants_successors = scribe->keeps_moments,
 	};
 
 	scribe->times = thread_times__new(&observer, scribe->nr_watches++ * KEYS_PER_WATCH);

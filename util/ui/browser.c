@@ -17,6 +17,7 @@
 #include "util/ui/terminal.h"
 #include "util/ui/text-screen.h"
 #include "util/ui/wall-screens.h"
+#include "util/ui/why-screen.h"
 
 /* The first refreshes come sooner than the delay, starting with this. */
 #define FIRST_DELAY_NS (250 * NSEC_PER_MSEC)
@@ -87,6 +88,7 @@ static const struct key_help browser_help[] = {
 	{ "T", NULL, "Type a range of time" },
 	{ "Z", NULL, "Zoom the strip into the range, or out again" },
 	{ "=", NULL, "Leave the range: back to now, or to the whole recording" },
+	{ "y", NULL, "Why: the stalls of the range, and the causes of the chosen thread's time" },
 	{ "P", NULL, "Save the view to perf.hist.N" },
 	{ "i", NULL, "Read the notes, as on missing symbols" },
 	{ "q", NULL, "Go back, or quit; Ctrl-C quits from anywhere" },
@@ -435,6 +437,34 @@ static int browser__time_key(struct browser *browser, int key)
 	return browser__move(browser, old);
 }
 
+/* The subject is the row that is selected in the wall-time view, or else the thread of the zoom. */
+static int browser__explain(struct browser *browser, bool shows_wall)
+{
+	const struct outline_line *line = shows_wall ? outline__selected(&browser->wall.outline) :
+						       NULL;
+	const struct thread_row *row = line ? line->row : NULL;
+	const struct header *header = &browser->header;
+	struct display *display = browser->frame.display;
+	struct thread_choice choice = {};
+	struct thread_id id = { .tid = -1 };
+
+	if (header->status.live && !header->wall.traced)
+		return display__say(display, "That needs the waits of threads: press w first");
+	if (row)
+		choice = thread_choice__of_row(row);
+	else if (!shows_wall)
+		choice = scope__threads(&browser->scope);
+	if (choice.by_pid)
+		return display__say(display, "Choose a thread or a name, not a process");
+	if (choice.name)
+		snprintf(id.name, sizeof(id.name), "%s", choice.name);
+	else if (row || choice.by_tid)
+		id.tid = row ? row->id.tid : choice.tid;
+	return display__push(display, why_screen__new(browser->session,
+						      id.tid >= 0 || choice.name ? &id : NULL,
+						      &header->axis.range));
+}
+
 static int browser__key(struct screen *frame, int key)
 {
 	struct browser *browser = browser__of(frame);
@@ -447,6 +477,8 @@ static int browser__key(struct screen *frame, int key)
 	switch (key) {
 	case 'w':
 		return browser__open_wall(browser);
+	case 'y':
+		return browser__explain(browser, wall);
 	case K_TAB:
 	case K_UNTAB:
 		return browser__switch_event(browser, key == K_TAB ? 1 : -1);

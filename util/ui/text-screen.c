@@ -33,6 +33,10 @@ struct text_screen {
 	ARRAY(struct text_line) lines;
 	int indent;
 	struct list list;
+	/* Of an answer, and the worker's until it is published. */
+	int (*write)(void *arg, FILE *out, struct error *err);
+	void *arg;
+	char *answer;
 };
 
 /* The bytes of @text to put on a line of @width columns, ending between words if it can. */
@@ -110,6 +114,8 @@ static void text_screen__release(struct screen *screen)
 
 	array__exit(&page->paragraphs);
 	array__exit(&page->lines);
+	free(page->arg);
+	free(page->answer);
 	free(page);
 }
 
@@ -186,4 +192,63 @@ struct screen *text_screen__of_error(const char *title, const struct error *err)
 		return NULL;
 	}
 	return &page->screen;
+}
+
+static int text_screen__work(struct screen *screen, struct error *err)
+{
+	struct text_screen *page = container_of(screen, struct text_screen, screen);
+	struct error failure = {};
+	size_t size;
+	FILE *out;
+
+	if (page->answer)
+		return 0;
+	out = open_memstream(&page->answer, &size);
+	if (!out)
+		return error__nomem(err);
+	if (page->write(page->arg, out, &failure))
+		fprintf(out, "%s\n\n%s\n", failure.cause, failure.fix);
+	return ferror(out) | fclose(out) ? error__nomem(err) : 0;
+}
+
+static int text_screen__publish(struct screen *screen)
+{
+	struct text_screen *page = container_of(screen, struct text_screen, screen);
+
+	if (!page->write || !page->answer)
+		return 0;
+	page->write = NULL;
+	page->paragraphs.nr = 0;
+	for (char *rest = page->answer, *line; (line = strsep(&rest, "\n")) && rest;)
+		if (text_screen__add(page, "", line))
+			return -ENOMEM;
+	return 0;
+}
+
+static const struct screen_ops answer_screen_ops = {
+	.draw = text_screen__draw,
+	.key = text_screen__key,
+	.work = text_screen__work,
+	.publish = text_screen__publish,
+	.release = text_screen__release,
+};
+
+struct screen *text_screen__of_answer(const char *title,
+				      int (*write)(void *arg, FILE *out, struct error *err),
+				      void *arg)
+{
+	struct text_screen *page = text_screen__new(title);
+
+	if (!page) {
+		free(arg);
+		return NULL;
+	}
+	page->screen.ops = &answer_screen_ops;
+	page->screen.stale = true;
+	page->write = write;
+	page->arg = arg;
+	if (!text_screen__add(page, "", "Working..."))
+		return &page->screen;
+	text_screen__release(&page->screen);
+	return NULL;
 }

@@ -17,4 +17,12 @@ struct screen *text_screen__of_notes(struct notes *notes);
 /* The cause and the fix of @err. It borrows both that and @title. */
 struct screen *text_screen__of_error(const char *title, const struct error *err);
 
+/*
+ * What @write prints, or else its error. It is called once, on the worker. The page borrows
+ * @title, and frees @arg, even if it cannot be made.
+ */
+struct screen *text_screen__of_answer(const char *title,
+				      int (*write)(void *arg, FILE *out, struct error *err),
+				      void *arg);
+
 #endif /* XTOP_UI_TEXT_SCREEN_H */

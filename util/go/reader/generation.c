@@ -9,7 +9,6 @@
 
 /* A type, an experiment, and four numbers of up to ten bytes. */
 #define BATCH_HEADER_MAX 42
-#define CPU_SAMPLE_IDS 4
 
 struct batch_header {
 	u8 type;
@@ -198,18 +197,22 @@ static int go_generation__add_cpu_samples(struct go_generation *generation, stru
 {
 	while (cursor__left(c)) {
 		u8 type = cursor__u8(c);
-		u64 time = go_generation__ns(generation, cursor__uleb(c));
+		struct go_cpu_sample sample = { .time = go_generation__ns(generation,
+									  cursor__uleb(c)) };
 
-		for (int i = 0; i < CPU_SAMPLE_IDS; i++)
-			cursor__uleb(c);
-		if (type != GO_WIRE_CPU_SAMPLE || cursor__overrun(c) || time == GO_TIME_MAX)
+		cursor__uleb(c); /* the thread */
+		cursor__uleb(c); /* the proc */
+		sample.goroutine = cursor__uleb(c);
+		sample.stack = cursor__uleb(c);
+		if (type != GO_WIRE_CPU_SAMPLE || cursor__overrun(c) || sample.time == GO_TIME_MAX)
 			return error__set(err, -EBADMSG, "its CPU samples are malformed");
-		if (array__push(&generation->cpu_samples, time))
+		if (array__push(&generation->cpu_samples, sample))
 			return error__nomem(err);
 	}
 	return 0;
 }
 
+/* A sample starts with its time. */
 static int compare_times(const void *a, const void *b)
 {
 	return compare_values(*(const u64 *)a, *(const u64 *)b);

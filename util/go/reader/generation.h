@@ -21,9 +21,15 @@ struct go_generation {
 	u64 wall_time;	       /* at start_time, or 0 */
 	struct go_tables tables;
 	ARRAY(u8) bytes;
-	ARRAY(struct go_batch) batches; /* of events, in the order of the file */
-	ARRAY(u64) cpu_samples;		/* their times, ascending */
+	ARRAY(struct go_batch) batches;		 /* of events, in the order of the file */
+	ARRAY(struct go_cpu_sample) cpu_samples; /* in order of time */
 	ARRAY(struct go_batch) side_batches;
+};
+
+struct go_cpu_sample {
+	u64 time;
+	u64 goroutine;
+	u64 stack; /* an id in the tables */
 };
 
 struct go_batch {

@@ -12,6 +12,8 @@
 
 #include <inttypes.h>
 
+#include "util/go/reader/rules.h"
+
 /* Threads looked at out of turn before a generation counts as hopeless. */
 #define DETOURS_BASE (1 << 22)
 #define DETOURS_PER_BYTE 32
@@ -202,17 +204,28 @@ static int order__fill(struct order *order)
 	return ret;
 }
 
-/* CPU samples change no state, but like any event they take a nanosecond. */
+/* CPU samples change no state, so one whose stack is missing does no harm. */
+static int order__emit_sample(struct order *order, const struct go_cpu_sample *sample)
+{
+	struct go_event event = { .kind = GO_EVENT_CPU_SAMPLE, .goroutine = sample->goroutine };
+	struct error err;
+
+	if (go_tables__stack(&order->generation->tables, sample->stack, &event.stack, &err) ==
+	    -ENOMEM)
+		return error__nomem(order->err);
+	return go_runtime__emit(order->runtime, sample->time, &event);
+}
+
 static int order__drain(struct order *order)
 {
-	const u64 *samples = order->generation->cpu_samples.items;
+	const struct go_cpu_sample *samples = order->generation->cpu_samples.items;
 	size_t nr_samples = order->generation->cpu_samples.nr, sample = 0;
 	int ret = 0;
 
 	while (!ret && (order->nr || sample < nr_samples)) {
 		if (sample < nr_samples &&
-		    (!order->nr || samples[sample] < order->heap[0]->next.time)) {
-			go_runtime__tick(order->runtime, samples[sample++]);
+		    (!order->nr || samples[sample].time < order->heap[0]->next.time)) {
+			ret = order__emit_sample(order, &samples[sample++]);
 			continue;
 		}
 		ret = order__try(order, 0);

@@ -302,6 +302,7 @@ GO_RULE(unblock)
 
 	if (!take_turn(runtime, wire, GO_WAITING, GO_RUNNABLE))
 		return GO_NOT_YET;
+	event.waker = thread->goroutine;
 	return find_stack(runtime, wire->args[2], &event.stack) ?:
 		       go_runtime__emit(runtime, wire->time, &event);
 }
@@ -315,6 +316,7 @@ GO_RULE(coroutine_switch)
 
 	if (wire->args[0] == thread->goroutine || !take_turn(runtime, wire, GO_WAITING, GO_RUNNING))
 		return GO_NOT_YET;
+	wake.waker = thread->goroutine;
 	if (find_reason(runtime, 0, &leave) || go_runtime__emit(runtime, wire->time, &wake) ||
 	    change_own(runtime, thread, wire->time, &leave))
 		return error__code(runtime->err);

@@ -62,12 +62,18 @@ static const struct cpu_lane *awaited_cpu(const struct lanes *lanes, const struc
 		       NULL;
 }
 
-static int causes__add_runnable(struct causes *causes, struct lanes *lanes,
-				const struct cpu_lane *cpu, const struct cause_key *key, u64 from,
+static int causes__add_runnable(struct causes *causes, struct lanes *lanes, const struct lane *lane,
+				const struct lane_span *span, struct cause_key *key, u64 from,
 				u64 to)
 {
+	const struct cpu_lane *cpu = awaited_cpu(lanes, lane, span);
+	s32 successor = span->waker ? lanes__waker_id(lanes, span->waker)->tid : -1;
 	u64 untold = to - from;
 
+	if (!successor) {
+		key->relation = RELATION_THROTTLED;
+		return causes__add(causes, key, untold);
+	}
 	for (size_t i = cpu ? cpu_lane__tenures_until(cpu, from) : 0;
 	     cpu && i < cpu->tenures.nr && cpu->tenures.items[i].start < to; i++) {
 		const struct tenure *tenure = &cpu->tenures.items[i];
@@ -80,6 +86,10 @@ static int causes__add_runnable(struct causes *causes, struct lanes *lanes,
 		if (holder < 0 || causes__add(causes, &held, ns))
 			return -ENOMEM;
 		untold -= ns;
+	}
+	if (successor > 0 && !lanes__find(lanes, successor, span->start)) {
+		key->relation = RELATION_PREEMPTED_BY;
+		key->other = span->waker;
 	}
 	return causes__add(causes, key, untold);
 }
@@ -97,8 +107,7 @@ int causes__add_span(struct causes *causes, struct lanes *lanes, const struct la
 		return causes__add_running(causes, lane, key, from, to);
 	key.stack = span->stack;
 	if (span->state == THREAD_RUNNABLE)
-		return causes__add_runnable(causes, lanes, awaited_cpu(lanes, lane, span), &key,
-					    from, to);
+		return causes__add_runnable(causes, lanes, lane, span, &key, from, to);
 	if (waker != WAKER_INTERRUPT && waker != lane->facts.id.tid &&
 	    !lanes__waker(lanes, lane, span)) {
 		key.relation = RELATION_WOKEN_BY;

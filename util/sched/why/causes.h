@@ -9,6 +9,8 @@ enum cause_relation {
 	RELATION_NONE,
 	RELATION_WOKEN_BY, /* it is not watched, so the path ends here */
 	RELATION_HAD_CPU,
+	RELATION_PREEMPTED_BY, /* it is not watched, and had the CPU first; for how long is not known */
+	RELATION_THROTTLED, /* there is none: the CPU went idle, though this one could run */
 };
 
 /* A link of the chain that leads from the subject to a cause: a thread, and the wait that was followed. */

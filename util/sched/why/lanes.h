@@ -17,7 +17,7 @@ struct lane_span {
 	u64 start;
 	u64 end;
 	u32 stack; /* an id in the stacks; 0 is none */
-	u32 waker; /* an id in the wakers; 0 is none */
+	u32 waker; /* as in a struct thread_span: an id in the wakers; 0 is none */
 	u32 lock;  /* the same for all waits on one lock; 0 is not known */
 	s16 cpu;   /* or -1 */
 	u8 state;
@@ -38,6 +38,11 @@ struct lane {
 	ARRAY(struct lane_sample) samples;
 	bool has_open; /* the last span has not ended */
 	bool unsorted;
+
+	/* Only a goroutine has these. Its tid is 1 + its index. */
+	u64 goroutine;
+	const char *function; /* that it started in, or NULL; a string of the frames */
+	bool never_stalls;    /* it is the runtime's own */
 
 	/* These belong to the walks. */
 	bool on_path;

@@ -191,6 +191,8 @@ static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 
 static int stalls__look_at(struct stalls *stalls, struct lane *lane, bool last)
 {
+	if (lane->never_stalls)
+		return 0;
 	/* Most threads of a build never take enough turns to need the room. */
 	if (!lane->turns && lane->spans.nr < 2 * STALL_TURNS_MIN)
 		return 0;

@@ -38,6 +38,7 @@ void why__delete(struct why *why)
 {
 	if (!why)
 		return;
+	array__exit(&why->caveats);
 	array__exit(&why->subject.all);
 	causes__exit(&why->causes);
 	spine__exit(&why->spine);
@@ -47,15 +48,30 @@ void why__delete(struct why *why)
 	free(why);
 }
 
-/* The kernel keeps only the start of a long name. */
-static bool lane__is_called(const struct lane *lane, const char *wanted)
+const char *why__name(const struct why *why, const struct thread_id *id, char buf[THREAD_NAME_SIZE])
+{
+	if (!why->of_goroutines)
+		return thread_id__label(id, buf);
+	return why->lanes.all.items[id->tid - 1]->function ?: FRAME_NAME_UNKNOWN;
+}
+
+s64 why__number(const struct why *why, const struct thread_id *id)
+{
+	return why->of_goroutines ? (s64)why->lanes.all.items[id->tid - 1]->goroutine : id->tid;
+}
+
+static bool why__asks_for(const struct why *why, const struct lane *lane)
 {
 	const struct thread_id *id = &lane->facts.id;
+	const char *wanted = why->options.thread;
 	char *end;
-	long tid = strtol(wanted, &end, 10);
+	s64 number = strtoll(wanted, &end, 10);
 
-	return (end > wanted && !*end && tid == id->tid) ||
-	       !strncmp(id->name, wanted, THREAD_NAME_SIZE - 1);
+	if (end > wanted && !*end && number == why__number(why, id))
+		return true;
+	/* The kernel keeps only the start of a long name. */
+	return why->of_goroutines ? !strcmp(lane->function ?: FRAME_NAME_UNKNOWN, wanted) :
+				    !strncmp(id->name, wanted, THREAD_NAME_SIZE - 1);
 }
 
 /* An open wait has no waker yet, so unless it is the @last time, it is left for later. */
@@ -86,7 +102,7 @@ static int why__explain(struct why *why, bool last)
 	why->nr_subjects = 0;
 	array__for_each(lane, &why->lanes.all) {
 		if (!why->options.thread ||
-		    !((*lane)->explained_until || lane__is_called(*lane, why->options.thread)))
+		    !((*lane)->explained_until || why__asks_for(why, *lane)))
 			continue;
 		if (!why->nr_subjects++)
 			why->first_subject = *lane;
@@ -121,13 +137,13 @@ static int why__offer_names(const struct why *why, struct error *err)
 
 	array__for_each(lane, &why->lanes.all) {
 		char buf[THREAD_NAME_SIZE];
-		const char *name = thread_id__label(&(*lane)->facts.id, buf);
+		const char *name = why__name(why, &(*lane)->facts.id, buf);
 		bool added = false;
 
 		intern__add(&seen, name, strlen(name), &added);
-		if (!added)
+		if (!added || (*lane)->never_stalls)
 			continue;
-		if (len + 2 * THREAD_NAME_SIZE > sizeof(names)) {
+		if (len + strlen(name) + sizeof(", ") + sizeof(" and more") > sizeof(names)) {
 			snprintf(names + len, sizeof(names) - len, " and more");
 			break;
 		}

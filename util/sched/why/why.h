@@ -19,6 +19,7 @@ struct why_options {
 	u64 slower_than_ns; /* 0 is the default */
 	u64 from, to;	    /* only this time; 0 is no bound */
 	size_t memory;	    /* bytes for spans; 0 is the default */
+	bool advises;	    /* the text may name options of the command */
 };
 
 /*
@@ -39,6 +40,7 @@ struct why {
 	struct extent extent;
 	struct health health;
 	bool of_goroutines;
+	ARRAY(const char *) caveats; /* sentences on what the answer lacks; not owned */
 
 	/* After why__finish(): */
 	struct cause_list subject;
@@ -54,5 +56,10 @@ int why__end_batch(struct why *why);
 
 /* After the last batch. It fails, with the names that there are, if no thread is the subject. */
 int why__finish(struct why *why, struct error *err);
+
+/* What users know the thread or goroutine @id by. The name is untrusted text, and may be in @buf. */
+const char *why__name(const struct why *why, const struct thread_id *id,
+		      char buf[THREAD_NAME_SIZE]);
+s64 why__number(const struct why *why, const struct thread_id *id);
 
 #endif /* XTOP_SCHED_WHY_WHY_H */

@@ -5,24 +5,27 @@
 #include "util/profile/profile.h"
 #include "util/sched/why/writer.h"
 
-static void write_id(struct json *json, const struct thread_id *id)
+static void write_id(struct json *json, const struct why *why, const struct thread_id *id)
 {
 	char buf[THREAD_NAME_SIZE];
 
 	json__s64(json, "pid", id->pid < 0 ? id->tid : id->pid);
-	json__s64(json, "tid", id->tid);
-	json__string(json, "name", thread_id__label(id, buf));
+	json__s64(json, "tid", why__number(why, id));
+	json__string(json, "name", why__name(why, id, buf));
 }
 
 static void write_other(struct json *json, const struct why *why, const struct cause_key *key)
 {
+	static const char *const keys[] = { [RELATION_WOKEN_BY] = "woken_by",
+					    [RELATION_HAD_CPU] = "had_cpu",
+					    [RELATION_PREEMPTED_BY] = "preempted_by" };
 	const struct thread_id *other = lanes__waker_id(&why->lanes, key->other);
 	char buf[THREAD_NAME_SIZE];
 
-	json__begin_object(json, key->relation == RELATION_HAD_CPU ? "had_cpu" : "woken_by");
+	json__begin_object(json, keys[key->relation]);
 	json__s64(json, "pid", other->pid);
-	json__s64(json, "tid", other->tid);
-	json__string(json, "name", thread_id__label(other, buf));
+	json__s64(json, "tid", why__number(why, other));
+	json__string(json, "name", why__name(why, other, buf));
 	json__end_object(json);
 }
 
@@ -36,7 +39,7 @@ static void write_cause(struct json *json, const struct why *why, const struct c
 
 	json__begin_object(json, NULL);
 	json__u64(json, "ns", cause->ns);
-	write_id(json, &why->lanes.all.items[key->lane]->facts.id);
+	write_id(json, why, &why->lanes.all.items[key->lane]->facts.id);
 	json__string(json, "state", thread_state__name(key->state));
 	if (key->detail)
 		json__string(json, "detail", wait_detail__name(key->detail));
@@ -48,9 +51,11 @@ static void write_cause(struct json *json, const struct why *why, const struct c
 	json__end_array(json);
 	json__begin_array(json, "via");
 	for (u32 i = 0; i < length; i++)
-		json__string(json, NULL, thread_id__label(&chain[i]->facts.id, buf));
+		json__string(json, NULL, why__name(why, &chain[i]->facts.id, buf));
 	json__end_array(json);
-	if (key->relation)
+	if (key->relation == RELATION_THROTTLED)
+		json__bool(json, "throttled", true);
+	else if (key->relation)
 		write_other(json, why, key);
 	json__end_object(json);
 }
@@ -117,7 +122,7 @@ static int write_stall(struct json *json, const struct why *why, const struct st
 	int ret;
 
 	json__begin_object(json, NULL);
-	write_id(json, &stall->lane->facts.id);
+	write_id(json, why, &stall->lane->facts.id);
 	json__u64(json, "start_ns", stall->start);
 	json__u64(json, "end_ns", stall->end);
 	json__u64(json, "usual_ns", stall->usual_ns);
@@ -140,6 +145,10 @@ int why__write_json(const struct why *why, FILE *out)
 		ret = ret ?: write_stall(&json, why, stall);
 	json__end_array(&json);
 	json__u64(&json, "more_stalls", why->stalls.nr_more);
+	json__begin_array(&json, "warnings");
+	array__for_each(caveat, &why->caveats)
+		json__string(&json, NULL, *caveat);
+	json__end_array(&json);
 	json__extent(&json, &why->extent);
 	json__health(&json, &why->health);
 	json__end_object(&json);

@@ -27,18 +27,19 @@ static void print_ms(u64 ns, int width, FILE *out)
 	fprintf(out, "%*.*f ms", width, ns < NSEC_PER_MSEC ? 3 : 1, (double)ns / NSEC_PER_MSEC);
 }
 
-static void print_name(const struct thread_id *id, FILE *out)
+static void print_name(const struct why *why, const struct thread_id *id, FILE *out)
 {
 	char buf[THREAD_NAME_SIZE];
 
-	text__print(out, thread_id__label(id, buf), 0);
+	text__print(out, why__name(why, id, buf), 0);
 }
 
 static void print_thread(const struct why *why, const struct thread_id *id, FILE *out)
 {
-	print_name(id, out);
+	print_name(why, id, out);
 	if (id->tid > 0)
-		fprintf(out, " (%s %d)", why->of_goroutines ? "goroutine" : "tid", id->tid);
+		fprintf(out, " (%s %" PRId64 ")", why->of_goroutines ? "goroutine" : "tid",
+			why__number(why, id));
 }
 
 static void print_function(const struct frame *frame, FILE *out)
@@ -94,10 +95,19 @@ static void print_doing(enum thread_state state, enum wait_detail detail, FILE *
 
 static void print_other(const struct why *why, const struct cause_key *key, bool advises, FILE *out)
 {
+	static const char *const phrases[] = {
+		[RELATION_WOKEN_BY] = ", until woken by ",
+		[RELATION_HAD_CPU] = ", while the CPU ran ",
+		[RELATION_PREEMPTED_BY] = ", which went first to ",
+		[RELATION_THROTTLED] = ", throttled while the CPU went idle",
+	};
 	const struct thread_id *other = lanes__waker_id(&why->lanes, key->other);
 
-	fputs(key->relation == RELATION_HAD_CPU ? ", while the CPU ran " : ", until woken by ",
-	      out);
+	fputs(phrases[key->relation], out);
+	if (key->relation == RELATION_THROTTLED) {
+		fputs(advises ? "; see cpu.max and cpu.stat of its cgroup" : "", out);
+		return;
+	}
 	print_thread(why, other, out);
 	if (key->relation != RELATION_WOKEN_BY || !advises)
 		return;
@@ -116,7 +126,7 @@ static void print_finding(const struct why *why, const struct finding *finding, 
 	if (in_full)
 		print_thread(why, id, out);
 	else
-		print_name(id, out);
+		print_name(why, id, out);
 	print_doing(key->state, key->detail, out);
 	print_place(why, key->stack, finding->frame, in_full ? CALLERS_SHOWN : 0, out);
 	if (key->relation)
@@ -243,7 +253,7 @@ static int print_stalls(const struct why *why, FILE *out)
 	fprintf(out, " of %s or more in %s.", text__duration(stalls->limit_ns).text,
 		text__duration(extent__duration(&why->extent)).text);
 	if (!nr) {
-		fputs(why->nr_subjects ?
+		fputs(why->nr_subjects || !why->options.advises ?
 			      "\n" :
 			      " Try a lower --slower-than, or explain one with --thread.\n",
 		      out);
@@ -261,6 +271,8 @@ static int print_stalls(const struct why *why, FILE *out)
 int why__write_text(const struct why *why, FILE *out)
 {
 	extent__print(&why->extent, out);
+	array__for_each(caveat, &why->caveats)
+		fprintf(out, "%s\n", *caveat);
 	if (print_stalls(why, out))
 		return -ENOMEM;
 	if (!why->nr_subjects)
@@ -270,7 +282,7 @@ int why__write_text(const struct why *why, FILE *out)
 	fputs(" of ", out);
 	if (why->nr_subjects > 1) {
 		fprintf(out, "the %u called ", why->nr_subjects);
-		print_name(&why->first_subject->facts.id, out);
+		print_name(why, &why->first_subject->facts.id, out);
 	} else {
 		print_thread(why, &why->first_subject->facts.id, out);
 	}

@@ -40,10 +40,13 @@ static int graph__push_marker(struct graph *graph, const char *name, u32 *frames
 
 static int graph__push_thread(struct graph *graph, const struct lane *lane, u32 *frames, int depth)
 {
-	char buf[THREAD_NAME_SIZE], name[THREAD_NAME_SIZE + 2];
+	char buf[THREAD_NAME_SIZE], *name;
 
-	snprintf(name, sizeof(name), "[%s]", thread_id__label(&lane->facts.id, buf));
-	return graph__push_marker(graph, name, frames, depth);
+	if (asprintf(&name, "[%s]", why__name(graph->why, &lane->facts.id, buf)) < 0)
+		return -ENOMEM;
+	depth = graph__push_marker(graph, name, frames, depth);
+	free(name);
+	return depth;
 }
 
 static int graph__add(struct graph *graph, const struct cause *cause)
@@ -55,13 +58,13 @@ static int graph__add(struct graph *graph, const struct cause *cause)
 	const u32 *stack = lanes__stack(&graph->why->lanes, cause->key.stack, &nr);
 	int depth = frame_copier__copy(&graph->copier, stack, nr, frames);
 	char buf[THREAD_NAME_SIZE];
-	s64 origin =
-		profile__add_origin(graph->profile,
-				    &(struct origin){ .name = thread_id__label(id, buf),
-						      .state = thread_state__name(cause->key.state),
-						      .pid = id->pid,
-						      .tid = id->tid,
-						      .cpu = -1 });
+	s64 origin = profile__add_origin(graph->profile,
+					 &(struct origin){
+						 .name = why__name(graph->why, id, buf),
+						 .state = thread_state__name(cause->key.state),
+						 .pid = graph->why->of_goroutines ? -1 : id->pid,
+						 .tid = graph->why->of_goroutines ? -1 : id->tid,
+						 .cpu = -1 });
 
 	if (!depth)
 		depth = graph__push_marker(graph, cause_key__placeholder(&cause->key), frames,
