@@ -8,11 +8,13 @@
 #include "builtin/symbols.h"
 #include "builtin/target.h"
 #include "util/base/fd.h"
+#include "util/base/text.h"
 #include "util/sched/summary-writer.h"
 #include "util/sched/why/writer.h"
 #include "util/session/go-why.h"
 #include "util/session/sample-filter.h"
 #include "util/session/why.h"
+#include "util/target/throttle-meter.h"
 
 struct why_command {
 	struct why_options question;
@@ -26,6 +28,7 @@ struct why_command {
 	struct why *why;
 	struct wait_options waits;
 	struct thread_chrome chrome;
+	struct throttle_meter throttling;
 	struct session *session;
 	struct error err;
 };
@@ -70,6 +73,7 @@ static int why_command__finish(struct why_command *command, int ret)
 
 	session__delete(command->session);
 	why__delete(command->why);
+	throttle_meter__exit(&command->throttling);
 	thread_chrome__end(&command->chrome, NULL);
 	return cli_output__finish(&command->output, ret, &health, &command->err);
 }
@@ -115,6 +119,30 @@ static int why_command__read(struct why_command *command)
 	return ret;
 }
 
+/* Switches show throttling only where the CPU goes idle. The counters show it on a busy machine too. */
+static int why_command__tell_throttling(struct why_command *command)
+{
+	struct why *why = command->why;
+
+	throttle_meter__stop(&command->throttling);
+	array__for_each(group, &command->throttling.groups) {
+		char text[PATH_MAX + 256];
+		const char *caveat;
+
+		if (!group->count)
+			continue;
+		snprintf(text, sizeof(text),
+			 "The cgroup %s hit its cpu.max in %" PRIu64
+			 " period%s, and waited %s over all CPUs.",
+			 group->name, group->count, group->count == 1 ? "" : "s",
+			 text__duration(group->ns).text);
+		caveat = frames__string(why->lanes.frames, text);
+		if (!caveat || array__push(&why->caveats, caveat))
+			return error__nomem(&command->err);
+	}
+	return 0;
+}
+
 static int why_command__watch(struct why_command *command, struct target *target)
 {
 	struct pollfd ends[2] = { { .events = POLLIN }, { .events = POLLIN } };
@@ -130,13 +158,17 @@ static int why_command__watch(struct why_command *command, struct target *target
 	if (ends[0].fd < 0)
 		return ends[0].fd;
 	command->session = session__new(target, &options, err);
+	if (command->session && throttle_meter__start(&command->throttling, target))
+		return error__nomem(err);
 	if (!command->session || session__start(command->session, err))
 		return error__code(err);
 	cli__print_notes();
 
 	ends[1].fd = session__ended_fd(command->session);
 	fd__poll_until(ends, ARRAY_SIZE(ends), FD_NO_DEADLINE);
-	return session__stop(command->session, err) ?: why_command__answer(command);
+	if (session__stop(command->session, err) || why_command__tell_throttling(command))
+		return error__code(err);
+	return why_command__answer(command);
 }
 
 static int why_command__check(const struct why_command *command, int argc)

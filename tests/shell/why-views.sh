@@ -72,7 +72,8 @@ test_a_live_server_explains_its_recent_past() {
 	assert_json out '.total_ns == .end_ns - .start_ns and .total_ns == (.causes | map(.ns) | add) and
 		.warnings == [] and (.causes | any(.name == "compactor" and .via == ["client", "frontend"]))'
 	get 200 "/why?name=client&from=$from&to=$to"
-	assert_match out 'compactor \(tid [0-9]+\) slept in wait_for_replica'
+	assert_match out 'ms +compactor \(tid [0-9]+\) '
+	assert_match out wait_for_replica
 	get 200 '/why?format=json&name=client&seconds=1'
 	assert_json out '.total_ns >= 1e9 and .total_ns == .end_ns - .start_ns'
 	get 200 '/why?format=json&name=client&last=0.5'

@@ -85,12 +85,14 @@ test_why_tells_a_rival_for_the_cpu_from_throttling() {
 	rival=$!
 	run 0 taskset 1 "$XTOP" why -p $busy --thread $busy -F 250 --duration 1 --format json
 	kill $rival
-	assert_json out --argjson rival $rival '(.causes | any(.throttled) | not) and
+	assert_json out --argjson rival $rival '.warnings == [] and (.causes | any(.throttled) | not) and
 		(.causes | map(select(.preempted_by | .tid == $rival and .name == "rival") | .ns) | add) > 0.25 * .total_ns'
 	echo $busy >$limited/cgroup.procs
 	run 0 taskset 1 "$XTOP" why -p $busy --thread $busy -F 250 --duration 2 --format json
 	assert_json out '(.causes | map(select(.throttled) | .ns) | add) > 0.4 * .total_ns'
-	assert_match $limited/cpu.stat '^nr_throttled [1-9]'
+	assert_match out 'The cgroup /limited hit its cpu.max in [1-9][0-9]* periods'
+	run 0 taskset 1 "$XTOP" why -G limited -F 250 --duration 0.5
+	assert_match out '^The cgroup /limited hit'
 }
 
 test_one_cpu_has_only_the_threads_that_ran_there() {

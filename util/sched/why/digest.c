@@ -55,12 +55,21 @@ struct member {
 	const char *function; /* at the level that is being compared; or NULL */
 };
 
+/* On a busy machine many threads take a CPU first, and a finding for each would hide their sum. */
+static struct cause_key member__group(const struct member *member)
+{
+	struct cause_key key = member->cause->key;
+
+	key.stack = 0;
+	if (key.relation == RELATION_PREEMPTED_BY)
+		key.other = key.relation = RELATION_NONE;
+	return key;
+}
+
 static int compare_groups(const void *left, const void *right)
 {
-	struct cause_key a = ((const struct member *)left)->cause->key,
-			 b = ((const struct member *)right)->cause->key;
+	const struct cause_key a = member__group(left), b = member__group(right);
 
-	a.stack = b.stack = 0;
 	return memcmp(&a, &b, sizeof(a));
 }
 
@@ -148,7 +157,9 @@ static size_t members__find(struct member *members, size_t nr, const struct fram
 	for (size_t i = 0; i < nr; i++)
 		heaviest = members[i].cause < heaviest->cause ? &members[i] : heaviest;
 	*finding = (struct finding){ heaviest->cause->key, members__ns(members, nr),
-				     heaviest->depth - min(level, heaviest->depth) };
+				     heaviest->depth - min(level, heaviest->depth), false };
+	for (size_t i = 0; i < nr; i++)
+		finding->has_others |= members[i].cause->key.other != finding->key.other;
 	return nr;
 }
 

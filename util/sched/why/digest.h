@@ -11,7 +11,8 @@
 struct finding {
 	struct cause_key key; /* of its heaviest cause */
 	u64 ns;
-	u32 frame; /* the index in that stack of the call that all its causes share */
+	u32 frame;	 /* the index in that stack of the call that all its causes share */
+	bool has_others; /* not all of them have the other thread of that key */
 };
 
 struct digest {

@@ -40,7 +40,7 @@ struct why {
 	struct extent extent;
 	struct health health;
 	bool of_goroutines;
-	ARRAY(const char *) caveats; /* sentences on what the answer lacks; not owned */
+	ARRAY(const char *) caveats; /* untrusted sentences that qualify the answer; not owned */
 
 	/* After why__finish(): */
 	struct cause_list subject;

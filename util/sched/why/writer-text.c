@@ -131,6 +131,8 @@ static void print_finding(const struct why *why, const struct finding *finding, 
 	print_place(why, key->stack, finding->frame, in_full ? CALLERS_SHOWN : 0, out);
 	if (key->relation)
 		print_other(why, key, in_full, out);
+	if (key->relation && finding->has_others)
+		fputs(" or others", out);
 	putc('\n', out);
 }
 
@@ -271,8 +273,10 @@ static int print_stalls(const struct why *why, FILE *out)
 int why__write_text(const struct why *why, FILE *out)
 {
 	extent__print(&why->extent, out);
-	array__for_each(caveat, &why->caveats)
-		fprintf(out, "%s\n", *caveat);
+	array__for_each(caveat, &why->caveats) {
+		text__print(out, *caveat, 0);
+		putc('\n', out);
+	}
 	if (print_stalls(why, out))
 		return -ENOMEM;
 	if (!why->nr_subjects)
