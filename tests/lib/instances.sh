@@ -179,3 +179,25 @@ check_recycled_pid_is_spared() {
 	assert_match out "^$pid prof: stopped"
 	assert_running $pid
 }
+
+# An adb with one device, whose shell is this machine's with only the tools in ./device.
+# As on Android 7, there is no head -c and no stat -L.
+fake_device() {
+	local tool
+
+	mkdir host device
+	for tool in dd grep id ls readlink wc; do
+		ln -s "$(command -v $tool)" device/
+	done
+	ln -s /bin/false device/stat
+	cat >host/adb <<-EOF
+		#!/bin/sh
+		case \$* in
+		devices) printf 'List of devices attached\nphone:5555\tdevice\n' ;;
+		'-s phone get-serialno' | '-s model:Pixel get-serialno') echo phone:5555 ;;
+		'-s phone:5555 shell'*) PATH='$PWD/device' exec /bin/sh ;;
+		*) echo "error: device '\$2' not found" >&2 && exit 1 ;;
+		esac
+	EOF
+	chmod +x host/adb
+}

@@ -162,25 +162,8 @@ test_every_live_command_takes_name() {
 	run 129 "$XTOP" top --name ''
 }
 
-# An adb with one device, whose shell is this machine's with only the tools in ./device.
-# As on Android 7, there is no head -c.
 fake_adb() {
-	local tool
-
-	mkdir host device
-	for tool in dd grep ls readlink stat; do
-		ln -s "$(command -v $tool)" device/
-	done
-	cat >host/adb <<-EOF
-		#!/bin/sh
-		case \$* in
-		devices) printf 'List of devices attached\nphone:5555\tdevice\n' ;;
-		'-s phone get-serialno' | '-s model:Pixel get-serialno') echo phone:5555 ;;
-		'-s phone:5555 shell'*) PATH='$PWD/device' exec /bin/sh ;;
-		*) echo "error: device '\$2' not found" >&2 && exit 1 ;;
-		esac
-	EOF
-	chmod +x host/adb
+	fake_device
 	cp "$(command -v sleep)" "nap$$"
 	spawn "./nap$$" 60
 	wait_until "$XTOP" pids "nap$$" >pid

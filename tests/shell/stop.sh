@@ -34,6 +34,13 @@ test_three_recorders_leave_three_files_that_perf_reads() {
 	done
 }
 
+test_a_file_on_android_7_is_found_whole() {
+	fake_device
+	recorder one.data
+	run 0 env PATH="$PWD/host" "$XTOP" stop --adb perf
+	assert_match out 'one.data is whole'
+}
+
 test_a_suspended_workload_ends_with_its_recorder() {
 	local first workloads
 

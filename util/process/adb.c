@@ -154,7 +154,7 @@ out:
 /*
  * A tool that is missing or is killed leaves its name in $failed, as does one that cannot
  * read a file which is still there: no answer would mean that a process has ended.
- * Android 7.0 to 8.0 has no head -c, and some builds of toybox have no dd.
+ * Android 7.0 to 8.0 has no head -c, 7 has no stat -L, and some builds of toybox have no dd.
  */
 static const char fetch_functions[] =
 	"failed=\n"
@@ -163,7 +163,8 @@ static const char fetch_functions[] =
 	"	start() { head -c $most \"$1\" || [ ! -r \"$1\" ] || failed=head; }\n"
 	"else\n"
 	"	start() { dd \"if=$1\" bs=$most count=1 || [ ! -r \"$1\" ] || failed=dd; }\n"
-	"fi\n";
+	"fi\n"
+	"size() { stat -L -c %s \"$1\" || try wc -c <\"$1\"; }\n";
 
 static int script__check_tools(struct script *script, struct process_host *host, struct error *err)
 {
@@ -182,7 +183,7 @@ static int adb__fetch(struct process_host *host, struct fetches *fetches, struct
 {
 	static const char *const commands[] = {
 		[FETCH_FILE] = "[ -f \"$f\" ] && start \"$f\"",
-		[FETCH_SIZE] = "try stat -L -c %s \"$f\"",
+		[FETCH_SIZE] = "[ -f \"$f\" ] && size \"$f\"",
 		[FETCH_LINK] = "try readlink \"$f\"",
 		[FETCH_DIR] = "try ls -1 \"$f\"",
 	};
