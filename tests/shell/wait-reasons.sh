@@ -132,7 +132,7 @@ row_lock() {
 	watcher=$!
 	exec 4>&-
 	wait_until eval "ls -l /proc/$watcher/fd | grep -q trace_pipe_raw"
-	echo 'select pg_sleep(1.5); commit;' >&3
+	echo 'select pg_sleep(2.5); commit;' >&3
 	exec 3>&-
 	wait $watcher || fail "$(cat err)"
 }
@@ -146,7 +146,7 @@ test_a_row_lock_of_postgresql_is_a_lock_that_its_holder_ends() {
 	chown nobody "$PG_HOME"
 	(cd / && as_postgres "$PG/initdb" --no-sync -A trust "$PG_HOME/data" >/dev/null)
 	(cd / && as_postgres "$PG/pg_ctl" -s -D "$PG_HOME/data" -l "$PG_HOME/log" start \
-		-o "-k $PG_HOME -c listen_addresses= -c fsync=off -c deadlock_timeout=60s")
+		-o "-k $PG_HOME -c listen_addresses= -c fsync=off")
 	defer as_postgres "$PG/pg_ctl" -s -D "$PG_HOME/data" -m immediate stop
 	sql -c 'create table t as select 1 as n'
 
@@ -154,7 +154,8 @@ test_a_row_lock_of_postgresql_is_a_lock_that_its_holder_ends() {
 	assert_reason postgres 'lock signal'
 	assert_json out --argjson holder "$HOLDER" '.threads[0] | .block_ns.net < .total_ns / 10 and .wakers[0].tid == $holder'
 	row_lock --profile block
-	assert_json out '[.samples[] | select(.stack | index("WaitEventSetWait")).delay_ns] | add > 5e8'
+	# After a second the timer of the deadlock check cuts the wait in two. Both parts count.
+	assert_json out '[.samples[] | select(.stack | index("ProcSleep")).delay_ns] | add > 2.2e9'
 }
 
 test_a_wait_that_began_before_the_run_has_the_stack_of_those_after_it() {
