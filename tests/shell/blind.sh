@@ -116,7 +116,7 @@ test_serve_without_privileges_shares_its_locked_memory_and_times_its_own_run() {
 	assert_json out '(.threads | length) == 1 and .duration_ns > 0.2e9 and .duration_ns < 60e9'
 }
 
-test_a_recording_without_maps_or_a_known_length() {
+test_a_recording_without_maps() {
 	need_command perf
 	need_root "to record"
 	spawn sh -c 'while :; do :; done'
@@ -127,8 +127,38 @@ test_a_recording_without_maps_or_a_known_length() {
 	assert_match err 'lacks the maps .* --synth=no'
 	run 0 "$XTOP" report -i whole.data
 	assert_no_match err maps
-	run 0 "$XTOP" summary -i whole.data
-	assert_match err 'does not tell when it began and ended'
+}
+
+test_a_recording_of_an_idle_process_has_its_length_or_no_shares() {
+	need_command perf
+	need_root "to record"
+	mkfifo go
+	spawn sh -c 'read -r _ <go; exec sleep 30'
+	pid=$!
+	# This one wakes the process once.
+	printf '#!/bin/sh\nsleep 0.2; echo >go; sleep $1\n' >./sleep
+	chmod +x ./sleep
+	unshare -m perf record -q -N -e cpu-clock:u --switch-events -p $pid -- ./sleep 1.5
+	[ "$(stat -c %W perf.data)" != 0 ] || skip "the file system keeps no time of birth"
+	run 0 "$XTOP" summary -i perf.data --format json
+	assert_json out '.duration_ns == 1.5e9 and (.threads[0] | .total_ns == 1.5e9 and .unknown_ns > 1e9)'
+	assert_no_match err 'how long'
+
+	# So the file of an interrupted sleep looks.
+	touch -d "@$(($(stat -c %W perf.data) + 1))" perf.data
+	run 0 "$XTOP" summary -i perf.data
+	assert_match out 'over at least '
+	assert_match err 'does not tell how long it ran'
+	run 0 "$XTOP" summary -i perf.data --profile wall
+	assert_match out ' running$'
+	assert_no_match out '%'
+}
+
+test_a_program_with_privileges_that_ends_at_once_is_named() {
+	setgid_copy /bin/true mighty
+	run 0 unshare -m "$XTOP" summary -- sh -c './mighty; /bin/true; :'
+	assert_match err "events of 'mighty', which has privileges"
+	assert_no_match err "events of 'true'"
 }
 
 run_tests "$@"

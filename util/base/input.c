@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -335,6 +336,15 @@ bool input__stat(const struct input *in, struct stat *st)
 {
 	*st = in->st;
 	return in->was_regular;
+}
+
+u64 input__created(const struct input *in)
+{
+	struct statx st;
+
+	if (statx(in->fd, "", AT_EMPTY_PATH, STATX_BTIME, &st) || !(st.stx_mask & STATX_BTIME))
+		return 0;
+	return st.stx_btime.tv_sec * NSEC_PER_SEC + st.stx_btime.tv_nsec;
 }
 
 u64 input__offset(const struct input *in)

@@ -39,6 +39,9 @@ const char *input__name(const struct input *in);
 /* Fills @st, and returns whether the input is a regular file. */
 bool input__stat(const struct input *in, struct stat *st);
 
+/* When the file was made, on CLOCK_REALTIME; or 0. */
+u64 input__created(const struct input *in);
+
 /*
  * Points @data at the unread bytes, without consuming them. Returns how many are
  * there: at least @want unless the content ends sooner, and often more. They

@@ -100,6 +100,8 @@ struct perf_env {
 	u32 nr_online_cpus;			 /* of a recording */
 	u64 first_sample_time, last_sample_time; /* of a recording that states them, else 0 */
 	u64 file_written; /* of a recording in a file, on CLOCK_REALTIME; else 0 */
+	u64 file_created; /* the same, if its file system keeps that */
+	u64 planned_ns;	  /* of a recording whose command line ends in sleep SECONDS; else 0 */
 	u32 file_owner;
 	enum recorded_scope scope;
 	ARRAY(struct recorded_build_id) build_ids;

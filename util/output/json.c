@@ -148,5 +148,7 @@ void json__health(struct json *json, const struct health *health)
 	json__u64(json, "dropped", health->dropped);
 	json__u64(json, "late", health->late);
 	json__bool(json, "truncated", health->truncated);
+	if (health->open_ended)
+		json__bool(json, "open_ended", true);
 	json__end_object(json);
 }

@@ -236,8 +236,9 @@ static void write_title(const struct thread_summary *summary, FILE *out)
 
 	array__for_each(row, &summary->rows)
 		threads += (*row)->nr_threads;
-	fprintf(out, "Wall time of %" PRIu64 " thread%s over %s, from %s to %s\n", threads,
-		threads == 1 ? "" : "s", text__duration(summary->duration_ns).text,
+	fprintf(out, "Wall time of %" PRIu64 " thread%s over %s%s, from %s to %s\n", threads,
+		threads == 1 ? "" : "s", summary->health.open_ended ? "at least " : "",
+		text__duration(summary->duration_ns).text,
 		text__seconds(summary->extent.start_ns).text,
 		text__seconds(summary->extent.end_ns).text);
 }

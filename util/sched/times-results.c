@@ -53,6 +53,19 @@ int thread_times__advance(struct thread_times *times, u64 time)
 	return 0;
 }
 
+int thread_times__pad(struct thread_times *times, u64 ns)
+{
+	u64 last = times->now, end = times->start + ns;
+
+	if (!times->begun || !times->lives.nr || end <= last)
+		return 0;
+	times->now = end;
+	idmap__for_each(slot, &times->lives)
+		if (thread_life__lose(slot->value, &times->world, last, end))
+			return -ENOMEM;
+	return 0;
+}
+
 int thread_times__peek(struct thread_times *times, u64 time, thread_span_fn fn, void *context)
 {
 	struct sched_world world;

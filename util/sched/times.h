@@ -93,6 +93,9 @@ bool thread_times__still_runs(struct thread_times *times, s32 tid, s32 cpu, u64 
 /* Ends the spans that are open, at @time or at the latest event if that is later. */
 int thread_times__advance(struct thread_times *times, u64 time);
 
+/* Makes the run @ns long, if it is shorter and has threads left. They are unknown for the rest. */
+int thread_times__pad(struct thread_times *times, u64 ns);
+
 /* Gives @fn the spans that thread_times__advance() would end, and leaves them open. */
 int thread_times__peek(struct thread_times *times, u64 time, thread_span_fn fn, void *context);
 

@@ -11,6 +11,8 @@
 #define TRACE_CMD_LINE "trace-cmd record -e sched -e raw_syscalls -T COMMAND"
 /* A few samples of any busy machine are of processes that ended before perf had listed them. */
 #define UNMAPPED_PERCENT_MAX 2
+/* Events that span this much of the planned time show by themselves that it was reached. */
+#define FULL_PERCENT 99
 
 /* Fails if the recording cannot give what was asked for, and notes what it gives in part. */
 static int session__check_waits(struct session *session, const char *name, const char *line,
@@ -33,10 +35,10 @@ static int session__check_waits(struct session *session, const char *name, const
 			   "%s has no wake-ups, so it does not tell who waited for whom", name);
 		return error__fix(err, "Record them with: %s", line);
 	}
-	if (feed->found_threads)
+	if (session->scribe.facts.open_ended)
 		notes__add(
 			session->options.notes,
-			"%s does not tell when it began and ended, so totals and shares leave out the time before its first event and after its last; record with -a, or watch live with -p",
+			"%s does not tell how long it ran, so totals leave out the time before its first event and after its last; record with -a, or watch live with -p",
 			name);
 	if (only_syscalls)
 		return 0;
@@ -141,6 +143,26 @@ static void session__check_maps(const struct session *session)
 			session->source, (unsigned long long)unmapped);
 }
 
+/*
+ * Threads that perf attached to may be silent at either end. The command line tells how long
+ * that was to last, and the file's own times whether it did: Ctrl-C leaves no other trace.
+ */
+static int session__find_length(struct session *session)
+{
+	const struct perf_env *env = &replay__evlist(session->replay)->env;
+	struct scribe *scribe = &session->scribe;
+	struct extent seen = thread_times__extent(scribe->times);
+
+	if (!scribe->feed.found_threads)
+		return 0;
+	if (env->planned_ns && env->file_created &&
+	    env->file_written >= env->file_created + env->planned_ns)
+		return thread_times__pad(scribe->times, env->planned_ns);
+	scribe->facts.open_ended = !env->planned_ns ||
+				   extent__duration(&seen) < env->planned_ns / 100 * FULL_PERCENT;
+	return 0;
+}
+
 static int session__read_perf_data(struct session *session, struct input *in, struct error *err)
 {
 	const struct wait_options *waits = session->options.waits;
@@ -152,7 +174,7 @@ static int session__read_perf_data(struct session *session, struct input *in, st
 		return error__nomem(err);
 	if (replay__run(session->replay, &session->pipeline, err))
 		return error__code(err);
-	if (waits && perf_feed__update(&session->scribe.feed))
+	if (waits && (perf_feed__update(&session->scribe.feed) || session__find_length(session)))
 		return error__nomem(err);
 	session__check_maps(session);
 	return session__conclude(session, PERF_RECORD_LINE, err);

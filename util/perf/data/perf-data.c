@@ -224,6 +224,7 @@ static void describe_file(struct perf_env *env, const struct input *in)
 
 	if (!input__stat(in, &st))
 		return;
+	env->file_created = input__created(in);
 	env->file_owner = st.st_uid;
 	env->file_written = st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec;
 }

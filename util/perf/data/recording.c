@@ -242,6 +242,51 @@ static int read_sample_times(struct recording *rec, struct cursor *c)
 	return 0;
 }
 
+/* Whether an argument of perf record makes the file hold only a part of the run. */
+static bool records_a_part(const char *arg)
+{
+	static const char *const options[] = { "-D",	      "--delay",	 "--control",
+					       "--overwrite", "--switch-output", "--max-size" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (!strncmp(arg, options[i], strlen(options[i])))
+			return true;
+	return false;
+}
+
+/* The time that sleep(1) takes @arg for, or 0. */
+static u64 sleep_ns(const char *arg)
+{
+	char *unit;
+	double seconds = strtod(arg, &unit);
+
+	if (!strcmp(unit, "m"))
+		seconds *= 60;
+	else if (!strcmp(unit, "h"))
+		seconds *= 3600;
+	else if (*unit && strcmp(unit, "s") != 0)
+		return 0;
+	return seconds > 0 && seconds < UINT32_MAX ? seconds * NSEC_PER_SEC : 0;
+}
+
+static int read_cmdline(struct recording *rec, struct cursor *c)
+{
+	bool after_sleep = false, whole = true;
+
+	for (u32 nr = cursor__u32(c); nr && !cursor__overrun(c); nr--) {
+		char *arg = dup_text(take_string(c), NAME_MAX_LEN);
+
+		if (!arg)
+			return -ENOMEM;
+		if (nr == 1 && after_sleep && whole)
+			rec->evlist->env.planned_ns = sleep_ns(arg);
+		after_sleep = !strcmp(basename(arg), "sleep");
+		whole &= !records_a_part(arg);
+		free(arg);
+	}
+	return 0;
+}
+
 static int read_event_names(struct recording *rec, struct cursor *c)
 {
 	u32 nr = cursor__u32(c), size = cursor__u32(c);
@@ -272,6 +317,7 @@ static const struct {
 	[FEATURE_OSRELEASE] = { "kernel release", read_os_release },
 	[FEATURE_ARCH] = { "architecture name", read_arch },
 	[FEATURE_NRCPUS] = { "number of CPUs", read_nr_cpus },
+	[FEATURE_CMDLINE] = { "command line", read_cmdline },
 	[FEATURE_EVENT_DESC] = { "list of event names", read_event_names },
 	[FEATURE_SAMPLE_TIME] = { "span of sample times", read_sample_times },
 };

@@ -85,6 +85,16 @@ static struct quantity value_text(const struct profile_info *info, u64 value)
 	return plain;
 }
 
+/* There is no share of a wall time that is not known. */
+static struct quantity share_text(const struct profile_info *info, u64 value, u64 total)
+{
+	struct quantity share = { .text = "-" };
+
+	if (info->kind != PROFILE_WALL || !info->health.open_ended)
+		snprintf(share.text, sizeof(share.text), "%.2f%%", percent__of(value, total));
+	return share;
+}
+
 static bool is_merged(const struct stack_row *row)
 {
 	const char *root = row->depth ? row->labels[row->depth - 1] : "";
@@ -116,7 +126,8 @@ static void write_heading(const struct stack_list *list, const struct profile_in
 static void write_row(const struct stack_row *row, u64 total, const struct profile_info *info,
 		      FILE *out)
 {
-	int indent = fprintf(out, "\n%7.2f%% %11s %9" PRIu64 "  ", percent__of(row->value, total),
+	int indent = fprintf(out, "\n%8s %11s %9" PRIu64 "  ",
+			     share_text(info, row->value, total).text,
 			     value_text(info, row->value).text, row->count) -
 		     1;
 
@@ -166,7 +177,7 @@ static int write_text(struct stack_list *list, const struct profile *profile, FI
 	stack_list__sort_by_value(list);
 	write_heading(list, info, out);
 	array__for_each(total, &states.all)
-		fprintf(out, "#%6.2f%% %11s  %s\n", percent__of(total->value, list->value),
+		fprintf(out, "#%7s %11s  %s\n", share_text(info, total->value, list->value).text,
 			text__duration(total->value).text, total->state);
 	fprintf(out, "#\n#%7s %11s %9s  %s%s, leaf first\n", "Share", "Total", "Count",
 		info->has_longest ? "  Longest  " : "",

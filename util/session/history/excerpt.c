@@ -119,7 +119,8 @@ int excerpt__init(struct excerpt *excerpt, struct past *past, const struct histo
 	int ret = 0;
 
 	*excerpt = (struct excerpt){ .past = past__get(past),
-				     .health.truncated = past->facts.truncated };
+				     .health.truncated = past->facts.truncated,
+				     .health.open_ended = past->facts.open_ended };
 	if (past__find_range(past, query, &excerpt->extent, err))
 		return error__code(err);
 	/* What lies just beyond an end of the run, such as a loss that was found late, counts too. */

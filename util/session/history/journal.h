@@ -17,6 +17,7 @@ struct run_facts {
 	unsigned int blind;  /* the states, as bits, that the source cannot profile */
 	bool trusts_hearsay; /* threads that had no event of their own are watched too */
 	bool truncated;
+	bool open_ended; /* as in struct health */
 };
 
 #define JOURNAL_RECENT 4096

@@ -13,8 +13,17 @@ int escapes__notice(struct live *live, const struct perf_record_fork *record)
 	const struct thread *thread = machine__find_thread(machine, record->tid);
 
 	/* By then, the thread that calls exec has the id of its process. */
-	if (record->pid != record->tid || !procfs__lives_since(record->pid, record->time))
+	if (record->pid != record->tid)
 		return 0;
+	if (!procfs__lives_since(record->pid, record->time)) {
+		/* The events are ended after the new name is told, and before anything is mapped. */
+		if (thread && thread->process->exec_pending && list_empty(&thread->exited))
+			notes__add(
+				live->notes,
+				"the kernel ended the events of '%s', which has privileges, and it was gone before it could be attached again, so its time is missing; watch with -a to see it",
+				thread->comm);
+		return 0;
+	}
 	/* So a leader does end when another thread calls exec, which keeps its own events. */
 	if (thread && list_empty(&thread->exited) && machine__has_siblings(machine, thread))
 		return 0;
