@@ -15,13 +15,20 @@ PLANTS='def plants: . as $run | $truth | map(select(.start_ns > $run.start_ns + 
 	def stalls_at($plant): [.stalls[] | select(overlap($plant) > (.end_ns - .start_ns) / 2)];
 	def blames($name): .causes | map(select(.state != "runnable")) | in_function($name) > (map(.ns) | add // 0) / 2;'
 
+# serve SIGNAL COMMAND...: as spawn, but ends it with that signal, so that it takes its children along.
+serve() {
+	spawn "${@:2}"
+	defer wait $!
+	defer kill "-$1" $!
+}
+
 plant() {
-	spawn python3 "$ROOT/tests/tools/plant-stalls.py" "$@" >truth
+	serve TERM python3 "$ROOT/tests/tools/plant-stalls.py" "$@" >truth 2>plant.log
 	wait_until test -s truth
 }
 
 start_redis() {
-	spawn redis-server --port 0 --unixsocket redis.sock --save '' --enable-debug-command yes >redis.log
+	serve TERM redis-server --port 0 --unixsocket redis.sock --save '' --enable-debug-command yes >redis.log
 	TARGET=(-p $!) PLANTED=keysCommand
 	wait_until test -S redis.sock
 	plant redis redis.sock
@@ -43,7 +50,7 @@ start_nginx_and_node() {
 			reply.end(request.url == '/report' ? `${buildReport()}` : 'ok'));
 		server.listen(0, '127.0.0.1', () => console.log(server.address().port));
 	EOF
-	spawn node --perf-basic-prof --interpreted-frames-native-stack service.js >port
+	serve TERM node --perf-basic-prof --interpreted-frames-native-stack service.js >port
 	node=$!
 	defer rm -f /tmp/perf-$node.map
 	wait_until test -s port
@@ -55,9 +62,7 @@ start_nginx_and_node() {
 			server { listen unix:$PWD/nginx.sock; location / { proxy_pass http://127.0.0.1:$(cat port); } }
 		}
 	EOF
-	spawn nginx -p "$PWD" -c nginx.conf -e stderr
-	defer wait $!
-	defer kill $!
+	serve TERM nginx -p "$PWD" -c nginx.conf -e stderr
 	TARGET=(--tree -p "$!,$node") PLANTED=buildReport
 	wait_until test -S nginx.sock
 	plant http nginx.sock
@@ -74,9 +79,7 @@ start_postgresql() {
 	chmod 755 .
 	install -d -o 65534 pg
 	"${AS_NOBODY[@]}" "$PG/initdb" --no-sync -A trust pg/data >/dev/null
-	spawn "${AS_NOBODY[@]}" "$PG/postgres" -D pg/data -k "$PWD/pg" -c listen_addresses= -c fsync=off 2>pg.log
-	defer wait $!
-	defer kill -QUIT $!
+	serve QUIT "${AS_NOBODY[@]}" "$PG/postgres" -D pg/data -k "$PWD/pg" -c listen_addresses= -c fsync=off 2>pg.log
 	TARGET=(--tree -p $!) PLANTED=numeric_fac
 	wait_until "${psql[@]}" -c 'create table account as select 1 as balance' 2>/dev/null
 	plant postgres "${psql[@]}"

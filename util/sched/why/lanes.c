@@ -13,6 +13,8 @@
 #define STACK_MEMORY ((size_t)32 << 20)
 /* Shorter turns on a CPU delay nobody much, and there are very many of them. */
 #define TENURE_MIN_NS (20 * NSEC_PER_USEC)
+/* Copying the spans as they grow is much of the work. */
+#define LANE_GROWTH 3
 #define CPUS_MAX 8192
 
 int lanes__init(struct lanes *lanes)
@@ -179,8 +181,12 @@ int lanes__add_span(struct lanes *lanes, struct lane *lane, const struct lane_sp
 		return 0;
 	if (lane->spans.nr && lane->spans.items[lane->spans.nr - 1].start > span->start)
 		lane->unsorted = true;
-	if (array__push(&lane->spans, *span))
+	if ((lane->spans.nr == lane->spans.cap &&
+	     array__reserve(&lane->spans, LANE_GROWTH * lane->spans.nr)) ||
+	    array__push(&lane->spans, *span))
 		return -ENOMEM;
+	/* With many lanes, the hardware cannot follow them all. */
+	__builtin_prefetch(lane->spans.items + lane->spans.nr + 2, 1);
 	lane->has_open = open;
 	lanes->last = max(lanes->last, span->end);
 	if (open)
@@ -260,7 +266,7 @@ size_t cpu_lane__tenures_until(const struct cpu_lane *cpu, u64 time)
 	return count_below_in(&cpu->tenures, end, time + (time < UINT64_MAX));
 }
 
-/* Drops the first @dropped items of an array, gives back their room, and returns the bytes that are left. */
+/* Drops the first @dropped items of an array, gives back the room that it will not soon need, and returns the bytes that are left. */
 static size_t drop_first(void *items, size_t *nr, size_t *cap, size_t size, size_t dropped)
 {
 	char *all, *smaller;
@@ -270,7 +276,7 @@ static size_t drop_first(void *items, size_t *nr, size_t *cap, size_t size, size
 	memcpy(&all, items, sizeof(all));
 	*nr -= dropped;
 	memmove(all, all + dropped * size, *nr * size);
-	smaller = realloc(all, (*nr + 1) * size);
+	smaller = *cap > 2 * LANE_GROWTH * *nr ? realloc(all, (*nr + 1) * size) : NULL;
 	if (smaller) {
 		memcpy(items, &smaller, sizeof(smaller));
 		*cap = *nr + 1;

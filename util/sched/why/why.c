@@ -6,8 +6,8 @@
 
 #include "util/sched/why/walk.h"
 
-/* Arrays have room to grow, so the lanes may take up to twice this. */
-#define WHY_MEMORY ((size_t)48 << 20)
+/* Arrays have room to grow, so the lanes may take up to three times this. */
+#define WHY_MEMORY ((size_t)32 << 20)
 
 struct why *why__new(const struct why_options *options)
 {

@@ -364,6 +364,25 @@ static int history__shrink(struct history *history)
 	return past__memory(own) > history->threshold ? history__make_room(history) : 0;
 }
 
+/* Nobody asks for the spans again, so they need not be summed. */
+static int history__feed_why(struct history *history, u64 since)
+{
+	if (past__feed_why(&history->own, since, history->options.why))
+		return -ENOMEM;
+	array__for_each(slice, &history->own.slices) {
+		struct time_slice *whole = *slice, *rest;
+
+		if (!whole->fine)
+			continue;
+		rest = time_slice__without_spans(whole);
+		if (!rest)
+			return -ENOMEM;
+		*slice = rest;
+		time_slice__put(whole);
+	}
+	return 0;
+}
+
 int history__add(struct history *history, struct journal *journal)
 {
 	/* Room is made beforehand, so that a view that keeps up sees nothing folded. */
@@ -373,8 +392,7 @@ int history__add(struct history *history, struct journal *journal)
 	    journal__name(journal, history->own.lexicon, &history->late,
 			  &history->options.naming) ||
 	    history__append_journal(history, journal) ||
-	    (history->options.why &&
-	     past__feed_why(&history->own, journal->start, history->options.why)) ||
+	    (history->options.why && history__feed_why(history, journal->start)) ||
 	    history__coarsen_oldest(history) || history__merge_old(history, SLICES_PER_AGE))
 		return -ENOMEM;
 	return history__publish(history);

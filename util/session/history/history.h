@@ -27,7 +27,7 @@ struct history_options {
 	u64 recent_ns;	      /* nor are they kept for longer than this, unless it is 0 */
 	bool forgets;	      /* what is older than every mark goes */
 	bool steady;	      /* when full it frees little and often, and so keeps its size */
-	struct why *why;      /* is given every moment as it is added, on that thread; or NULL */
+	struct why *why; /* is given every moment, on that thread, and takes the spans; or NULL */
 	struct naming_options naming;
 };
 

@@ -35,6 +35,25 @@ struct time_slice *time_slice__new(const struct slice_parts *parts)
 	return slice;
 }
 
+struct time_slice *time_slice__without_spans(const struct time_slice *slice)
+{
+	ARRAY(struct moment) instants = {};
+	struct time_slice *copy = NULL;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < slice->nr_moments; i++)
+		if (!weight_key__is_span(&slice->moments[i].key))
+			ret = array__push(&instants, slice->moments[i]);
+	if (!ret)
+		copy = time_slice__new(&(struct slice_parts){ .fine = true,
+							      .start = slice->start,
+							      .end = slice->end,
+							      .moments = instants.items,
+							      .nr_moments = instants.nr });
+	array__exit(&instants);
+	return copy;
+}
+
 struct time_slice *time_slice__merge(struct time_slice *const *slices, size_t nr)
 {
 	ARRAY(struct moment) reaching = {};

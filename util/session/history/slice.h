@@ -38,6 +38,9 @@ struct slice_parts {
 /* These return a new slice, or NULL without memory. The parts are copied. */
 struct time_slice *time_slice__new(const struct slice_parts *parts);
 
+/* A copy of a fine slice that has only its instants. */
+struct time_slice *time_slice__without_spans(const struct time_slice *slice);
+
 /* One coarse slice for @nr that follow each other. */
 struct time_slice *time_slice__merge(struct time_slice *const *slices, size_t nr);
 
