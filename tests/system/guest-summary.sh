@@ -52,6 +52,13 @@ test_kernel_stacks_of_a_trace_dat_give_reasons_and_profiles() {
 	assert_match out 'do_syscall_64;.*vfs_read;.*unix_stream_read_generic;.*schedule.* [0-9]+$'
 }
 
+test_the_stacks_of_wakers_in_a_trace_dat_tell_what_a_poll_was_for() {
+	trace-cmd record -o trace.dat -e sched:sched_switch -e sched:sched_waking -T taskset 1 "$WORKLOADS/reasons" >/dev/null 2>&1
+	run 0 "$XTOP" summary -i trace.dat --format json
+	assert_json out '.threads | map({(.name): .detail_ns}) | add |
+		.["poll-pipe"].pipe > 1e8 and .["poll-tcp"].socket > 1e8 and .["poll-eventfd"].eventfd > 1e8'
+}
+
 test_why_follows_the_wake_ups_of_a_trace_dat() {
 	trace-cmd record -o trace.dat -e sched:sched_switch -e sched:sched_waking "$WORKLOADS/waits" 1 truth >/dev/null 2>&1
 	run 0 "$XTOP" why -i trace.dat --thread waiter --format json

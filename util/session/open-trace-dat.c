@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Brings the scheduler events of a trace.dat to a session. */
+#include <linux/kernel.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,10 +9,18 @@
 #include "util/session/lineage.h"
 #include "util/session/trace-stacks.h"
 
+/* A wake-up is held until the next record, which may be its stack. */
+struct held_wakeup {
+	struct sched_hit hit; /* its size is 0 if there is none */
+	struct sched_format format;
+	u8 payload[64];
+};
+
 struct trace_feed {
 	struct session *session;
 	struct sched_decoder *decoder;
 	ARRAY(struct trace_layout) layouts; /* by the index of the format */
+	struct held_wakeup held;
 };
 
 /* A trace.dat describes every event of its kernel, so only those that occur count. */
@@ -39,6 +48,35 @@ static const struct sched_format *trace_feed__format(struct trace_feed *feed,
 	return &layout->format;
 }
 
+static void held_wakeup__set(struct held_wakeup *held, const struct sched_format *format,
+			     const struct sched_hit *hit, const char *waker)
+{
+	held->format = *format;
+	held->hit = *hit;
+	held->hit.size = min_t(size_t, hit->size, sizeof(held->payload));
+	held->hit.data = memcpy(held->payload, hit->data, held->hit.size);
+	snprintf(held->hit.current.name, sizeof(held->hit.current.name), "%s", waker);
+}
+
+/* @next is NULL at the end of the file. */
+static int trace_feed__release(struct trace_feed *feed, const struct trace_record *next)
+{
+	struct held_wakeup *held = &feed->held;
+	struct session *session = feed->session;
+	int ret = 0;
+
+	if (!held->hit.size)
+		return 0;
+	if (next && (s32)next->cpu == held->hit.cpu)
+		ret = trace_stacks__wake(session->trace_stacks, next, &session->scribe.feed);
+	if (ret < 0)
+		return ret;
+	held->hit.clue = ret;
+	ret = sched_decoder__feed(feed->decoder, &held->format, &held->hit);
+	held->hit.size = 0;
+	return ret;
+}
+
 static int trace_feed__record(const struct trace_record *record, void *context, struct error *err)
 {
 	const struct sched_event loss = { .kind = SCHED_LOSS,
@@ -55,12 +93,16 @@ static int trace_feed__record(const struct trace_record *record, void *context, 
 	const struct sched_format *format;
 	u64 child;
 
+	if (trace_feed__release(feed, record))
+		return error__nomem(err);
 	if (!record->format)
 		return thread_times__event(feed->session->scribe.times, &loss) ? error__nomem(err) :
 										 0;
 	format = trace_feed__format(feed, record->format);
-	if (format && format->kind == SCHED_TP_WAKEUP)
-		snprintf(hit.current.name, sizeof(hit.current.name), "%s", record->comm);
+	if (format && format->kind == SCHED_TP_WAKEUP) {
+		held_wakeup__set(&feed->held, format, &hit, record->comm);
+		return 0;
+	}
 	if (format && format->kind == SCHED_TP_FORK && feed->session->lineage &&
 	    tracepoint_field__number(&format->tid, record->data, record->size, &child))
 		lineage__fork(feed->session->lineage, child, record->pid, record->time);
@@ -126,6 +168,8 @@ int session__read_trace_dat(struct session *session, struct input *in, struct er
 	arch = guess_arch(&trace_reader__host(reader)->catalog);
 	sched_decoder__init(feed.decoder, session->scribe.times, arch, NULL);
 	ret = trace_reader__read(reader, UINT64_MAX, trace_feed__record, &feed, err);
+	if (ret >= 0 && trace_feed__release(&feed, NULL))
+		ret = error__nomem(err);
 	session->pipeline.health = trace_reader__health(reader);
 	trace_reader__close(reader);
 	array__exit(&feed.layouts);

@@ -64,6 +64,27 @@ static int trace_stacks__map_kernel(const struct trace_stacks *stacks, struct ma
 	return machine__process(machine, &image, &PERF_SAMPLE_EMPTY);
 }
 
+static int trace_stacks__prepare(const struct trace_stacks *stacks, struct perf_feed *feed)
+{
+	if (!feed->has_switch_stacks && trace_stacks__map_kernel(stacks, feed->machine))
+		return -ENOMEM;
+	feed->has_switch_stacks = true;
+	return 0;
+}
+
+int trace_stacks__wake(struct trace_stacks *stacks, const struct trace_record *record,
+		       struct perf_feed *feed)
+{
+	u64 ips[STACK_DEPTH_MAX];
+
+	if (!record->format || record->format != stacks->layout.format)
+		return 0;
+	return trace_stacks__prepare(stacks, feed) ?:
+						     perf_feed__wake(feed, ips,
+								     stack_format__read(&stacks->layout, record, ips,
+											STACK_DEPTH_MAX));
+}
+
 int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *record,
 		       struct perf_feed *feed)
 {
@@ -73,9 +94,8 @@ int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *r
 
 	if (record->format != stacks->layout.format)
 		return 0;
-	if (!feed->has_switch_stacks && trace_stacks__map_kernel(stacks, feed->machine))
+	if (trace_stacks__prepare(stacks, feed))
 		return -ENOMEM;
-	feed->has_switch_stacks = true;
 
 	chain[0] = PERF_CONTEXT_KERNEL;
 	sample = (struct perf_sample){

@@ -21,6 +21,10 @@ struct trace_stacks *trace_stacks__new(const struct trace_catalog *catalog,
 				       struct symbol_options *symbols);
 void trace_stacks__delete(struct trace_stacks *stacks);
 
+/* The WAKE_* value of @record as a waker's stack, 0 if it is no stack, or -ENOMEM. */
+int trace_stacks__wake(struct trace_stacks *stacks, const struct trace_record *record,
+		       struct perf_feed *feed);
+
 /* Gives @record to @feed, if it is a stack. Returns 0 or -ENOMEM. */
 int trace_stacks__feed(struct trace_stacks *stacks, const struct trace_record *record,
 		       struct perf_feed *feed);
