@@ -143,7 +143,7 @@ test_kernel_stack_gives_the_reason_and_the_profile() {
 __x64_sys_read;unix_stream_read_generic;__schedule 10000
 io_schedule;__schedule 20000'
 	summary --kallsyms kallsyms --profile block
-	assert_json out '.samples == [{stack: ["__schedule", "__mutex_lock", "__x64_sys_read"], count: 1, delay_ns: 40000}]'
+	assert_json out '.samples == [{stack: ["__schedule", "__mutex_lock", "__x64_sys_read"], count: 1, delay_ns: 40000, max_ns: 40000}]'
 	summary --kallsyms kallsyms --profile sched --format folded
 	assert_eq "$(cat out)" '__x64_sys_fsync;__mutex_lock;__schedule 5000'
 }
