@@ -295,6 +295,16 @@ TEST(a_hang_is_a_stall_though_it_takes_most_of_the_run)
 	EXPECT_TRUE(world.why->stalls.all.items->ongoing);
 }
 
+TEST(one_long_wait_does_not_make_a_home)
+{
+	begin(1, (struct why_options){});
+	for (int i = 0; i < 20; i++) {
+		take_turns(1, 1, 2 * MS, "sm", 10 * US);
+		take_turns(1, 1, i == 10 ? 9000 * MS : 100 * US, "rm", 10 * US);
+	}
+	EXPECT_EQ(1, finish()->stalls.all.nr);
+}
+
 TEST(idle_periodic_and_computing_threads_have_no_stalls)
 {
 	begin(6, (struct why_options){});

@@ -14,7 +14,7 @@
 
 /* A thread's waits at one place. */
 struct site {
-	u64 ns, capped_ns;
+	u64 ns, capped_ns, longest_ns;
 	u32 count;
 	bool parks;
 };
@@ -87,6 +87,7 @@ static int turns__find_home(struct turns *turns, const struct lanes *lanes, cons
 			site->parks = stack__parks(lanes, span->stack);
 		site->count += site->count < UINT32_MAX;
 		site->ns += ns;
+		site->longest_ns = max(site->longest_ns, ns);
 		site->capped_ns += min_t(u64, ns, STALL_HOME_CAP_NS);
 		if (!turns->home || site->capped_ns > turns->home->capped_ns) {
 			turns->home = site;
@@ -117,8 +118,10 @@ static bool turns__is_idle(const struct turns *turns, const struct lanes *lanes,
 	if (id < 0)
 		return stack__parks(lanes, span->stack);
 	site = intern__value(&turns->sites, id);
+	/* One hang can take most of a run, so the longest wait is left out. */
 	return site == turns->home || site->parks ||
-	       (site->count >= STALL_HOME_WAITS_MIN && site->ns > turns->weighed_ns / 2);
+	       (site->count >= STALL_HOME_WAITS_MIN &&
+		site->ns - site->longest_ns > (turns->weighed_ns - site->longest_ns) / 2);
 }
 
 static u64 turns__median(const struct turns *turns)
