@@ -63,6 +63,8 @@ static int why_command__answer(struct why_command *command)
 	if (command->output.format != FORMAT_CHROME)
 		return why__write(why, command->output.format, command->output.out.file,
 				  &command->err);
+	if (why->of_goroutines && why__name_tracks(why, &command->chrome))
+		return error__nomem(&command->err);
 	thread_chrome__end(&command->chrome, &why->health);
 	return 0;
 }
@@ -81,16 +83,15 @@ static int why_command__finish(struct why_command *command, int ret)
 static int why_command__open_go_trace(struct why_command *command, struct input *in,
 				      struct session_options options)
 {
-	struct go_why feed = { .why = command->why, .times = &command->filter.times };
+	struct go_why feed = { .why = command->why,
+			       .times = &command->filter.times,
+			       .on_span = command->waits.on_span,
+			       .on_span_context = command->waits.on_span_context };
 	int ret = 0;
 
-	if (command->output.format == FORMAT_CHROME) {
-		error__set(&command->err, -EINVAL, "why cannot write a Go trace as a Chrome trace");
-		return error__fix(&command->err, "Use: perf xtop summary --format chrome");
-	}
 	options.go.sink = (struct go_sink){ go_why__event, &feed };
 	command->session = session__open(in, SOURCE_GO_TRACE, &options, &command->err);
-	if (command->session && go_why__end_batch(&feed))
+	if (command->session && go_why__finish(&feed))
 		ret = error__nomem(&command->err);
 	go_why__exit(&feed);
 	return ret;

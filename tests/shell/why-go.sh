@@ -63,6 +63,15 @@ test_a_stall_is_followed_to_the_holder_of_a_mutex() {
 	assert_json out '.total_ns == 20e6'
 }
 
+test_goroutines_are_tracks_with_flows() {
+	stall_script "$HANDLER" | "$TOOLS/gen-go-trace" 26 >trace
+	run 0 "$XTOP" why -i trace --format chrome -o trace.json
+	assert_json trace.json --arg name "$HANDLER (goroutine $HANDLER_ID)" '(.traceEvents? // .) |
+		map(select(.name == "thread_name") | .args.name) | sort == [$name, "main.compactor (goroutine 2)"]'
+	run 0 "$XTOP" timeline -i trace.json --format json
+	assert_json out '.flow_links == 1 and .threads == 2'
+}
+
 test_cpu_samples_say_how_running_time_is_shared() {
 	{ stall_script "$HANDLER" && printf 'sample %s\n' '1000 0 0' '30000 2 5' '40000 2 7' '50000 2 7' '60000 2 7'; } |
 		"$TOOLS/gen-go-trace" 26 >trace

@@ -98,20 +98,38 @@ static int go_why__add_sample(struct go_why *feed, struct lane *lane, s64 stack,
 				 &(struct lane_sample){ feed->now, period, stack });
 }
 
+static int go_why__add_part(struct go_why *feed, struct lane *lane, const struct lane_span *part,
+			    bool open)
+{
+	struct lanes *lanes = &feed->why->lanes;
+	const struct thread_span span = {
+		.start = part->start,
+		.end = part->end,
+		.waker = part->waker ? lanes__waker_id(lanes, part->waker) : NULL,
+		.cpu = part->cpu,
+		.state = part->state,
+		.detail = part->detail,
+	};
+
+	if (feed->on_span && part->end > part->start && (!open || feed->has_ended) &&
+	    feed->on_span(feed->on_span_context, &lane->facts, &span))
+		return -ENOMEM;
+	return lanes__add_span(lanes, lane, part, open);
+}
+
 /* Adds the parts of the runner's span, up to now, that are picked. */
 static int go_why__add_span(struct go_why *feed, struct runner *runner, bool open)
 {
-	struct lanes *lanes = &feed->why->lanes;
 	struct lane_span part = runner->span;
 
 	part.end = feed->now;
 	if (!time_ranges__given(feed->times))
-		return lanes__add_span(lanes, runner->lane, &part, open);
+		return go_why__add_part(feed, runner->lane, &part, open);
 	array__for_each(range, &feed->times->all) {
 		part.start = max(runner->span.start, range->first);
 		part.end = min(feed->now, time_range__end(range));
 		part.waker = part.end == feed->now ? runner->span.waker : 0;
-		if (lanes__add_span(lanes, runner->lane, &part, open && part.end == feed->now))
+		if (go_why__add_part(feed, runner->lane, &part, open && part.end == feed->now))
 			return -ENOMEM;
 	}
 	/* What was cut off by the end of a range has been added for good. */
@@ -252,7 +270,7 @@ static int go_why__take_sample(struct go_why *feed, const struct go_event *event
 			0;
 }
 
-int go_why__end_batch(struct go_why *feed)
+static int go_why__end_batch(struct go_why *feed)
 {
 	feed->why->of_goroutines = true;
 	idmap__for_each(slot, &feed->runners)
@@ -282,6 +300,12 @@ int go_why__event(void *context, const struct go_event *event)
 	default:
 		return 0;
 	}
+}
+
+int go_why__finish(struct go_why *feed)
+{
+	feed->has_ended = true;
+	return go_why__end_batch(feed);
 }
 
 void go_why__exit(struct go_why *feed)

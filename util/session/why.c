@@ -149,7 +149,7 @@ static int go_trace__why(const struct go_trace *trace, const struct why_options 
 		return error__code(err);
 	(*why)->health = summary->health;
 	end = go_trace__replay(trace, &(struct go_sink){ go_why__event, &feed });
-	if (end >= 0 && go_why__end_batch(&feed))
+	if (end >= 0 && go_why__finish(&feed))
 		end = -ENOMEM;
 	go_why__exit(&feed);
 	if (end < 0)

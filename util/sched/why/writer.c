@@ -107,6 +107,22 @@ struct profile *why__profile(const struct why *why)
 	return NULL;
 }
 
+int why__name_tracks(const struct why *why, struct thread_chrome *chrome)
+{
+	for (u32 i = 0; i < intern__nr(&chrome->tracks); i++) {
+		const struct thread_id *track = intern__value(&chrome->tracks, i);
+		char buf[THREAD_NAME_SIZE], *name;
+
+		if (asprintf(&name, "%s (goroutine %" PRId64 ")", why__name(why, track, buf),
+			     why__number(why, track)) < 0)
+			return -ENOMEM;
+		chrome_writer__thread_name(&chrome->writer, track->pid, track->tid, name);
+		free(name);
+	}
+	intern__exit(&chrome->tracks);
+	return 0;
+}
+
 int why__write(const struct why *why, enum format format, FILE *out, struct error *err)
 {
 	struct profile *profile;

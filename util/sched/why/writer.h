@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "util/output/format.h"
+#include "util/sched/summary-writer.h"
 #include "util/sched/why/why.h"
 
 /*
@@ -16,6 +17,9 @@ int why__write(const struct why *why, enum format format, FILE *out, struct erro
 /* Each returns 0 or -ENOMEM. */
 int why__write_text(const struct why *why, FILE *out);
 int why__write_json(const struct why *why, FILE *out);
+
+/* Names the tracks that @chrome has for the goroutines of @why. Returns 0 or -ENOMEM. */
+int why__name_tracks(const struct why *why, struct thread_chrome *chrome);
 
 /* The profile of those causes, under frames for the threads that lead to them; or NULL. */
 struct profile *why__profile(const struct why *why);
