@@ -152,6 +152,10 @@ test_a_recording_of_an_idle_process_has_its_length_or_no_shares() {
 	run 0 "$XTOP" summary -i perf.data --profile wall
 	assert_match out ' running$'
 	assert_no_match out '%'
+
+	unshare -m perf record -q -N -e cpu-clock:u --switch-events -p $pid -o none.data -- /bin/sleep 0.2
+	run 0 "$XTOP" summary -i none.data --format json
+	assert_json out '.duration_ns == 2e8 and (.threads | map(.unknown_ns)) == [2e8]'
 }
 
 test_a_program_with_privileges_that_ends_at_once_is_named() {

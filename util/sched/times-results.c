@@ -57,8 +57,10 @@ int thread_times__pad(struct thread_times *times, u64 ns)
 {
 	u64 last = times->now, end = times->start + ns;
 
-	if (!times->begun || !times->lives.nr || end <= last)
+	if (!times->lives.nr || end <= last)
 		return 0;
+	/* Without any event, no clock is known either. */
+	thread_times__begin(times, 0);
 	times->now = end;
 	idmap__for_each(slot, &times->lives)
 		if (thread_life__lose(slot->value, &times->world, last, end))

@@ -151,13 +151,15 @@ static int session__find_length(struct session *session)
 {
 	const struct perf_env *env = &replay__evlist(session->replay)->env;
 	struct scribe *scribe = &session->scribe;
-	struct extent seen = thread_times__extent(scribe->times);
+	struct extent seen;
 
 	if (!scribe->feed.found_threads)
 		return 0;
 	if (env->planned_ns && env->file_created &&
-	    env->file_written >= env->file_created + env->planned_ns)
-		return thread_times__pad(scribe->times, env->planned_ns);
+	    env->file_written >= env->file_created + env->planned_ns &&
+	    thread_times__pad(scribe->times, env->planned_ns))
+		return -ENOMEM;
+	seen = thread_times__extent(scribe->times);
 	scribe->facts.open_ended = !env->planned_ns ||
 				   extent__duration(&seen) < env->planned_ns / 100 * FULL_PERCENT;
 	return 0;
