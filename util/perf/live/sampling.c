@@ -147,7 +147,7 @@ static void configure(struct evsel *evsel, const struct sampling_options *option
 	set_rate(attr, options, notes);
 	set_call_graph(attr, options);
 	/* Only by a register can a task outside our pid namespace be told from the idle one. */
-	if (system_wide && !attr->sample_regs_user && USER_REGS && !tracefs__shares_pids()) {
+	if (system_wide && !attr->sample_regs_user && USER_REGS != 0 && !tracefs__shares_pids()) {
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 		attr->sample_regs_user = 1;
 	}
