@@ -55,6 +55,9 @@ static int run__begin(struct run *run)
 		.show_idle = options->show_idle,
 		.out = options->output.out.file,
 	};
+	run->results.locks = options->locks ? locks__new() : NULL;
+	if (options->locks && !run->results.locks)
+		return error__nomem(&run->err);
 	run->wanted = summary_results__begin(&run->results);
 	run->wanted.patient = !options->iterations;
 	run->results.waits.no_syscalls = options->no_syscalls;
@@ -76,6 +79,7 @@ static int run__finish(struct run *run, int ret)
 {
 	session__delete(run->session);
 	summary_results__exit(&run->results);
+	locks__delete(run->results.locks);
 	return cli_output__finish(&run->options->output, ret, &run->results.health, &run->err);
 }
 

@@ -59,6 +59,13 @@ static int parse_order(const struct option *opt, const char *arg, int unset)
 /* This and the other checks return 0, or the exit status. */
 static int check_format(const struct summary_options *options)
 {
+	if (options->locks && (options->output.format & (FORMAT_CHROME | FORMATS_OF_STACKS)))
+		return cli__usage(
+			"--locks gives text or json; for other formats use --profile block");
+	if (options->locks && (options->has_profile || options->order.nr || options->grouping ||
+			       options->show_idle || options->iterations || options->no_syscalls))
+		return cli__usage(
+			"--locks takes none of --profile, --sort, --group-by, --show-idle, --iterations and --no-syscalls");
 	if (!options->has_profile && (options->output.format & FORMATS_OF_STACKS))
 		return cli__usage(
 			"that format holds stacks; add --profile wall, io, block, syscall or sched");
@@ -156,7 +163,9 @@ static int summarise_file(struct summary_options *options, const char *path, int
 			     &err);
 	if (!in)
 		return cli__fail(&err);
-	if (kind == SOURCE_GO_TRACE)
+	if (options->locks && kind != SOURCE_PERF_DATA)
+		status = cli__usage("--locks reads a perf.data; for this file use --profile block");
+	else if (kind == SOURCE_GO_TRACE)
 		status = check_go_trace(options) ?: summary__go_trace(options, in);
 	else
 		status = summary__recording(options, in, kind);
@@ -173,7 +182,7 @@ static int summarise_target(struct summary_options *options, int argc, const cha
 	if (options->delay_ns && !options->iterations)
 		return cli__usage(
 			"-d is the length of each of --iterations; for one result use --duration");
-	if (options->sampling.call_graph && !options->has_profile)
+	if (options->sampling.call_graph && !options->has_profile && !options->locks)
 		return cli__usage(
 			"--call-graph is for the stacks of a --profile, and the table has none");
 	options->delay_ns = options->delay_ns ?: DEFAULT_DELAY_NS;
@@ -210,6 +219,8 @@ int cmd_xtop_summary(int argc, const char **argv)
 			0, "profile", &options, "kind",
 			"give the wall, io, block, syscall or sched profile in place of the table",
 			parse_profile),
+		OPT_BOOLEAN(0, "locks", &options.locks,
+			    "list the contended locks in place of the table"),
 		OPT_CALLBACK(0, "group-by", &options.grouping, "key",
 			     "the rows of the table: none, name, process or tree", parse_grouping),
 		OPT_CALLBACK(

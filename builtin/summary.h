@@ -25,6 +25,7 @@ struct summary_options {
 	struct cli_output output;
 	bool has_profile; /* it replaces the table */
 	enum wait_kind profile;
+	bool locks; /* these replace it too */
 	enum summary_grouping grouping;
 	struct row_order order;
 	bool show_idle;

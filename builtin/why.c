@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf xtop why: the stalls, and what a thread's time was really spent on. */
 #include <linux/kernel.h>
-#include <poll.h>
 
 #include "builtin/builtin.h"
 #include "builtin/sampling.h"
 #include "builtin/symbols.h"
 #include "builtin/target.h"
-#include "util/base/fd.h"
 #include "util/base/text.h"
 #include "util/sched/summary-writer.h"
 #include "util/sched/why/writer.h"
+#include "util/session/deadlocks.h"
 #include "util/session/go-why.h"
 #include "util/session/sample-filter.h"
 #include "util/session/why.h"
@@ -146,18 +145,18 @@ static int why_command__tell_throttling(struct why_command *command)
 
 static int why_command__watch(struct why_command *command, struct target *target)
 {
-	struct pollfd ends[2] = { { .events = POLLIN }, { .events = POLLIN } };
 	struct error *err = &command->err;
 	struct session_options options;
+	int stop_fd;
 
 	if (target->kind == TARGET_COMMAND)
 		command->question.command = target->ids.items[0];
 	command->output.is_capture = command->output.format == FORMAT_CHROME;
 	if (why_command__prepare(command, &options))
 		return error__code(err);
-	ends[0].fd = cli__catch_run_stops(&command->output, target, err);
-	if (ends[0].fd < 0)
-		return ends[0].fd;
+	stop_fd = cli__catch_run_stops(&command->output, target, err);
+	if (stop_fd < 0)
+		return stop_fd;
 	command->session = session__new(target, &options, err);
 	if (command->session && throttle_meter__start(&command->throttling, target))
 		return error__nomem(err);
@@ -165,9 +164,8 @@ static int why_command__watch(struct why_command *command, struct target *target
 		return error__code(err);
 	cli__print_notes();
 
-	ends[1].fd = session__ended_fd(command->session);
-	fd__poll_until(ends, ARRAY_SIZE(ends), FD_NO_DEADLINE);
-	if (session__stop(command->session, err) || why_command__tell_throttling(command))
+	if (session__run_for_deadlocks(command->session, stop_fd, command->why, err) ||
+	    why_command__tell_throttling(command))
 		return error__code(err);
 	return why_command__answer(command);
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# Prints C source for own_syscall_names[] of util/sched/syscalls.h.
+# Prints C source for own_syscall_names[] of util/base/syscall-names.h.
 # usage: syscall-names.sh COMPILER...
 set -e
 

@@ -48,6 +48,7 @@ test_states_add_up_to_the_wall_time() {
 	assert_json out '.threads[0] | .pid == 100 and .name == "t1" and .exited and .wakers ==
 		[{pid: 100, tid: 2, name: "t2", reason: "lock", count: 1, blocked_ns: 100000}]'
 	assert_json out '.sched_latency | .count == 2 and .max_ns == 50000 and (.p50_ns - 30000 | fabs) < 600'
+	assert_json out '.sched_latency.worst | map([.name, .ns, .end_ns - .start_ns]) == [["t2", 50000, 50000], ["t1", 30000, 30000]]'
 	assert_json out '.health == {lost: 0, dropped: 0, late: 0, truncated: false}'
 }
 

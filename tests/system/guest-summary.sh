@@ -41,6 +41,12 @@ test_whole_system_agrees_with_timehist_live_and_replayed() {
 	assert_agrees 0.03
 	run 0 "$XTOP" summary -i perf.data --format json
 	assert_agrees 0.0001
+	# "NAME:TID | ... | max: 1.234 ms | max start: 5.678901 s | ..."
+	perf sched latency -p -i perf.data 2>/dev/null |
+		sed -nE 's/^.*:([0-9]+) +\|.*max: *([0-9.]+) ms \| max start: *([0-9.]+) s.*/{"tid": \1, "ms": \2, "start": \3}/p' >latency.json
+	assert_json out --slurpfile peer latency.json --slurpfile truth truth '
+		[.sched_latency.worst[] | select(.tid | IN($truth[].tid)) | . as $own | $peer[] | select(.tid == $own.tid) |
+			(.ms * 1e6 - $own.ns | fabs) < 2000 and (.start * 1e9 - $own.start_ns | fabs) < 2000] | length > 0 and all'
 }
 
 test_kernel_stacks_of_a_trace_dat_give_reasons_and_profiles() {
@@ -108,6 +114,19 @@ test_one_cpu_has_only_the_threads_that_ran_there() {
 	assert_json out 'any(.threads[]; .name == "pong" and .exec_ns > 0)'
 	run 0 "$XTOP" summary -C 1 --duration 0.3 --format json
 	assert_json out 'any(.threads[]; .name == "pong") | not'
+}
+
+test_kernel_locks_agree_with_perf_lock_and_are_seen_live() {
+	# Both CPUs write to one file, and so contend for its inode.
+	local load='for cpu in 1 2; do taskset $cpu dd if=/dev/zero of=shared bs=1M count=40 conv=notrunc 2>/dev/null & done; wait'
+
+	run 0 "$XTOP" summary -a --locks --format json -- sh -c "$load"
+	assert_json out 'any(.locks[]; .kind == "kernel" and .address and (.waiters[0].stack | any(test("down_write"))))'
+	perf lock record -q -N -o lock.data -a -- sh -c "$load"
+	run 0 "$XTOP" summary -i lock.data --locks --format json
+	jq -r '.locks[0] | "\(.address) \(.waits)"' out >heaviest
+	read -r address waits <heaviest
+	assert_eq "$waits" "$(perf script -F event,trace -i lock.data | grep -c "contention_end: $address ")"
 }
 
 run_tests "$@"

@@ -465,6 +465,15 @@ const struct map *machine__find_map(struct machine *machine, struct thread *thre
 	return map;
 }
 
+const struct map *machine__find_map_below(struct machine *machine, struct thread *thread,
+					  u64 address, bool kernel)
+{
+	const struct map *map = maps__find_below(kernel ? machine->kernel : thread->process->maps,
+						 address);
+
+	return map ? machine__find_map(machine, thread, map->start, kernel) : NULL;
+}
+
 void machine__reach(const struct machine *machine, const struct thread *thread, u64 ip, bool kernel,
 		    struct reach *reach)
 {

@@ -45,6 +45,10 @@ bool machine__has_siblings(const struct machine *machine, const struct thread *t
 const struct map *machine__find_map(struct machine *machine, struct thread *thread, u64 ip,
 				    bool kernel);
 
+/* The same for the last map that starts at or below @address. */
+const struct map *machine__find_map_below(struct machine *machine, struct thread *thread,
+					  u64 address, bool kernel);
+
 /* Narrows @reach to the addresses for which machine__find_map() finds the same. */
 void machine__reach(const struct machine *machine, const struct thread *thread, u64 ip, bool kernel,
 		    struct reach *reach);

@@ -206,6 +206,17 @@ struct map *maps__find(struct maps *maps, u64 ip)
 	return NULL;
 }
 
+const struct map *maps__find_below(const struct maps *maps, u64 address)
+{
+	const struct map *found = NULL;
+
+	for (const struct map_node *node = maps ? maps->root : NULL; node;) {
+		found = node->map.start <= address ? &node->map : found;
+		node = node->map.start <= address ? node->above : node->below;
+	}
+	return found;
+}
+
 /* The maps on both sides of a gap lie on the way to it. */
 void maps__reach(const struct maps *maps, u64 ip, struct reach *reach)
 {

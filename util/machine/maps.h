@@ -42,6 +42,9 @@ int maps__replace(struct maps **owner, const struct map *map, u64 generation);
 
 struct map *maps__find(struct maps *maps, u64 ip);
 
+/* The last map that starts at or below @address, or NULL. */
+const struct map *maps__find_below(const struct maps *maps, u64 address);
+
 /* Narrows @reach to the map, or the gap, that @ip lies in. */
 void maps__reach(const struct maps *maps, u64 ip, struct reach *reach);
 

@@ -40,3 +40,19 @@ u64 latency__octave(const struct latency *latency, unsigned int power)
 		count += latency->buckets[i];
 	return count;
 }
+
+void sched_delays__add(struct sched_delays *delays, const struct sched_delay *delay)
+{
+	struct sched_delay *worst = delays->worst;
+	u32 at = 0;
+
+	/* It takes the place of its thread's own, or else a free one, or else the last. */
+	while (at < delays->nr && at < SCHED_DELAYS_MAX - 1 && worst[at].key != delay->key)
+		at++;
+	if (delay->ns <= worst[at].ns)
+		return;
+	delays->nr += at == delays->nr;
+	for (; at && worst[at - 1].ns < delay->ns; at--)
+		worst[at] = worst[at - 1];
+	worst[at] = *delay;
+}

@@ -161,6 +161,9 @@ static int perf_feed__tracepoint(struct perf_feed *feed, const struct sched_form
 	} else if (format->kind == SCHED_TP_SYSCALL_ENTER) {
 		stack = perf_feed__syscall_stack(feed, sample);
 	} else if (format->kind == SCHED_TP_WAKEUP) {
+		/* Another source tells of them all, and this event is there for its stacks. */
+		if (perf_feed__coverage(feed)->all_wakeups)
+			return 0;
 		clue = perf_feed__clue(feed, sample, true);
 		waker = machine__find_thread(feed->machine, sample->tid);
 		if (waker)

@@ -81,13 +81,30 @@ static void write_row(struct json *json, const struct thread_row *row, bool in_t
 	json__end_object(json);
 }
 
-static void write_latency(struct json *json, const struct latency *latency)
+static void write_delays(struct json *json, const struct sched_delays *delays)
+{
+	json__begin_array(json, "worst");
+	for (const struct sched_delay *delay = delays->worst; delay < delays->worst + delays->nr;
+	     delay++) {
+		json__begin_object(json, NULL);
+		write_id(json, &delay->thread);
+		json__u64(json, "start_ns", delay->end - delay->ns);
+		json__u64(json, "end_ns", delay->end);
+		json__u64(json, "ns", delay->ns);
+		json__end_object(json);
+	}
+	json__end_array(json);
+}
+
+static void write_latency(struct json *json, const struct latency *latency,
+			  const struct sched_delays *delays)
 {
 	json__begin_object(json, "sched_latency");
 	json__u64(json, "count", latency->count);
 	json__u64(json, "p50_ns", latency__percentile(latency, 50));
 	json__u64(json, "p99_ns", latency__percentile(latency, 99));
 	json__u64(json, "max_ns", latency->max);
+	write_delays(json, delays);
 	json__begin_array(json, "histogram");
 	for (unsigned int power = 0; power < 64; power++) {
 		u64 count = latency__octave(latency, power);
@@ -112,7 +129,7 @@ void thread_summary__write_json(const struct thread_summary *summary, FILE *out)
 	array__for_each(row, &summary->rows)
 		write_row(&json, *row, summary->is_tree);
 	json__end_array(&json);
-	write_latency(&json, &summary->latency);
+	write_latency(&json, &summary->latency, &summary->delays);
 	json__extent(&json, &summary->extent);
 	json__u64(&json, "duration_ns", summary->duration_ns);
 	json__health(&json, &summary->health);

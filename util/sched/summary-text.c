@@ -327,6 +327,21 @@ static void write_latency(const struct latency *latency, FILE *out)
 	}
 }
 
+static void write_delays(const struct sched_delays *delays, FILE *out)
+{
+	if (delays->nr)
+		fprintf(out,
+			"\nThe longest waits for a CPU, one for each thread\n\n%7s %-*s %9s  %s\n",
+			"tid", NAME_COLUMNS, "thread", "delay", "from");
+	for (const struct sched_delay *delay = delays->worst; delay < delays->worst + delays->nr;
+	     delay++) {
+		write_id(delay->thread.tid, out);
+		write_name(&delay->thread, out);
+		fprintf(out, " %9s  %s\n", text__duration(delay->ns).text,
+			text__seconds(delay->end - delay->ns).text);
+	}
+}
+
 int thread_summary__write_text(const struct thread_summary *summary, bool all, FILE *out)
 {
 	struct table table = { .summary = summary, .out = out };
@@ -340,5 +355,6 @@ int thread_summary__write_text(const struct thread_summary *summary, bool all, F
 	if (table__write_wakeups(&table))
 		return -ENOMEM;
 	write_latency(&summary->latency, out);
+	write_delays(&summary->delays, out);
 	return 0;
 }

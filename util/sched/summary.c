@@ -93,6 +93,7 @@ struct thread_summary *thread_summary__new_like(const struct thread_summary *sum
 	if (!empty)
 		return NULL;
 	empty->latency = summary->latency;
+	empty->delays = summary->delays;
 	empty->extent = summary->extent;
 	empty->duration_ns = summary->duration_ns;
 	empty->health = summary->health;

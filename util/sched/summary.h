@@ -66,7 +66,8 @@ int thread_row__add_waker(struct thread_row *row, const struct thread_waker *wak
  */
 struct thread_summary {
 	ARRAY(struct thread_row *) rows;
-	struct latency latency; /* of the waits for a CPU that began and ended in sight */
+	struct latency latency;	    /* of the waits for a CPU that began and ended in sight */
+	struct sched_delays delays; /* the worst of those */
 	struct extent extent;
 	u64 duration_ns; /* less than the extent where several ranges were picked */
 	struct health health;

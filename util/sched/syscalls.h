@@ -2,6 +2,7 @@
 #ifndef XTOP_SCHED_SYSCALLS_H
 #define XTOP_SCHED_SYSCALLS_H
 
+#include "util/base/syscall-names.h"
 #include "util/sched/reasons.h"
 
 /* What a syscall and its arguments say about a wait inside it. Any thread may call. */
@@ -20,7 +21,6 @@ enum syscall_abi syscall_abi__of(const char *arch);
 /* That of a 32-bit program on such a kernel. */
 enum syscall_abi syscall_abi__of_narrow(const char *arch);
 
-#define SYSCALL_NUMBERS 512
 /* An x32 program adds this to the numbers of x86-64. */
 #define SYSCALL_X32_BIT 0x40000000ULL
 /* No later argument says anything. */
@@ -59,9 +59,6 @@ static inline u16 syscall_id__of(enum syscall_abi abi, u64 number)
 
 /* Its name, which may be made in @buf. */
 const char *syscall_id__name(u16 id, char buf[SYSCALL_NAME_SIZE]);
-
-/* Of the ABI that this program is built for. The build generates it. */
-extern const char *const own_syscall_names[SYSCALL_NUMBERS];
 
 struct syscall_clue syscall_clue__of_name(const char *name);
 

@@ -406,6 +406,12 @@ int thread_times__event(struct thread_times *times, const struct sched_event *ev
 	return life ? times__apply(times, life, event) : 0;
 }
 
+int thread_times__tick(struct thread_times *times, u64 time)
+{
+	thread_times__begin(times, time);
+	return times__pass(times, time);
+}
+
 bool thread_times__still_runs(struct thread_times *times, s32 tid, s32 cpu_nr, u64 time)
 {
 	struct thread_life *life = times__find(times, tid);

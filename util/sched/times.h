@@ -87,6 +87,9 @@ u64 thread_times__key(struct thread_times *times, s32 tid);
 
 int thread_times__event(struct thread_times *times, const struct sched_event *event);
 
+/* Only moves the clock on to @time. */
+int thread_times__tick(struct thread_times *times, u64 time);
+
 /* A short cut for SCHED_RAN of a thread that is known to run there. If it fails, send the event. */
 bool thread_times__still_runs(struct thread_times *times, s32 tid, s32 cpu, u64 time);
 

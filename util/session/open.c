@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a recording of any kind into a session. */
 #include "util/chrome/timeline.h"
+#include "util/session/contention.h"
 #include "util/session/internal.h"
 #include "util/session/replay.h"
 #include "util/session/sample-filter.h"
@@ -25,6 +26,8 @@ static int session__check_waits(struct session *session, const char *name, const
 	bool switches = coverage->switch_records ||
 			sched_decoder__has(&feed->decoder, SCHED_TP_SWITCH);
 
+	if (!switches && contention__sees_kernel(session->scribe.contention))
+		return 0;
 	if (only_syscalls ? !coverage->syscall_exits : !switches) {
 		error__set(err, -ENODATA, "%s has no %s events", name,
 			   only_syscalls ? "syscall entry and exit" : "scheduler");
@@ -35,6 +38,11 @@ static int session__check_waits(struct session *session, const char *name, const
 			   "%s has no wake-ups, so it does not tell who waited for whom", name);
 		return error__fix(err, "Record them with: %s", line);
 	}
+	if (options->locks && !sched_decoder__has(&feed->decoder, SCHED_TP_SYSCALL_ENTER))
+		notes__add(
+			session->options.notes,
+			"%s has no syscalls, so the locks of a process are not told apart; record with: %s",
+			name, line);
 	if (session->scribe.facts.open_ended)
 		notes__add(
 			session->options.notes,

@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <string.h>
 
+#include "util/session/contention.h"
 #include "util/session/lineage.h"
 #include "util/session/namer.h"
 #include "util/session/sample-filter.h"
@@ -122,6 +123,8 @@ static int scribe__take_exit(void *context, const struct thread_facts *thread)
 {
 	struct scribe *scribe = context;
 
+	if (scribe->contention && contention__exit_thread(scribe->contention, thread->id.tid))
+		return -ENOMEM;
 	if (scribe->filter && !sample_filter__has_exit(scribe->filter, thread))
 		return 0;
 	return journal__add_exit(scribe->journal, thread);
@@ -186,7 +189,11 @@ int scribe__add_waits(struct scribe *scribe, const struct wait_options *options,
 	};
 	perf_feed__init(&scribe->feed);
 	pipeline__add(pipeline, &scribe->feed.analysis);
-	return 0;
+	if (!options->locks)
+		return 0;
+	scribe->waits.on_span = contention__span;
+	scribe->waits.on_span_context = scribe->contention = contention__new(scribe);
+	return scribe->contention ? 0 : -ENOMEM;
 }
 
 struct health scribe__health(const struct scribe *scribe)
@@ -238,7 +245,9 @@ int scribe__end_spans(struct scribe *scribe, u64 time)
 	if (thread_times__advance(scribe->times, time) || scribe__settle(scribe, time))
 		return -ENOMEM;
 	scribe__learn_of_waits(scribe);
-	return 0;
+	return scribe->contention ?
+		       contention__finish(scribe->contention, scribe->facts.waits.end_ns) :
+		       0;
 }
 
 void scribe__remove_waits(struct scribe *scribe)
@@ -248,6 +257,8 @@ void scribe__remove_waits(struct scribe *scribe)
 	scribe->of_waits.dropped += scribe->feed.decoder.malformed;
 	scribe->of_waits.late += thread_times__late(scribe->times);
 	pipeline__remove(scribe->pipeline, &scribe->feed.analysis);
+	contention__delete(scribe->contention);
+	scribe->contention = NULL;
 	perf_feed__exit(&scribe->feed);
 	thread_times__delete(scribe->times);
 	scribe->times = NULL;
@@ -264,6 +275,13 @@ static s64 move_stack(void *context, u64 id)
 	const struct move *move = context;
 
 	return journal__copy_stack(move->to, move->from, id);
+}
+
+static int scribe__move_stacks(struct scribe *scribe, struct move *move)
+{
+	if (scribe->contention && contention__move_stacks(scribe->contention, move_stack, move))
+		return -ENOMEM;
+	return scribe->times ? thread_times__move_stacks(scribe->times, move_stack, move) : 0;
 }
 
 static void extent__include(struct extent *extent, struct extent part)
@@ -325,8 +343,7 @@ int scribe__cut(struct scribe *scribe, u64 time, struct history *history, u64 *m
 	if (scribe->finished)
 		return 0;
 	fresh = journal__new(full->end, scribe->keeps_moments);
-	if (!fresh || (scribe->times && thread_times__move_stacks(scribe->times, move_stack,
-								  &(struct move){ full, fresh }))) {
+	if (!fresh || scribe__move_stacks(scribe, &(struct move){ full, fresh })) {
 		journal__delete(fresh);
 		return error__nomem(err);
 	}

@@ -36,6 +36,7 @@ struct scribe {
 	struct thread_times *times; /* NULL unless waits are watched */
 	struct wait_options waits;
 	struct perf_feed feed;
+	struct contention *contention;	  /* or NULL */
 	const struct thread_probe *probe; /* stands in for wake-ups; or NULL */
 	u64 next_settling;
 	u64 nr_watches;

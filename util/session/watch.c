@@ -19,7 +19,8 @@ static void session__set_tick(struct session *session)
 {
 	const struct scribe *scribe = &session->scribe;
 
-	live__set_tick(session->live, scribe->probe			     ? SCRIBE_SETTLE_NS :
+	/* The path of a locked file can be read only while its waiter is there. */
+	live__set_tick(session->live, scribe->probe || scribe->contention    ? SCRIBE_SETTLE_NS :
 				      scribe->keeps_moments || scribe->times ? HISTORY_TICK_NS :
 									       0);
 }
@@ -109,14 +110,15 @@ static int session__refuse_blind_profile(const struct session *session, struct e
 	const struct perf_feed *feed = &session->scribe.feed;
 
 	if (waits->optional || !waits->stacks || (waits->stacks & 1U << THREAD_RUNNABLE) ||
-	    (waits->stacks == 1U << THREAD_SYSCALL ?
+	    (waits->stacks == 1U << THREAD_SYSCALL || waits->locks ?
 		     sched_decoder__has(&feed->decoder, SCHED_TP_SYSCALL_ENTER) :
 		     feed->has_switch_stacks))
 		return 0;
-	error__set(err, -EPERM, "this profile needs the kernel's tracepoints, which cannot be had");
-	return error__fix(err,
-			  "%s, or leave --profile out for each thread's running and waiting time.",
-			  geteuid() ? "Run as root" : "Mount tracefs");
+	error__set(err, -EPERM, "%s needs the kernel's tracepoints, which cannot be had",
+		   waits->locks ? "--locks" : "this profile");
+	return error__fix(err, "%s, or leave %s out for each thread's running and waiting time.",
+			  geteuid() ? "Run as root" : "Mount tracefs",
+			  waits->locks ? "--locks" : "--profile");
 }
 
 static int session__attach(struct session *session, struct error *err)

@@ -76,6 +76,9 @@ static inline bool dso__symbol(struct dso *dso, u64 addr, struct symbol *symbol)
 	return dso__symbol_around(dso, addr, symbol, &(struct reach){});
 }
 
+/* The variable that is loaded @distance after the code at @addr, and the @offset in it; or NULL. */
+const char *dso__variable(struct dso *dso, u64 addr, u64 distance, u64 *offset);
+
 struct source_line {
 	const char *function; /* NULL where it is not known, as is the file */
 	const char *file;

@@ -207,6 +207,27 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 	return found;
 }
 
+const char *dso__variable(struct dso *dso, u64 addr, u64 distance, u64 *offset)
+{
+	struct dso_names *names = &dso->names;
+	struct symbol symbol = {};
+	u64 vaddr = 0;
+
+	if ((dso->key.kind != DSO_FILE && dso->key.kind != DSO_KERNEL) || !dso__lock_symbols(dso))
+		return NULL;
+	if (layout__vaddr(&names->layout, addr, &vaddr)) {
+		vaddr += distance;
+		/* kallsyms tells no sizes, and may have nothing but code. */
+		if (!names->borrowed)
+			symtab__find_sized(&names->symtab, vaddr, &symbol);
+		else if (!symtab__find(names->borrowed, vaddr, &symbol) || symbol.start != vaddr)
+			symbol.name = NULL;
+	}
+	pthread_mutex_unlock(&dso->lock);
+	*offset = vaddr - symbol.start;
+	return symbol.name;
+}
+
 static void poll_jit_map(struct dso *dso, void *changed)
 {
 	pthread_mutex_lock(&dso->lock);

@@ -78,6 +78,7 @@ int symtab__sort(struct symtab *symtab, u32 size_max)
 		else
 			gap = (-entry->start & (LAST_SYMBOL_PAGE - 1)) + LAST_SYMBOL_PAGE;
 		entry->size = gap < size_max ? gap : size_max;
+		entry->sizeless = true;
 	}
 	return 0;
 }
@@ -177,6 +178,22 @@ bool symtab__find_around(struct symtab *symtab, u64 addr, struct symbol *symbol,
 	if (best)
 		*symbol = (struct symbol){ symtab__spell(symtab, best), best->start, best->size };
 	return best;
+}
+
+bool symtab__find_sized(struct symtab *symtab, u64 addr, struct symbol *symbol)
+{
+	size_t rank = symtab__rank(symtab, addr);
+
+	for (size_t i = rank; i-- > 0 && rank - i <= ENCLOSING_MAX;) {
+		struct symtab_entry *entry = &symtab->entries.items[i];
+
+		if (entry->sizeless || addr - entry->start >= entry->size)
+			continue;
+		*symbol = (struct symbol){ symtab__spell(symtab, entry), entry->start,
+					   entry->size };
+		return true;
+	}
+	return false;
 }
 
 int symtab__copy(struct symtab *symtab, const struct symtab *from)

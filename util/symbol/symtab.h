@@ -27,6 +27,7 @@ struct symtab_entry {
 	u8 binding;   /* STB_* */
 	bool plt : 1; /* a stub that calls @name */
 	bool spelled : 1;
+	bool sizeless : 1; /* sorting gave it its size */
 	u16 signature_len; /* at the end of the @name of an overloaded function */
 };
 
@@ -41,6 +42,9 @@ int symtab__sort(struct symtab *symtab, u32 size_max);
 /* Returns false if no symbol covers @addr. Either way it narrows @reach. */
 bool symtab__find_around(struct symtab *symtab, u64 addr, struct symbol *symbol,
 			 struct reach *reach);
+
+/* Only among the symbols that came with a size. A label tells nothing of the data after it. */
+bool symtab__find_sized(struct symtab *symtab, u64 addr, struct symbol *symbol);
 
 static inline bool symtab__find(struct symtab *symtab, u64 addr, struct symbol *symbol)
 {

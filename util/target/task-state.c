@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/target/task-state.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
 #include <stdio.h>
@@ -9,6 +10,8 @@
 
 #include "util/base/stat-line.h"
 #include "util/base/sysfile.h"
+
+#define DESCRIPTORS_MAX 4096
 
 static bool read_file(pid_t tid, const char *name, char *buf, size_t size)
 {
@@ -99,7 +102,7 @@ bool task_state__run_delay(pid_t tid, u64 *ns)
 	return true;
 }
 
-size_t task_state__read_stack(pid_t tid, u64 sp, void *buf, size_t size)
+size_t task_state__read_memory(pid_t tid, u64 address, void *buf, size_t size)
 {
 	char path[32];
 	ssize_t got;
@@ -109,7 +112,37 @@ size_t task_state__read_stack(pid_t tid, u64 sp, void *buf, size_t size)
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return 0;
-	got = pread(fd, buf, size, sp);
+	got = pread(fd, buf, size, address);
 	close(fd);
 	return max_t(ssize_t, got, 0);
+}
+
+/* Unlike stat(), this asks no file system, which might hang. */
+static bool has_inode(pid_t tid, const char *fd, u64 inode)
+{
+	char text[256];
+	const char *line;
+
+	if (sysfile__read(text, sizeof(text), "/proc/%d/fdinfo/%s", tid, fd) <= 0)
+		return false;
+	line = strstr(text, "\nino:");
+	return line && strtoull(line + strlen("\nino:"), NULL, 10) == inode;
+}
+
+char *task_state__path_of_inode(pid_t tid, u64 inode)
+{
+	char path[PATH_MAX];
+	struct dirent *entry;
+	ssize_t len = 0;
+	DIR *dir;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", tid);
+	dir = opendir(path);
+	if (!dir)
+		return NULL;
+	for (int i = 0; !len && i < DESCRIPTORS_MAX && (entry = readdir(dir)); i++)
+		if (has_inode(tid, entry->d_name, inode))
+			len = readlinkat(dirfd(dir), entry->d_name, path, sizeof(path));
+	closedir(dir);
+	return len > 0 ? strndup(path, len) : NULL;
 }

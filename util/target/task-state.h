@@ -28,7 +28,10 @@ bool task_state__sleeps(pid_t tid);
 /* How long it has waited for CPUs since its birth. Returns false if that cannot be told. */
 bool task_state__run_delay(pid_t tid, u64 *ns);
 
-/* Copies up to @size bytes of its stack from @sp on, and returns how many. */
-size_t task_state__read_stack(pid_t tid, u64 sp, void *buf, size_t size);
+/* Copies up to @size bytes of its memory from @address on, and returns how many. */
+size_t task_state__read_memory(pid_t tid, u64 address, void *buf, size_t size);
+
+/* The path of the file with @inode that it has open, for the caller to free; or NULL. */
+char *task_state__path_of_inode(pid_t tid, u64 inode);
 
 #endif /* XTOP_TARGET_TASK_STATE_H */

@@ -32,6 +32,13 @@ struct session_options summary_results__begin(struct summary_results *results)
 
 	results->waits.stacks = results->has_profile ? wait_kind__thread_states(results->profile) :
 						       0;
+	if (results->locks) {
+		results->waits.stacks = 1U << THREAD_LOCK;
+		results->waits.locks = true;
+		options.history.locks = results->locks;
+		options.hists.lines = results->format == FORMAT_TEXT;
+		return options;
+	}
 	if (!results->has_profile && results->format != FORMAT_CHROME)
 		options.processes = PROCESSES_ALL;
 	if (results->format == FORMAT_CHROME) {
@@ -121,10 +128,27 @@ static int summary_results__write_table(const struct summary_results *results,
 	return ret ? error__nomem(err) : 0;
 }
 
+static int summary_results__write_locks(const struct summary_results *results,
+					const struct excerpt *excerpt)
+{
+	struct locks *locks = results->locks;
+
+	locks->extent = excerpt__waits_extent(excerpt);
+	locks->health = excerpt->health;
+	locks__sort(locks);
+	if (results->format == FORMAT_JSON)
+		locks__write_json(locks, results->out);
+	else
+		locks__write_text(locks, results->out);
+	return 0;
+}
+
 static int summary_results__write_excerpt(struct summary_results *results, struct session *session,
 					  const struct excerpt *excerpt, struct error *err)
 {
 	health__add(&results->health, &excerpt->health);
+	if (results->locks)
+		return summary_results__write_locks(results, excerpt);
 	if (results->has_profile)
 		return summary_results__write_profile(results, excerpt, err);
 	if (results->format != FORMAT_CHROME)

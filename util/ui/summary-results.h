@@ -12,6 +12,7 @@ struct summary_results {
 	enum format format;
 	bool has_profile; /* it replaces the table */
 	enum wait_kind profile;
+	struct locks *locks; /* these replace it too; borrowed, or NULL */
 	enum thread_grouping grouping;
 	bool as_tree; /* in place of the grouping */
 	struct row_order order;

@@ -40,6 +40,7 @@ void why__delete(struct why *why)
 		return;
 	array__exit(&why->caveats);
 	array__exit(&why->subject.all);
+	array__exit(&why->deadlocks.threads);
 	causes__exit(&why->causes);
 	spine__exit(&why->spine);
 	stalls__exit(&why->stalls);

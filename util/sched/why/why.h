@@ -7,6 +7,7 @@
 #include "util/base/error.h"
 #include "util/base/extent.h"
 #include "util/base/health.h"
+#include "util/sched/why/deadlocks.h"
 #include "util/sched/why/spine.h"
 #include "util/sched/why/stalls.h"
 
@@ -39,6 +40,7 @@ struct why {
 	/* The source fills in these. */
 	struct extent extent;
 	struct health health;
+	struct deadlocks deadlocks;
 	bool of_goroutines;
 	ARRAY(const char *) caveats; /* untrusted sentences that qualify the answer; not owned */
 

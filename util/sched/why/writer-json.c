@@ -138,6 +138,7 @@ int why__write_json(const struct why *why, FILE *out)
 	int ret;
 
 	json__begin_object(&json, NULL);
+	deadlocks__write_json(&why->deadlocks, &why->lanes, &json);
 	json__u64(&json, "total_ns", why->subject.total_ns);
 	ret = write_causes(&json, why, &why->subject);
 	json__begin_array(&json, "stalls");

@@ -273,6 +273,7 @@ static int print_stalls(const struct why *why, FILE *out)
 int why__write_text(const struct why *why, FILE *out)
 {
 	extent__print(&why->extent, out);
+	deadlocks__write_text(&why->deadlocks, &why->lanes, out);
 	array__for_each(caveat, &why->caveats) {
 		text__print(out, *caveat, 0);
 		putc('\n', out);

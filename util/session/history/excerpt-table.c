@@ -10,6 +10,7 @@ struct tabulation {
 	struct extent extent;
 	ARRAY(struct thread_row) rows;
 	struct idmap by_key;
+	struct sched_delays delays;
 };
 
 static struct thread_row *tabulation__row(struct tabulation *table,
@@ -71,8 +72,12 @@ static int tabulation__add(struct tabulation *table, const struct thread_facts *
 		row->detail_ns[key->detail] += weight->value;
 	if (key->kind == THREAD_RUNNING)
 		row->switches += weight->count;
-	if (key->flags & SPAN_LATENCY)
+	if (key->flags & SPAN_LATENCY) {
 		row->max_latency_ns = max(row->max_latency_ns, weight->longest);
+		sched_delays__add(&table->delays,
+				  &(struct sched_delay){ row->key, row->id, weight->longest_end,
+							 weight->longest });
+	}
 	return key->waker ? tabulation__add_waker(table, row, weight) : 0;
 }
 
@@ -117,6 +122,7 @@ struct thread_summary *excerpt__table(const struct excerpt *excerpt,
 	summary->health = excerpt->health;
 	summary->exited_max = exited_max;
 	ret = tabulation__fill(&table, summary, choice);
+	summary->delays = table.delays;
 	array__for_each(row, &table.rows)
 		array__exit(&row->wakers);
 	array__exit(&table.rows);

@@ -392,6 +392,7 @@ int history__add(struct history *history, struct journal *journal)
 	    journal__name(journal, history->own.lexicon, &history->late,
 			  &history->options.naming) ||
 	    history__append_journal(history, journal) ||
+	    lock_waits__feed(&journal->lock_waits, history->own.lexicon, history->options.locks) ||
 	    (history->options.why && history__feed_why(history, journal->start)) ||
 	    history__coarsen_oldest(history) || history__merge_old(history, SLICES_PER_AGE))
 		return -ENOMEM;

@@ -28,6 +28,7 @@ struct history_options {
 	bool forgets;	      /* what is older than every mark goes */
 	bool steady;	      /* when full it frees little and often, and so keeps its size */
 	struct why *why; /* is given every moment, on that thread, and takes the spans; or NULL */
+	struct locks *locks; /* is given the waits for locks, on that thread; or NULL */
 	struct naming_options naming;
 };
 

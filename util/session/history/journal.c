@@ -37,6 +37,7 @@ struct journal *journal__new(u64 start, bool keeps_moments)
 		return NULL;
 	journal->start = journal->end = start;
 	journal->keeps_moments = keeps_moments;
+	journal->lock_waits = INTERN_INIT(struct lock_waits);
 	journal->tally = tally__new();
 	if (journal->tally && !array__push(&journal->stacks, 0) &&
 	    !intern__add(&journal->actors, &nobody, sizeof(nobody), NULL))
@@ -56,6 +57,7 @@ void journal__delete(struct journal *journal)
 	array__exit(&journal->moments);
 	array__exit(&journal->open);
 	weight_table__exit(&journal->sums);
+	lock_waits__exit(&journal->lock_waits);
 	free(journal->shortcuts);
 	free(journal);
 }
@@ -219,6 +221,12 @@ static int journal__lay_shortcut(struct journal *journal, const struct thread_fa
 	return 0;
 }
 
+/* The readers and the writers of an rwlock wait on the two halves of one long word. */
+static u32 futex__hash(s32 pid, u64 address)
+{
+	return hash__u64(hash__u64(address / sizeof(u64)) + pid) | 1;
+}
+
 static noinline int journal__add_span_slowly(struct journal *journal,
 					     const struct thread_facts *thread,
 					     const struct thread_span *span, bool open)
@@ -235,6 +243,7 @@ static noinline int journal__add_span_slowly(struct journal *journal,
 		.start = span->start,
 		.value = span->end - span->start,
 		.cpu = span->cpu,
+		.lock = span->futex ? futex__hash(thread->id.pid, span->futex) : 0,
 	};
 
 	if (unlikely(actor < 0 || waker < 0))
@@ -284,9 +293,9 @@ int journal__add_span(struct journal *journal, const struct thread_facts *thread
 
 		if (!known)
 			return journal__add_span_slowly(journal, thread, span, false);
-		weight__add(&sums[known - 1], 1, 0, ns);
+		weight__add(&sums[known - 1], 1, 0, ns, span->end);
 	}
-	weight__add(&sums[shortcut->index], !!(span->flags & SPAN_COUNTS), ns, ns);
+	weight__add(&sums[shortcut->index], !!(span->flags & SPAN_COUNTS), ns, ns, span->end);
 	journal->end = max(journal->end, span->end);
 	return 0;
 }
@@ -326,6 +335,7 @@ bool journal__is_full(const struct journal *journal)
 {
 	return tally__is_full(journal->tally) ||
 	       journal->moments.nr * sizeof(struct moment) + weight_table__memory(&journal->sums) +
-			       intern__memory(&journal->actors) >=
+			       intern__memory(&journal->actors) +
+			       intern__memory(&journal->lock_waits) >=
 		       JOURNAL_FULL_BYTES;
 }

@@ -6,6 +6,7 @@
 #include "util/base/time-ranges.h"
 #include "util/profile/tally.h"
 #include "util/session/history/lexicon.h"
+#include "util/session/history/lock-waits.h"
 #include "util/session/history/weights.h"
 
 /* What holds for a whole run, as of one time. A plain value. */
@@ -40,6 +41,7 @@ struct journal {
 	ARRAY(struct moment) moments; /* about in the order in which they ended */
 	ARRAY(struct moment) open;    /* the spans that had not ended by the cut */
 	struct weight_table sums;
+	struct intern lock_waits;
 
 	/* These spare the hashing of an actor. */
 	u32 recent_threads[JOURNAL_RECENT];

@@ -140,6 +140,22 @@ static int naming__name_key(struct naming *naming, struct weight_key *key)
 	return 0;
 }
 
+static int naming__name_lock_waits(struct naming *naming, u32 id)
+{
+	const struct lock_waits_key *key = intern__key(&naming->journal->lock_waits, id);
+	struct lock_waits *waits = intern__value(&naming->journal->lock_waits, id);
+	const struct named_stack *waiter = &naming->stacks[key->waiter];
+	const struct named_stack *releaser = &naming->stacks[key->releaser];
+
+	if ((key->waiter && !waiter->stack && naming__name_stack(naming, key->waiter)) ||
+	    (key->releaser && !releaser->stack && naming__name_stack(naming, key->releaser)))
+		return -ENOMEM;
+	waits->waiter = waiter->stack;
+	waits->releaser = releaser->stack;
+	waits->clue = waiter->clue;
+	return 0;
+}
+
 /* Only the first few objects that lack names get a note, and those should be where the time went. */
 static void naming__try_hot_code(const struct naming *naming)
 {
@@ -182,6 +198,8 @@ int journal__name(struct journal *journal, struct lexicon *lexicon, struct late_
 		ret = ret ?: naming__name_key(&naming, &moment->key);
 	array__for_each(weight, &journal->sums.all)
 		ret = ret ?: naming__name_key(&naming, &weight->key);
+	for (u32 i = 0; !ret && i < intern__nr(&journal->lock_waits); i++)
+		ret = naming__name_lock_waits(&naming, i);
 	resolver__exit(&naming.of_samples);
 	resolver__exit(&naming.of_waits);
 	idmap__exit(&naming.calls);

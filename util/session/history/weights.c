@@ -79,19 +79,20 @@ s64 weight_table__index(struct weight_table *table, struct weight_key key)
 }
 
 static __always_inline int weight_table__sum(struct weight_table *table, struct weight_key key,
-					     u64 count, u64 value, u64 longest)
+					     u64 count, u64 value, u64 longest, u64 end)
 {
 	s64 index = weight_table__find(table, key);
 
 	if (unlikely(index < 0))
 		return index;
-	weight__add(&table->all.items[index], count, value, longest);
+	weight__add(&table->all.items[index], count, value, longest, end);
 	return 0;
 }
 
 int weight_table__add(struct weight_table *table, const struct weight *weight)
 {
-	return weight_table__sum(table, weight->key, weight->count, weight->value, weight->longest);
+	return weight_table__sum(table, weight->key, weight->count, weight->value, weight->longest,
+				 weight->longest_end);
 }
 
 int weight_table__add_moment(struct weight_table *table, const struct moment *moment, u64 from,
@@ -104,7 +105,7 @@ int weight_table__add_moment(struct weight_table *table, const struct moment *mo
 	if (end <= from || moment->start > to)
 		return 0;
 	if (!weight_key__is_span(&key))
-		return weight_table__sum(table, key, 1, moment->value, 0);
+		return weight_table__sum(table, key, 1, moment->value, 0, 0);
 	key.flags &= WEIGHT_FLAGS;
 	if (key.kind == THREAD_RUNNABLE)
 		key.waker = 0;
@@ -120,10 +121,11 @@ int weight_table__add_moment(struct weight_table *table, const struct moment *mo
 		const struct weight_key bucket = { .kind = WEIGHT_LATENCY,
 						   .bucket = latency__bucket(moment->value) };
 
-		if (weight_table__sum(table, bucket, 1, 0, moment->value))
+		if (weight_table__sum(table, bucket, 1, 0, moment->value, end))
 			return -ENOMEM;
 	}
-	return weight_table__sum(table, key, counts, end - max(moment->start, from), moment->value);
+	return weight_table__sum(table, key, counts, end - max(moment->start, from), moment->value,
+				 end);
 }
 
 size_t weight_table__memory(const struct weight_table *table)

@@ -53,6 +53,7 @@ struct moment {
 	u64 start;
 	u64 value; /* for a span, its length */
 	s32 cpu;
+	u32 lock; /* of a span: a hash of the futex that it waited on, or 0 */
 };
 
 struct weight {
@@ -60,6 +61,7 @@ struct weight {
 	u64 count; /* samples, waits, or for running the times that it ended in a switch */
 	u64 value;
 	u64 longest; /* of its spans */
+	u64 longest_end;
 };
 
 static inline bool weight_key__is_span(const struct weight_key *key)
@@ -67,12 +69,14 @@ static inline bool weight_key__is_span(const struct weight_key *key)
 	return key->kind < NR_THREAD_TIMES;
 }
 
-static inline void weight__add(struct weight *weight, u64 count, u64 value, u64 longest)
+static inline void weight__add(struct weight *weight, u64 count, u64 value, u64 longest, u64 end)
 {
 	weight->count += count;
 	weight->value += value;
-	if (longest > weight->longest)
+	if (longest > weight->longest) {
 		weight->longest = longest;
+		weight->longest_end = end;
+	}
 }
 
 static inline u64 moment__end(const struct moment *moment)

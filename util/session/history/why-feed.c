@@ -59,6 +59,7 @@ static int why_feed__add_span(struct why_feed *feed, struct lane *lane, const st
 		.end = moment__end(moment),
 		.stack = stack,
 		.waker = waker,
+		.lock = wait_detail__is_contention(key->detail) ? moment->lock : 0,
 		.cpu = min(moment->cpu, INT16_MAX),
 		.state = span__sure_state(key->kind, key->flags),
 		.detail = key->detail,

@@ -89,8 +89,8 @@ static void census__read(struct census *census, pid_t tid)
 	if (census->feed->states && state.sp && SP_AND_PC != 0)
 		found->stack = malloc(STACK_COPY_SIZE);
 	if (found->stack)
-		found->stack_size = task_state__read_stack(tid, state.sp, found->stack,
-							   STACK_COPY_SIZE);
+		found->stack_size = task_state__read_memory(tid, state.sp, found->stack,
+							    STACK_COPY_SIZE);
 	census->nr++;
 }
 

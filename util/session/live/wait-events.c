@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/session/live/wait-events.h"
 
+#include <linux/kernel.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "util/perf/live/event-open.h"
 
 #define SWITCH_EVENT "sched:sched_switch"
 #define SYSCALL_EVENTS "raw_syscalls:sys_enter,raw_syscalls:sys_exit"
+#define LOCK_EVENTS SWITCH_EVENT "," SYSCALL_EVENTS ",sched:sched_waking"
+#define FILE_LOCK_EVENTS "filelock:flock_lock_inode,filelock:posix_lock_inode"
+#define KERNEL_LOCK_EVENTS "lock:contention_begin,lock:contention_end"
 /* The kernel sets the whole of it aside in the ring at each switch. */
 #define DEFAULT_STACK_SIZE 4096
 /* Under auto: room for a char[PATH_MAX] and the frames around it. */
@@ -31,6 +36,17 @@ static void drop_user_stack(struct perf_event_attr *attr)
 	attr->exclude_callchain_user = 1;
 }
 
+/* After those of switches and syscalls, with --locks. A spinlock is too frequent for a user stack. */
+static void configure_for_locks(struct evsel *evsel)
+{
+	evsel->attr.sample_type &= ~(PERF_SAMPLE_PERIOD);
+	if (strstr(evsel->name, "sched_waking"))
+		return;
+	drop_user_stack(&evsel->attr);
+	if (!strstr(evsel->name, "contention_begin"))
+		evsel->attr.sample_type &= ~STACK_FIELDS;
+}
+
 /* The first event is for switches, and the second for the entry to syscalls. */
 static void configure(struct evsel *evsel, void *context)
 {
@@ -42,6 +58,10 @@ static void configure(struct evsel *evsel, void *context)
 			     evsel->index == events->first + 1 ? 1U << THREAD_SYSCALL :
 								 0;
 
+	if (options->locks && evsel->index > events->first + 2) {
+		configure_for_locks(evsel);
+		return;
+	}
 	attr->context_switch = switches;
 	/* At the entry to a syscall, the kernel's frames are always the same. */
 	attr->exclude_callchain_kernel |= !switches;
@@ -80,6 +100,32 @@ static int wait_events__try(struct wait_events *events, const char *list, struct
 	return live__attach(events->live, RING_WAITS, events->target, &sampling, err);
 }
 
+/* Kernels differ in the tracepoints that they have for locks. */
+static int wait_events__try_locks(struct wait_events *events, struct notes *notes,
+				  struct error *err)
+{
+	static const struct {
+		const char *list, *lack;
+	} tries[] = {
+		{ LOCK_EVENTS "," FILE_LOCK_EVENTS "," KERNEL_LOCK_EVENTS, NULL },
+		{ LOCK_EVENTS "," FILE_LOCK_EVENTS, "its own locks" },
+		{ LOCK_EVENTS, "its own locks and file locks" },
+	};
+	int ret = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tries); i++) {
+		ret = wait_events__try(events, tries[i].list, err);
+		if (!ret && tries[i].lack)
+			notes__add(
+				notes,
+				"this kernel's tracepoints for %s cannot be had, so those are not told apart",
+				tries[i].lack);
+		if (!ret)
+			break;
+	}
+	return ret;
+}
+
 static bool may_sample_kernel(void)
 {
 	struct perf_event_attr attr = event__dummy();
@@ -102,10 +148,13 @@ int wait_events__attach(struct live *live, const struct target *target,
 	struct error refusal;
 	int ret;
 
-	ret = wait_events__try(&events,
-			       options->no_syscalls ? SWITCH_EVENT :
-						      SWITCH_EVENT "," SYSCALL_EVENTS,
-			       &refusal);
+	if (options->locks)
+		ret = wait_events__try_locks(&events, notes, &refusal);
+	else
+		ret = wait_events__try(&events,
+				       options->no_syscalls ? SWITCH_EVENT :
+							      SWITCH_EVENT "," SYSCALL_EVENTS,
+				       &refusal);
 	if (!ret)
 		return 1;
 	if (ret == -ENOMEM || ret == -EMFILE || ret == -ESRCH) {

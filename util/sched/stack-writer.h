@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef XTOP_SCHED_STACK_WRITER_H
+#define XTOP_SCHED_STACK_WRITER_H
+
+#include "util/output/json.h"
+#include "util/profile/frames.h"
+
+/* Stacks at locks: @depth ids of @frames, leaf first. Write errors stay in the file. */
+
+/* The member "stack". */
+void stack__write_json(const struct frames *frames, const u32 *stack, u32 depth, struct json *json);
+
+/* At most @most frames, from the call into the lock's code on, with @separator between them. */
+void stack__write_text(const struct frames *frames, const u32 *stack, u32 depth, u32 most,
+		       const char *separator, FILE *out);
+
+/* The members "address", which is null for 0, and @key, which is null without a @name. */
+void lock__write_identity(u64 address, const char *key, const char *name, struct json *json);
+
+#endif /* XTOP_SCHED_STACK_WRITER_H */
