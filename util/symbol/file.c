@@ -258,18 +258,20 @@ static bool is_blank(char ch)
 
 const char *file__hex_field(const char *pos, const char *end, u64 *value)
 {
+	/* Each value plus 1. Most of reading kallsyms is this loop. */
+	static const u8 digits[256] = {
+		['0'] = 1,  ['1'] = 2,	['2'] = 3,  ['3'] = 4,	['4'] = 5,  ['5'] = 6,
+		['6'] = 7,  ['7'] = 8,	['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
+		['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
+		['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+	};
 	const char *first;
 	u64 sum = 0;
 
 	if (end - pos > 2 && pos[0] == '0' && (pos[1] | 0x20) == 'x')
 		pos += 2;
-	for (first = pos; pos < end; pos++) {
-		u8 digit = *pos - '0', letter = (*pos | 0x20) - 'a';
-
-		if (digit > 9 && letter > 5)
-			break;
-		sum = sum << 4 | (digit <= 9 ? digit : letter + 10);
-	}
+	for (first = pos; pos < end && digits[(u8)*pos]; pos++)
+		sum = (sum << 4) + digits[(u8)*pos] - 1;
 	if (pos == first || pos - first > 16 || pos == end || !is_blank(*pos))
 		return NULL;
 	while (pos < end && is_blank(*pos))

@@ -8,8 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/base/hash.h"
+
 /* How many neighbours may be the same function again: aliases, clones, kinds of constructor. */
 #define VARIANTS_MAX 32
+#define SLOTS_PER_NAME 16
 
 int overloads__add(struct overloads *overloads, const char *mangled)
 {
@@ -37,6 +40,43 @@ static int compare_mangled(const void *a, const void *b)
 	return strcmp(unqualified(*(const char *const *)a), unqualified(*(const char *const *)b));
 }
 
+/* Of the identifiers that a name begins with, each after its length. Overloads have the same. */
+static u64 hash_stem(const char *mangled)
+{
+	const char *stem = unqualified(mangled), *at = stem;
+	size_t len;
+
+	/* Only a nested name has several. In any other the second is a parameter's type. */
+	do {
+		for (len = 0; *at >= '0' && *at <= '9'; at++)
+			len = len * 10 + *at - '0';
+		at += strnlen(at, len);
+	} while (len && mangled[2] == 'N');
+	return hash__bytes(stem, at - stem);
+}
+
+/* Most names have a stem of their own, and need not be sorted. Without memory all are kept. */
+static void overloads__drop_unique(struct overloads *overloads)
+{
+	size_t nr = overloads->names.nr, nr_slots = SLOTS_PER_NAME * nr, kept = 0;
+	const char **names = overloads->names.items;
+	size_t *slots = calloc(nr, sizeof(*slots));
+	u8 *users = calloc(nr_slots, sizeof(*users));
+
+	if (slots && users) {
+		for (size_t i = 0; i < nr; i++) {
+			slots[i] = hash_stem(names[i]) % nr_slots;
+			users[slots[i]] += users[slots[i]] < 2;
+		}
+		for (size_t i = 0; i < nr; i++)
+			if (users[slots[i]] > 1)
+				names[kept++] = names[i];
+		overloads->names.nr = kept;
+	}
+	free(users);
+	free(slots);
+}
+
 static bool overloads__differ(const struct overloads *overloads, size_t index, int step,
 			      const char *name, const char *signature)
 {
@@ -56,18 +96,24 @@ static bool overloads__differ(const struct overloads *overloads, size_t index, i
 const char *overloads__tell_apart(struct overloads *overloads, const char *mangled,
 				  const char *name, struct demangled *buf)
 {
-	const char *signature = demangle_signature(mangled, buf), **names = overloads->names.items;
-	size_t nr = overloads->names.nr, len = strlen(name);
-	const char **found;
+	const char **names = overloads->names.items, **found, *signature;
+	size_t len = strlen(name);
 
-	if (!nr || !signature || strncmp(signature, name, len) || signature[len] != '(')
+	if (!overloads->names.nr)
 		return name;
-	if (!overloads->sorted)
-		qsort(names, nr, sizeof(*names), compare_mangled);
-	overloads->sorted = true;
-	found = bsearch(&mangled, names, nr, sizeof(*names), compare_mangled);
-	if (found && (overloads__differ(overloads, found - names, 1, name, signature) ||
-		      overloads__differ(overloads, found - names - 1, -1, name, signature)))
+	if (!overloads->sorted) {
+		overloads__drop_unique(overloads);
+		qsort(names, overloads->names.nr, sizeof(*names), compare_mangled);
+		overloads->sorted = true;
+	}
+	found = strncmp(mangled, "_Z", 2) ? NULL :
+					    bsearch(&mangled, names, overloads->names.nr,
+						    sizeof(*names), compare_mangled);
+	signature = found ? demangle_signature(mangled, buf) : NULL;
+	if (!signature || strncmp(signature, name, len) || signature[len] != '(')
+		return name;
+	if (overloads__differ(overloads, found - names, 1, name, signature) ||
+	    overloads__differ(overloads, found - names - 1, -1, name, signature))
 		return signature;
 	return name;
 }

@@ -16,6 +16,11 @@ struct Box {
 	APART void get() const { sink = 2; }
 };
 
+struct Bag {};
+
+APART void fill(Box) { sink = 6; }
+APART void fill(Bag) { sink = 7; }
+
 namespace {
 struct Reader { INLINE void run() { sink = 3; } };
 struct Writer { INLINE void run() { sink = 4; } };
