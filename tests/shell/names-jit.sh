@@ -81,7 +81,7 @@ test_a_jitdump_gives_lines_unless_it_is_damaged_or_not_trusted() {
 
 	need_command node
 	printf '%s\n' 'function hot() {' 'let s = 0;' 'for (let i = 0; i < 1e5; i++) s += i % 7;' 'return s }' \
-		'for (let i = 0; i < 2000; i++) hot()' >lines.js
+		'for (let i = 0; i < 700; i++) hot()' >lines.js
 	perf record -q -N -k mono -e cpu-clock:u -- node --perf-prof lines.js
 	replay srcline
 	assert_json out '.events[0].rows[0].srcline == "lines.js:3"'
@@ -102,7 +102,7 @@ test_a_jitdump_gives_lines_unless_it_is_damaged_or_not_trusted() {
 
 build_java() {
 	need_command javac
-	javac -d . "$SOURCES/Phases.java"
+	javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -proc:none -d . "$SOURCES/Phases.java"
 }
 
 # start_java COMMAND...: one that ends in java and its options. Sets PID.
@@ -121,7 +121,7 @@ watch_java() {
 test_a_short_java_command_is_named() {
 	build_java
 	touch go
-	run 0 "${TOP[@]}" -- sh -c 'echo $$ >pid; exec java -cp . Phases 1000'
+	run 0 "${TOP[@]}" -- sh -c 'echo $$ >pid; exec java -cp . Phases 700'
 	rm "/tmp/perf-$(cat pid).map"
 	assert_share 'Phases.late' 50 100
 	assert_no_match err 'Full thread dump'
@@ -161,6 +161,18 @@ test_a_jvm_is_left_alone_unless_asking_is_allowed() {
 	assert_left_alone "no hsperfdata"
 	start_java java
 	assert_left_alone "no-jcmd forbids" --no-jcmd
+}
+
+test_a_program_that_embeds_a_jvm_is_not_signalled() {
+	local home
+
+	build_java
+	home=$(dirname "$(realpath "$(command -v javac)")")/..
+	g++ -o server -I"$home"/include{,/linux} "$SOURCES/embedded-jvm.cc" \
+		-L"$home/lib/server" -Wl,-rpath="$home/lib/server" -ljvm
+	start_java ./server
+	defer rm -f "/tmp/hsperfdata_$(id -un)/$PID"
+	assert_left_alone "part of another program"
 }
 
 test_a_process_that_only_looks_like_a_jvm_is_not_signalled() {

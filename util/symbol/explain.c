@@ -70,6 +70,8 @@ static void explain_jvm(const struct dso *dso)
 	static const char *const causes[] = {
 		[JVM_SILENT] = "the JVM did not answer",
 		[JVM_UNSURE] = "the JVM has no hsperfdata file to tell whether it allows attaching",
+		[JVM_EMBEDDED] =
+			"the JVM is part of another program, which the signal for attaching might stop",
 		[JVM_DISABLED] = "the JVM has disabled attaching",
 		[JVM_TOO_OLD] = "a JVM before 16 cannot write one",
 		[JVM_DENIED] = "only the JVM's user and root may ask for one",

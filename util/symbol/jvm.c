@@ -141,6 +141,16 @@ static int visit__open_perfdata(const struct visit *visit)
 	return fd;
 }
 
+/* A program that embeds a JVM, as a web server may, can take SIGQUIT back and end on it. */
+static bool jvm__has_launcher(const struct jvm *jvm)
+{
+	char *maps = sysfile__load("/proc/%d/maps", jvm->pid);
+	bool found = maps && strstr(maps, "/libjli.so");
+
+	free(maps);
+	return found;
+}
+
 /* A counter that is text has it right after its name. */
 static const char *perfdata__text(const char *data, ssize_t size, const char *name)
 {
@@ -160,6 +170,8 @@ static enum jvm_answer visit__may_signal(const struct visit *visit)
 
 	if (!visit->catches_quit || !jvm__has_started(visit->jvm))
 		return JVM_NOT_READY;
+	if (!jvm__has_launcher(visit->jvm))
+		return JVM_EMBEDDED;
 	fd = visit__open_perfdata(visit);
 	if (fd < 0)
 		return JVM_UNSURE;

@@ -10,7 +10,8 @@ enum jvm_answer {
 	JVM_WROTE_MAP,
 	JVM_NOT_READY, /* it is starting, is stopped or has gone */
 	JVM_SILENT,
-	JVM_UNSURE, /* it does not tell whether it may be signalled */
+	JVM_UNSURE,   /* it does not tell whether it may be signalled */
+	JVM_EMBEDDED, /* in a program that may have its own use for the signal */
 	/* These are final. */
 	JVM_DISABLED,
 	JVM_HAS_AGENT, /* which keeps the map up to date */

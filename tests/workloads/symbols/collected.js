@@ -7,7 +7,7 @@ function turn(name) {
 	const work = new Function(`return function ${name}() {\n${body}\n}`)();
 	const start = process.cpuUsage();
 
-	while (process.cpuUsage(start).user < 300000)
+	while (process.cpuUsage(start).user < 150000)
 		for (let i = 0; i < 10; i++)
 			work();
 }
