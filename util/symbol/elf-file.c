@@ -19,6 +19,8 @@
 #define MAPPED_SIZE_MAX ((off_t)64 << 30)
 /* The most that a section may unpack to. */
 #define SECTION_SIZE_MAX ((u64)4 << 30)
+/* At best, four bytes stand for a block of 128 KiB. */
+#define ZSTD_RATIO_MAX 32768
 
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2
@@ -167,10 +169,11 @@ static void elf_file__unpack_section(struct elf_file *file, Elf_Scn *scn, u64 si
 {
 	size_t header = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
 	Elf_Data *raw = elf_rawdata(scn, NULL), *data = elf_getdata(scn, NULL);
-	void *bytes = size <= SECTION_SIZE_MAX ? malloc(size) : NULL;
+	bool possible = raw && size <= SECTION_SIZE_MAX && size / ZSTD_RATIO_MAX < raw->d_size;
+	void *bytes = possible ? malloc(size) : NULL;
 	GElf_Shdr shdr;
 
-	if (!bytes || !raw || !data || !gelf_getshdr(scn, &shdr) ||
+	if (!bytes || !data || !gelf_getshdr(scn, &shdr) ||
 	    ZSTD_decompress(bytes, size, (u8 *)raw->d_buf + header, raw->d_size - header) != size ||
 	    array__push(&file->unpacked, bytes)) {
 		free(bytes);
