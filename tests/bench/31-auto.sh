@@ -46,6 +46,36 @@ func main() { m := map[int]string{}; for i := 0; i < 5000000; i++ { m[i%100000] 
 fi
 whole "stripped Go" ./format
 
+if command -v redis-server >/dev/null; then
+	cat >redis <<-'EOF'
+		#!/bin/sh
+		redis-server --port 0 --unixsocket redis.sock --save '' &
+		timeout 10 sh -c 'until redis-cli -s redis.sock ping 2>/dev/null; do sleep 0.1; done'
+		redis-benchmark -s redis.sock -q -n 300000 -P 32 -t set,get,lpush,zadd
+		kill $!
+		wait
+	EOF
+	chmod +x redis
+fi
+whole "redis and its load" ./redis
+
+# In single-user mode, which is a backend with no socket. It refuses to run as root.
+pg=$(find /usr/lib/postgresql -maxdepth 2 -name bin 2>/dev/null | tail -1) || true
+if [ -x "$pg/postgres" ]; then
+	as=()
+	((EUID)) || as=(setpriv --reuid nobody --regid nogroup --clear-groups)
+	chmod 755 .
+	mkdir -m 777 pg
+	"${as[@]}" "$pg/initdb" --no-sync -A trust pg/data >/dev/null
+	cat >postgres <<-EOF
+		#!/bin/sh
+		echo 'select count(distinct md5(a::text)) from generate_series(1, 500000) a join generate_series(1, 500000) b on a = b' |
+			${as[*]} $pg/postgres --single -F -c jit=off -D "$PWD/pg/data" postgres
+	EOF
+	chmod +x postgres
+fi
+whole PostgreSQL ./postgres
+
 # watch WORKLOAD OPTION...
 watch() {
 	spawn "$WORKLOADS/$1" 1 12
