@@ -59,9 +59,19 @@ test_stripped_go_has_the_names_lines_and_inlines_of_its_dwarf() {
 test_stripped_go_has_whole_stacks() {
 	need_root "to sample"
 	build_go -ldflags='-s -w'
-	run 0 "$XTOP" -F 2000 --call-graph dwarf --format folded -- ./app
+	run 0 "$XTOP" -F 2000 -g --format folded -- ./app
 	assert_match out '^runtime.goexit;runtime.main;main.main;main.middle;main.leaf '
 	assert_no_match out 'main.main;main.leaf'
+}
+
+test_go_on_its_system_stack_keeps_the_function_that_went_there() {
+	need_root "to sample"
+	build_go -ldflags='-s -w'
+	run 0 "$XTOP" -e cpu-clock:u -F 5000 -g --format folded -- ./app trace
+	assert_match out '^runtime.goexit;runtime.main;main.main;main.trace;runtime.Stack;runtime.systemstack;'
+	assert_no_match out 'main.trace;runtime.systemstack'
+	run 0 "$XTOP" -e cpu-clock:u -F 5000 --call-graph fp --format folded -- ./app trace
+	assert_no_match out '^runtime.*main.trace;runtime.systemstack'
 }
 
 test_a_damaged_go_table_costs_only_its_own_names() {
@@ -83,6 +93,8 @@ test_overloads_alone_get_their_signatures() {
 	generate_all app _Z5parsei _Z5parsed _Z6lonelyi _ZN3Box3getEv _ZNK3Box3getEv
 	assert_rows "app Box::get(); app Box::get() const; app lonely; app parse(double); app parse(int)"
 	assert_rows "app Box::get(); app Box::get() const; app parse(int)" -S 'Box::get,parse(int)'
+	generate_all app _Z4fill3Box _Z4fill3Bag
+	assert_rows "app fill(Bag); app fill(Box)"
 }
 
 test_inlined_cxx_has_its_scope_and_library_lines_have_the_users() {

@@ -66,10 +66,33 @@ test_fp_marks_the_stacks_that_lack_a_caller() {
 	build -fno-omit-frame-pointer
 	profile --call-graph fp -- ./whole middle 0.1
 	assert_share 100 'leaf$' '^\[truncated\];.*;main;run;leaf$'
-	grep -q 'some stacks lack callers' err
+	assert_match err "some stacks lack callers.*: $(weight '^\[truncated\]'), "
 	build -O0
 	profile --call-graph fp -- ./whole middle 0.1
 	(($(weight '^\[truncated\].*run;middle;leaf$') * 20 < $(weight 'run;middle;leaf$')))
+}
+
+test_fp_marks_a_chain_that_ends_inside_the_c_library() {
+	build -O0
+	profile --call-graph fp -- ./whole sorting 0.1
+	assert_share 100 'compare;roomy;middle;leaf$' '^\[truncated\];.*compare;roomy;middle;leaf$'
+}
+
+test_garbage_that_looks_like_a_marker_hides_no_gap() {
+	build -fomit-frame-pointer
+	generate 'event 1 0 cpu-clock' "$(map_line whole)" "chain 0 1 $(address_of whole leaf) ffffffffffffffff"
+	run 0 "$XTOP" report --format folded
+	assert_match out '^\[truncated\];leaf '
+}
+
+test_fp_marks_a_chain_from_a_plt_stub() {
+	local stub
+
+	build -O0
+	stub=$(objdump -d whole | awk '/<clock@plt>:/ { print $1 }')
+	generate 'event 1 0 cpu-clock' "$(map_line whole)" "chain 0 1 $(mapped_at whole "$stub") $(address_of whole main 40)"
+	run 0 "$XTOP" report --format folded
+	assert_match out '^\[truncated\];main;clock@plt '
 }
 
 test_assembly_without_tables_keeps_its_caller() {
@@ -91,6 +114,23 @@ test_a_wait_below_a_path_buffer_is_whole() {
 	build
 	run 0 "$XTOP" summary --profile wall --format folded -- ./whole path 0.2
 	assert_share 100 'with_path;usleep' "$ROOTS;with_path;usleep"
+}
+
+test_node_is_whole_while_it_waits_for_a_child() {
+	need_root "to follow the scheduler"
+	need_command node
+	run 0 "$XTOP" summary --profile wall --format folded -- node -e 'require("child_process").execSync("sleep 0.2")'
+	assert_share 100 'SyncProcessRunner.*epoll_p?wait' '^_start;.*node::Start;.*SyncProcessRunner.*epoll_p?wait'
+}
+
+test_many_events_do_not_run_out_of_descriptors() {
+	local events cpus
+
+	build
+	events=$(printf 'cpu-clock:u,%.0s' {1..15})task-clock:u cpus=$(getconf _NPROCESSORS_CONF)
+	spawn ./whole blocked 1
+	wait_until is_paused $!
+	run 0 prlimit --nofile=$((40 + 24 * cpus)) "$XTOP" -g -e "$events" -p $! --duration 0.1 --format json
 }
 
 is_paused() {

@@ -22,9 +22,10 @@ struct machine {
 	bool defer_pins;
 	bool has_jit;
 	struct threads threads;
-	struct maps *kernel;	 /* the image and the modules */
-	struct maps *ksymbols;	 /* apart, so that removing one uncovers what it lay in */
-	u64 generation;		 /* the latest given out */
+	struct maps *kernel;   /* the image and the modules */
+	struct maps *ksymbols; /* apart, so that removing one uncovers what it lay in */
+	u64 generation;	       /* the latest given out */
+	u64 broken_chains;
 	struct intern build_ids; /* path -> struct dso_build_id, of the recording's table */
 	size_t nr_build_ids;
 	struct intern cgroup_paths;
@@ -485,6 +486,16 @@ void machine__reach(const struct machine *machine, const struct thread *thread, 
 u64 machine__kernel_generation(const struct machine *machine)
 {
 	return max(maps__generation(machine->kernel), maps__generation(machine->ksymbols));
+}
+
+void machine__count_broken_chain(struct machine *machine)
+{
+	machine->broken_chains++;
+}
+
+u64 machine__broken_chains(const struct machine *machine)
+{
+	return machine->broken_chains;
 }
 
 bool machine__has_jit(const struct machine *machine)

@@ -56,6 +56,10 @@ void machine__reach(const struct machine *machine, const struct thread *thread, 
 /* Changes whenever a kernel address may have changed its meaning. */
 u64 machine__kernel_generation(const struct machine *machine);
 
+/* The count of stacks that are marked because frame pointers cannot have given all their callers. */
+void machine__count_broken_chain(struct machine *machine);
+u64 machine__broken_chains(const struct machine *machine);
+
 /* Whether any process has mapped JIT code. */
 bool machine__has_jit(const struct machine *machine);
 

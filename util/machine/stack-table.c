@@ -44,6 +44,7 @@ struct raw_chain {
 struct recent_chain {
 	u64 hash; /* of its struct raw_chain */
 	u32 id;
+	bool broken;
 };
 
 /*
@@ -57,6 +58,9 @@ struct stack_table {
 	ARRAY(u32) chains;	/* for each, its length and then its locations */
 	struct idmap page_ids;	/* hash -> an index in pages */
 	ARRAY(struct location) pages;
+	/* These are negative until they are needed. */
+	s64 truncated;	   /* the location of the mark */
+	s64 no_callers[2]; /* the empty chain, and that of the mark alone */
 	struct cached_range cache[1 << CACHE_BITS];
 	struct recent_chain recent[1 << RECENT_BITS];
 	/* Of unwind__breaks_chain(), at recent locations. */
@@ -74,7 +78,11 @@ static s64 stack_id(s64 chain, s64 leaf)
 
 struct stack_table *stack_table__new(void)
 {
-	return calloc(1, sizeof(struct stack_table));
+	struct stack_table *table = calloc(1, sizeof(*table));
+
+	if (table)
+		table->truncated = table->no_callers[0] = table->no_callers[1] = -1;
+	return table;
 }
 
 void stack_table__delete(struct stack_table *table)
@@ -116,6 +124,7 @@ struct space {
 	struct thread *thread;
 	bool kernel;
 	bool checks;	/* whether frame pointers can have given the right callers */
+	bool broken;	/* they have not */
 	u64 generation; /* 0 where nothing is mapped */
 	u64 moment;	/* of the process's JIT code, or 0 */
 };
@@ -213,72 +222,139 @@ static __always_inline bool stack_table__breaks_chain(struct stack_table *table,
 	return verdict->breaks;
 }
 
-/* Whether callers are missing among the user's @nr locations, the first of which is at @place. */
-static bool stack_table__has_gap(struct stack_table *table, const u32 *ids, u32 nr,
-				 enum chain_place place)
+/*
+ * Whether callers are missing among the user's @nr locations, the first of which is at @first.
+ * It begins at the root, where addresses are few, and their verdicts known.
+ */
+static __always_inline bool stack_table__has_gap(struct stack_table *table, const u32 *ids, u32 nr,
+						 enum chain_place first)
 {
-	while (nr && !table->pages.items[ids[nr - 1] / CODE_PAGE_SIZE].dso)
-		nr--;
-	for (u32 i = 0; i < nr; i++, place = CHAIN_CALLER) {
-		if (place == CHAIN_CALLER && i == nr - 1)
-			place = CHAIN_END;
-		if (stack_table__breaks_chain(table, ids[i], place))
+	const struct location *page;
+
+	do {
+		if (!nr)
+			return false;
+		page = &table->pages.items[ids[--nr] / CODE_PAGE_SIZE];
+	} while (!page->dso);
+	if (!nr && first == CHAIN_LEAF)
+		return unwind__breaks_chain(page->dso, page->addr + ids[0] % CODE_PAGE_SIZE,
+					    CHAIN_ALONE);
+	if (stack_table__breaks_chain(table, ids[nr], CHAIN_END))
+		return true;
+	while (nr--)
+		if (stack_table__breaks_chain(table, ids[nr], nr ? CHAIN_CALLER : first))
 			return true;
-	}
 	return false;
 }
 
-/* Looks up the callers in @words, and returns their chain. @space is the leaf's. */
-static s64 stack_table__resolve(struct stack_table *table, struct space *space, const u64 *words,
-				u32 nr)
+static s64 stack_table__truncated(struct stack_table *table)
 {
-	u32 ids[CALLCHAIN_MAX], depth = 0, user = 0;
-	enum chain_place first = CHAIN_CALLER;
-	bool exact = false;
+	if (unlikely(table->truncated < 0))
+		table->truncated =
+			stack_table__add_location(table,
+						  (struct location){ .flags = LOCATION_TRUNCATED });
+	return table->truncated;
+}
 
+/*
+ * Looks up the callers in @words, and returns their chain. @space is the leaf's, whose location
+ * is @leaf, or negative if that is not to be checked.
+ */
+static s64 stack_table__resolve(struct stack_table *table, struct space *space, const u64 *words,
+				u32 nr, s64 leaf)
+{
+	u32 ids[1 + CALLCHAIN_MAX], depth = 1, user = leaf < 0;
+	enum chain_place first = leaf < 0 ? CHAIN_CALLER : CHAIN_LEAF;
+	bool exact = false, in_user = words[0] == PERF_CONTEXT_USER;
+	s64 id;
+
+	ids[0] = leaf;
 	for (u32 i = 2; i < nr; i++) {
-		s64 id;
-
 		if (likely(!callchain__is_marker(words[i]))) {
 			/* After a call that never returns, the next function may begin. */
 			id = stack_table__locate(table, space, words[i] - !exact);
 			exact = false;
 		} else if (words[i] == CALLCHAIN_TRUNCATED) {
-			id = stack_table__add_location(table,
-						       (struct location){
-							       .flags = LOCATION_TRUNCATED });
+			id = stack_table__truncated(table);
 		} else {
 			space__enter(space, words[i]);
 			exact = true;
-			user = depth;
-			first = CHAIN_LEAF;
+			/* Garbage in the user's part may look like a marker. */
+			if (!in_user) {
+				in_user = words[i] == PERF_CONTEXT_USER;
+				user = depth;
+				first = CHAIN_LEAF;
+			}
 			continue;
 		}
 		if (id < 0)
 			return id;
 		ids[depth++] = id;
 	}
-	if (space->checks && !space->kernel && words[nr - 1] != CALLCHAIN_TRUNCATED &&
+	if (space->checks && in_user && words[nr - 1] != CALLCHAIN_TRUNCATED &&
 	    stack_table__has_gap(table, ids + user, depth - user, first)) {
-		s64 id = stack_table__add_location(table, (struct location){
-								  .flags = LOCATION_TRUNCATED });
-
+		id = stack_table__truncated(table);
 		if (id < 0)
 			return id;
 		ids[depth++] = id;
+		space->broken = true;
 	}
-	return stack_table__add_chain(table, ids, depth);
+	return stack_table__add_chain(table, ids + 1, depth - 1);
+}
+
+/* As stack_table__resolve(), for the commonest chain of all. */
+static s64 stack_table__no_callers(struct stack_table *table, struct space *space, u32 leaf)
+{
+	s64 *chain;
+
+	space->broken = space->checks && !space->kernel &&
+			stack_table__has_gap(table, &leaf, 1, CHAIN_LEAF);
+	chain = &table->no_callers[space->broken];
+	if (unlikely(*chain < 0)) {
+		s64 mark = space->broken ? stack_table__truncated(table) : 0;
+
+		*chain = mark < 0 ? mark :
+				    stack_table__add_chain(table, &(u32){ mark }, space->broken);
+	}
+	return *chain;
+}
+
+/* As stack_table__resolve(), for a long chain of @nr words, which it changes. */
+static s64 stack_table__recall(struct stack_table *table, struct space *space,
+			       struct raw_chain *raw, u32 nr, s64 leaf)
+{
+	struct recent_chain *recent;
+	u64 hash;
+	s64 id;
+
+	if (space->checks && leaf >= 0 && raw->words[0] == PERF_CONTEXT_USER &&
+	    raw->words[nr - 1] != CALLCHAIN_TRUNCATED &&
+	    stack_table__breaks_chain(table, leaf, CHAIN_LEAF)) {
+		raw->words[nr++] = CALLCHAIN_TRUNCATED;
+		space->broken = true;
+	}
+	raw->words[1] = 0;
+	raw->kernel_generation = machine__kernel_generation(space->machine);
+	raw->process_generation = space__user_generation(space);
+	hash = hash__bytes(raw, offsetof(struct raw_chain, words) + nr * sizeof(u64));
+	recent = &table->recent[hash >> (64 - RECENT_BITS)];
+	if (recent->hash == hash) {
+		space->broken = recent->broken;
+		return recent->id;
+	}
+	id = stack_table__resolve(table, space, raw->words, nr, -1);
+	if (id >= 0)
+		*recent = (struct recent_chain){ hash, id, space->broken };
+	return id;
 }
 
 s64 stack_table__intern(struct stack_table *table, struct machine *machine, struct thread *thread,
 			const struct perf_sample *sample, u32 max_stack)
 {
 	struct space space = { .machine = machine, .thread = thread };
-	struct recent_chain *recent;
 	struct raw_chain raw;
 	u32 nr = callchain__read(raw.words, machine, thread, sample, max_stack);
 	s64 id, leaf;
-	u64 hash;
 
 	if (unlikely(thread->process->jit))
 		space.moment = dso__jit_moment(thread->process->jit, sample->time);
@@ -286,23 +362,14 @@ s64 stack_table__intern(struct stack_table *table, struct machine *machine, stru
 	leaf = stack_table__locate(table, &space, raw.words[1]);
 	/* A stack that the user has had cut short is not marked. */
 	space.checks = callchain__is_unmended(sample) && (!max_stack || nr <= max_stack);
-	if (space.checks && leaf >= 0 && raw.words[0] == PERF_CONTEXT_USER &&
-	    raw.words[nr - 1] != CALLCHAIN_TRUNCATED &&
-	    stack_table__breaks_chain(table, leaf, CHAIN_LEAF))
-		raw.words[nr++] = CALLCHAIN_TRUNCATED;
-	if (nr <= SHORT_CHAIN_WORDS)
-		return stack_id(stack_table__resolve(table, &space, raw.words, nr), leaf);
-
-	raw.words[1] = 0;
-	raw.kernel_generation = machine__kernel_generation(machine);
-	raw.process_generation = space__user_generation(&space);
-	hash = hash__bytes(&raw, offsetof(struct raw_chain, words) + nr * sizeof(u64));
-	recent = &table->recent[hash >> (64 - RECENT_BITS)];
-	if (recent->hash == hash)
-		return stack_id(recent->id, leaf);
-	id = stack_table__resolve(table, &space, raw.words, nr);
-	if (id >= 0)
-		*recent = (struct recent_chain){ hash, id };
+	if (nr == 2 && leaf >= 0)
+		id = stack_table__no_callers(table, &space, leaf);
+	else if (nr <= SHORT_CHAIN_WORDS)
+		id = stack_table__resolve(table, &space, raw.words, nr, leaf);
+	else
+		id = stack_table__recall(table, &space, &raw, nr, leaf);
+	if (space.broken)
+		machine__count_broken_chain(machine);
 	return stack_id(id, leaf);
 }
 

@@ -359,10 +359,16 @@ int scribe__cut_if_full(struct scribe *scribe, struct error *err)
 
 int scribe__finish(struct scribe *scribe, u64 time, struct error *err)
 {
+	unsigned long long broken = machine__broken_chains(scribe->pipeline->machine);
 	int ret;
 
 	if (scribe->finished)
 		return 0;
+	if (broken)
+		notes__add(
+			scribe->pipeline->notes,
+			"some stacks lack callers, since their code keeps no frame pointer there: %llu, which count under [truncated]. For whole ones use perf xtop -g, or perf record --call-graph dwarf",
+			broken);
 	ret = scribe__end_spans(scribe, time) ? error__nomem(err) :
 						scribe__cut(scribe, time, NULL, NULL, err);
 	scribe->finished = true;

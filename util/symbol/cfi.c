@@ -20,6 +20,8 @@
 /* Rows of a table between an address and its function's prologue. */
 #define ROWS_MAX 256
 #define CODE_WINDOWS_MAX 16384
+/* A larger object that needs libraries leaves the signal trampoline to them, and is slow to search. */
+#define C_LIBRARY_TEXT_MAX (4 << 20)
 
 struct cfi_table {
 	struct elf_file *file;
@@ -40,6 +42,7 @@ struct cfi {
 	struct go_table *go;
 	struct idmap code_windows; /* by address */
 	struct segment plts[NR_PLT_SECTIONS];
+	u64 entry; /* the address of the entry point, or 0 */
 	bool searched_for_sigreturn;
 	u64 sigreturn; /* its address, or 0 */
 };
@@ -108,6 +111,13 @@ static struct cfi *cfi__new(struct dso *dso, const struct unwind_arch *arch)
 		if (elf_file__section(files.object, plt_sections[i], &shdr))
 			cfi->plts[i] = (struct segment){ shdr.sh_offset, shdr.sh_addr,
 							 shdr.sh_size };
+	for (u32 i = 0; files.object->ehdr.e_entry && i < files.layout.nr; i++) {
+		const struct segment *segment = &files.layout.segments[i];
+		u64 inside = files.object->ehdr.e_entry - segment->vaddr;
+
+		if (inside < segment->size)
+			cfi->entry = segment->addr + inside;
+	}
 	go_table__open(files.object, false, &cfi->go);
 	elf_file__detach(files.object);
 	return cfi;
@@ -293,6 +303,8 @@ static u64 find_sigreturn(const struct elf_file *file, const struct unwind_arch 
 
 	if (!file || !elf_file__section(file, ".text", &text))
 		return 0;
+	if (text.sh_size > C_LIBRARY_TEXT_MAX && elf_file__has(file, ".gnu.version_r"))
+		return 0;
 	for (u64 done = 0; done < text.sh_size; done += sizeof(chunk) - arch->sigreturn_size) {
 		ssize_t got = elf_file__read(file, text.sh_addr + done, chunk, sizeof(chunk));
 		const u8 *found;
@@ -341,15 +353,9 @@ static bool dso__guess_sigreturn(struct dso *dso, const struct unwind_arch *arch
 	return true;
 }
 
-/* The dynamic linker starts without CFI. */
-static bool cfi__guess_entry(const struct cfi *cfi, u64 addr, struct draft *draft)
+bool dso__is_entry_code(const struct dso *dso, u64 addr)
 {
-	const struct cfi_table *table = &cfi->eh_frame;
-	u64 vaddr;
-
-	draft->rule = (struct rule){ .kind = RULE_OUTERMOST };
-	return layout__vaddr(&table->layout, addr, &vaddr) && table->file->ehdr.e_entry &&
-	       vaddr - table->file->ehdr.e_entry < ENTRY_CODE_MAX;
+	return dso->cfi->entry && addr - dso->cfi->entry < ENTRY_CODE_MAX;
 }
 
 static bool dso__work_out(struct dso *dso, const struct unwind_arch *arch, u64 addr, bool caller,
@@ -374,8 +380,11 @@ static bool dso__work_out(struct dso *dso, const struct unwind_arch *arch, u64 a
 	}
 	if (cfi__look_up(cfi, &cfi->debug_frame, arch, addr, draft))
 		return true;
-	return dso__guess_sigreturn(dso, arch, addr + caller, draft) ||
-	       (caller && cfi__guess_entry(cfi, addr, draft));
+	if (dso__guess_sigreturn(dso, arch, addr + caller, draft))
+		return true;
+	/* The dynamic linker starts without CFI. */
+	draft->rule = (struct rule){ .kind = RULE_OUTERMOST };
+	return caller && dso__is_entry_code(dso, addr);
 }
 
 static const struct rule *dso__new_rule(struct dso *dso, const struct unwind_arch *arch, u64 addr,

@@ -30,6 +30,8 @@ struct rule {
 	u8 nr_saved;
 	u8 cfa_reg;  /* plus the offset, unless there is an expression */
 	bool framed; /* the frame pointer points to the caller's, and the return address follows */
+	/* It calls with no frame of its own, so the frame pointer leads past its caller. */
+	bool hides_caller;
 	s64 cfa_offset;
 	s64 record_offset; /* from the CFA to where the frame pointer points, if @framed */
 	struct expression cfa;
@@ -45,6 +47,9 @@ const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u6
 
 /* Where the function that keeps a frame pointer at @addr has just set it. False if it is not known. */
 bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr, u64 *setup);
+
+/* Whether @addr is in the code at the entry point. After dso__rule() has found a rule in @dso. */
+bool dso__is_entry_code(const struct dso *dso, u64 addr);
 
 #define CODE_WINDOW_SIZE 64
 

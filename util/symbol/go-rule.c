@@ -25,8 +25,11 @@ static bool x86_has_frame_pointer(const struct go_frame *frame, u64 vaddr, bool 
 	/* Whatever stack such code is on, it leaves the frame pointer on the one that it came from. */
 	if (frame->flags & GO_WRITES_SP)
 		return caller || (frame->size && !(frame->is_first && vaddr == frame->start));
-	if (!frame->size || frame->flags & GO_ASSEMBLY)
+	if (!frame->size)
 		return false;
+	/* Assembly may use the register for anything, but the runtime's has it right at a call. */
+	if (frame->flags & GO_ASSEMBLY)
+		return caller && !strncmp(frame->function, "runtime.", strlen("runtime."));
 	return caller ||
 	       (vaddr - frame->start >= X86_PROLOGUE_MAX && frame->end - vaddr > X86_EPILOGUE_MAX);
 }
@@ -36,6 +39,7 @@ static void x86_rule(const struct go_frame *frame, u64 vaddr, bool caller, struc
 {
 	bool by_pointer = x86_has_frame_pointer(frame, vaddr, caller);
 
+	rule->hides_caller = caller && !frame->size;
 	rule->cfa_reg = by_pointer ? X86_64_FP : X86_64_SP;
 	rule->cfa_offset = by_pointer ? 16 : frame->size + 8LL;
 	/* Before Go 1.21 the frame is made first, and the next instruction saves the pointer. */

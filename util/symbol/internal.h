@@ -180,8 +180,9 @@ struct dso {
 	int evicted_fds[2]; /* of its pin, between leaving the registry and being freed */
 	struct cfi *cfi;
 	bool cfi_tried;
-	bool has_cfi; /* the unwinding thread has seen the errand that made it end */
-	char path[];  /* and the name after it */
+	bool has_cfi;		   /* the unwinding thread has seen the errand that made it end */
+	bool omits_frame_pointers; /* somewhere, as that thread has seen */
+	char path[];		   /* and the name after it */
 };
 
 enum kallsyms_source {
@@ -215,7 +216,6 @@ struct dsos {
 	u64 written;	 /* when its file last was */
 	u64 local_until; /* when it ended, if it was made here since the boot */
 	atomic_uint nr_notes;
-	bool told_of_broken_chains; /* the unwinding thread's own */
 	atomic_uint nr_slow;
 	_Atomic u64 generation;
 

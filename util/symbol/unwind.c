@@ -12,6 +12,8 @@
 /* How much code without tables may have pushed, and how far into it the pc may be. */
 #define BARE_WORDS_MAX 16
 #define BARE_CODE_MAX 16384
+/* glibc calls main() and a thread's function from frames that hold a buffer for cancellation. */
+#define GLIBC_ROOT_FRAME_MIN 128
 
 enum step {
 	STEP_CALLER,
@@ -30,6 +32,7 @@ struct walk {
 	bool caller;	       /* the pc is a return address */
 	bool by_frame_pointer; /* how this frame was reached */
 	bool beyond;	       /* it has left the copy, and the frame pointer is that of @link */
+	bool skipped;	       /* the last step went past a frame */
 	u64 link;	       /* an index in the kernel's chain */
 	u64 link_fp;	       /* the record in which the kernel found that return address */
 	u64 need;
@@ -282,6 +285,9 @@ static enum step walk__step(struct walk *walk, const struct rule *rule)
 		return STEP_LOST;
 	if (rule->kind == RULE_OUTERMOST)
 		return STEP_END;
+	walk->skipped = rule->hides_caller && (rule->framed || walk->beyond);
+	if (walk->skipped && walk->beyond)
+		return walk__by_frame_pointer(walk);
 	if (rule->framed && x86 && !walk->beyond && !(walk->regs.known >> arch->fp & 1))
 		walk__recover_frame_pointer(walk, rule);
 
@@ -292,6 +298,16 @@ static enum step walk__step(struct walk *walk, const struct rule *rule)
 	if (!on_chain)
 		walk__use_copy(walk);
 	return step;
+}
+
+/* The function whose frame was skipped is the one that this frame calls. It is 0 unless directly. */
+static u64 walk__find_skipped(const struct walk *walk)
+{
+	u64 ip;
+
+	if (!walk__is_return_address(walk, walk->regs.values[walk->arch->pc], &ip))
+		return 0;
+	return ip - walk->map.start < walk->map.end - walk->map.start ? ip : 0;
 }
 
 static const struct unwind_root *unwind_roots__find(const struct unwind_roots *roots, u64 ip)
@@ -321,12 +337,47 @@ static void walk__remember_root(const struct walk *walk, const u64 *ips, u32 nr)
 	memcpy(root->ips, ips, nr * sizeof(*ips));
 }
 
+/*
+ * Where every caller up to the thread's root keeps a frame pointer, the kernel's chain is the rest
+ * of the stack, and no register need be restored. Returns how many @ips that fills, or else 0.
+ */
+static u32 walk__take_chain(const struct walk *walk, u64 *ips, u32 max)
+{
+	const struct unwind_sample *sample = walk->sample;
+	const u64 *chain = sample->chain + walk->link;
+	u64 left = min_t(u64, sample->nr_chain - walk->link, max);
+	struct unwind_map map = walk->map;
+
+	for (u32 nr = 0; nr < left; nr++) {
+		u64 ip = (chain[nr] & walk->arch->address_mask) - 1;
+		const struct unwind_root *root;
+		const struct rule *rule;
+
+		if (ip - map.start >= map.end - map.start &&
+		    !sample->find_map(sample->context, ip, &map))
+			break;
+		rule = dso__rule(map.dso, walk->arch, ip - map.bias, true);
+		ips[nr] = ip;
+		if (likely(rule->framed && !rule->hides_caller))
+			continue;
+		if (rule->kind == RULE_OUTERMOST)
+			return nr + 1;
+		root = sample->roots ? unwind_roots__find(sample->roots, ip) : NULL;
+		if (!root || nr + root->nr > max)
+			break;
+		memcpy(ips + nr, root->ips, root->nr * sizeof(*ips));
+		return nr + root->nr;
+	}
+	return 0;
+}
+
 u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 		  struct unwind_result *result)
 {
 	struct walk walk = { .sample = sample, .arch = unwind_arch__find(sample->machine) };
 	struct unwind_map *map = &walk.map;
 	enum step step = STEP_LOST;
+	bool tried_chain = false;
 	u32 nr = 0, unframed = 0; /* the last frame at which a run of frame pointers ended */
 
 	*result = (struct unwind_result){};
@@ -355,9 +406,23 @@ u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 		}
 		/* Nothing calls the signal trampoline: a handler returns to its first byte. */
 		ips[nr++] = rule && rule->kind == RULE_SIGNAL ? pc : ip;
+		if (!tried_chain && rule && !rule->hides_caller && walk__is_framed(&walk, rule) &&
+		    walk__is_on_chain(&walk)) {
+			u32 rest = walk__take_chain(&walk, ips + nr, max - nr);
+
+			if (rest) {
+				*result = (struct unwind_result){ .whole = true,
+								  .need = walk.need };
+				return nr + rest;
+			}
+			tried_chain = true;
+		}
 		step = walk__step(&walk, rule);
 		if (step >= STEP_END)
 			break;
+		if (unlikely(walk.skipped) && nr < max)
+			ips[nr++] = walk__find_skipped(&walk);
+		walk.skipped = false;
 		walk.caller = step == STEP_CALLER;
 	}
 	if (step == STEP_END && unframed)
@@ -375,31 +440,45 @@ bool unwind__first_ip(const struct unwind_sample *sample, u64 *ip)
 	       registers__get(&walk.regs, walk.arch->pc, ip);
 }
 
-/* Every thread begins in the C library, so a chain that gets there lacks nothing of the program's. */
-static bool is_c_library(const struct dso *dso)
+/* Whether a frame without a frame pointer can be the C library's, in which every thread begins. */
+static bool may_be_root(const struct dso *dso, const struct rule *rule)
 {
-	static const char *const names[] = { "libc.so", "libc-", "libpthread", "ld-musl" };
+	static const char *const glibc[] = { "libc.so.", "libc-", "libpthread" };
+	const char *name = dso__name(dso);
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strncmp(dso__name(dso), names[i], strlen(names[i])))
+	for (size_t i = 0; i < ARRAY_SIZE(glibc); i++)
+		if (!strncmp(name, glibc[i], strlen(glibc[i])))
+			return rule->cfa_offset >= GLIBC_ROOT_FRAME_MIN;
+	return !strcmp(name, "libc.so") || !strncmp(name, "ld-musl", strlen("ld-musl"));
+}
+
+/* Such a function keeps the chain. A PLT stub has an expression too, and no frame. */
+static bool realigns_stack(const struct rule *rule, const struct unwind_arch *arch)
+{
+	for (int i = 0; rule->cfa.nr && i < rule->nr_saved; i++)
+		if (rule->saved[i].reg == arch->fp)
 			return true;
 	return false;
 }
 
 bool unwind__breaks_chain(struct dso *dso, u64 addr, enum chain_place place)
 {
-	const struct unwind_arch *arch = unwind_arch__find(dsos__machine(dso->dsos));
-	const struct rule *rule = arch ? dso__rule(dso, arch, addr, place != CHAIN_LEAF) : NULL;
+	const struct unwind_arch *arch;
+	const struct rule *rule;
 
-	/* A function that realigns its stack has an expression, and keeps the chain. */
-	if (!rule || rule->kind != RULE_CALL || rule->framed || rule->cfa.nr ||
-	    (place == CHAIN_END && is_c_library(dso)))
+	/* It is the common case in such code, and looking up every address would double a replay. */
+	if (place == CHAIN_ALONE && dso->omits_frame_pointers)
+		return !dso__is_entry_code(dso, addr);
+	arch = unwind_arch__find(dsos__machine(dso->dsos));
+	rule = arch ? dso__rule(dso, arch, addr, place >= CHAIN_CALLER) : NULL;
+	if (!rule || rule->kind != RULE_CALL)
 		return false;
-	if (!dso->dsos->told_of_broken_chains)
-		notes__add(
-			dso->dsos->notes,
-			"some stacks lack callers, since their code keeps no frame pointer there; they count under [truncated]. For whole ones use perf xtop -g, or perf record --call-graph dwarf");
-	dso->dsos->told_of_broken_chains = true;
+	if (rule->hides_caller)
+		return true;
+	if (rule->framed || realigns_stack(rule, arch) ||
+	    (place == CHAIN_END && may_be_root(dso, rule)))
+		return false;
+	dso->omits_frame_pointers = true;
 	return true;
 }
 

@@ -69,6 +69,7 @@ u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 		  struct unwind_result *result);
 
 enum chain_place {
+	CHAIN_ALONE, /* a leaf with no caller in any code */
 	CHAIN_LEAF,
 	CHAIN_CALLER,
 	CHAIN_END, /* the last caller that lies in any code */
@@ -76,7 +77,7 @@ enum chain_place {
 
 /*
  * Whether the tables tell that the kernel's chain does not go on from @addr of @dso to its
- * caller. A caller's @addr lies inside its call. It adds a note, once for each registry.
+ * caller. A caller's @addr lies inside its call.
  */
 bool unwind__breaks_chain(struct dso *dso, u64 addr, enum chain_place place);
 
