@@ -57,16 +57,16 @@ test_wakeups_are_flows_that_timeline_reads_back() {
 }
 
 has_stall() {
-	get 200 '/why?format=json' && jq -e '.stalls | any(.name == "client" and
+	get 200 '/why?format=json' && jq -e '.stalls | any(.name == "frontend" and
 		(.causes | any(.stack | index("wait_for_replica"))))' out >/dev/null
 }
 
 test_a_live_server_explains_its_recent_past() {
 	local from to
 
-	serve_live -- "$WORKLOADS/chains" 120 truth
+	serve_live --waits wall -F 1000 -- "$WORKLOADS/chains" 120 truth
 	wait_until has_stall
-	read -r from to < <(jq -r '.stalls | map(select(.name == "client" and
+	read -r from to < <(jq -r '.stalls | map(select(.name == "frontend" and
 		(.causes | any(.stack | index("wait_for_replica")))))[0] | "\(.start_ns) \(.end_ns)"' out)
 	get 200 "/why?format=json&name=client&from=$from&to=$to"
 	assert_json out '.total_ns == .end_ns - .start_ns and .total_ns == (.causes | map(.ns) | add) and
