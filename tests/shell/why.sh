@@ -36,13 +36,15 @@ test_a_build_depends_on_its_long_pole() {
 		(.causes | any(.name == "beside") | not)'
 }
 
+# alone: it asserts sizes, and a fork waits in the kernel while another tracer starts or ends
 test_each_kind_of_wake_up_is_followed() {
 	local way
 
 	need_root "to trace wake-ups"
 	run 0 "$XTOP" why --thread handoffs --format json -- "$WORKLOADS/handoffs"
+	jq -c '{health, causes: .causes | map(select(.name == "culprit") | {name, state, via, ns, stack: .stack | map(select(test("^before_")))})}' out >culprits
 	for way in futex pipe unix tcp eventfd flock signal exit; do
-		assert_json out --arg planted before_$way "$IN"'.causes |
+		assert_json culprits --arg planted before_$way "$IN"'.causes |
 			map(select(.name == "culprit" and .via == ["handoffs"] and .state == "running")) |
 			in_function($planted) | . > 45e6 and . < 180e6'
 	done

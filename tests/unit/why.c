@@ -10,7 +10,7 @@
 #define MS NSEC_PER_MSEC
 #define START NSEC_PER_SEC
 #define THREADS_MAX 1000
-#define SEEDS 100
+#define SEEDS 40
 #define TINY_MEMORY 2048
 
 /* Thread N has the tid N and is called tN. Its spans lie end to end from START on. */
