@@ -125,7 +125,9 @@ static struct expected add_random_stack(FIXTURE_DATA(resolver) * self, bool line
 		stack.frames[i] = look_up(self, ip, lines);
 	}
 	sample.ip = chain[1];
-	stack.id = stack_table__intern(self->stacks, self->m.machine, self->thread, &sample, 0);
+	/* A stack at its limit is not checked for gaps, which random addresses are full of. */
+	stack.id = stack_table__intern(self->stacks, self->m.machine, self->thread, &sample,
+				       stack.depth);
 	return stack;
 }
 
