@@ -32,7 +32,7 @@ struct jitdump_line {
 
 static int jitdump__read_header(struct jitdump *dump, int fd)
 {
-	u8 bytes[HEADER_SIZE];
+	u8 bytes[HEADER_SIZE] = {};
 	struct cursor c = cursor__of(bytes, sizeof(bytes));
 	u32 magic, version, size;
 
@@ -202,7 +202,7 @@ static int jitdump__move(struct jitdump *dump, struct cursor *c, u64 stamp)
 /* Returns 1 after a record, 0 if the @left bytes of the file hold no whole one, or an error. */
 static int jitdump__read_record(struct jitdump *dump, int fd, u64 left)
 {
-	u8 prefix[PREFIX_SIZE];
+	u8 prefix[PREFIX_SIZE] = {};
 	struct cursor c = cursor__of(prefix, sizeof(prefix));
 	u32 type, size;
 	int ret = 0;
