@@ -6,6 +6,9 @@
 
 #include "util/base/percent.h"
 
+/* Samples of a clock stand for at most so many times their periods. The rest has no stack. */
+#define SAMPLE_REACH 8
+
 struct cause_sum {
 	u64 ns;
 	u64 period; /* of the samples with this stack; in the key without one, of them all */
@@ -103,6 +106,7 @@ int causes__add_span(struct causes *causes, struct lanes *lanes, const struct la
 				 .detail = span->detail };
 	s32 waker = span->waker ? lanes__waker_id(lanes, span->waker)->tid : WAKER_INTERRUPT;
 
+	causes->periods_are_ns |= lanes->periods_are_ns;
 	if (span->state == THREAD_RUNNING)
 		return causes__add_running(causes, lane, key, from, to);
 	key.stack = span->stack;
@@ -118,6 +122,7 @@ int causes__add_span(struct causes *causes, struct lanes *lanes, const struct la
 
 int causes__absorb(struct causes *causes, struct causes *from)
 {
+	causes->periods_are_ns = from->periods_are_ns |= causes->periods_are_ns;
 	if (intern__nr(&from->sums) > intern__nr(&causes->sums)) {
 		struct causes larger = *from;
 
@@ -156,6 +161,8 @@ static void causes__spread(const struct causes *causes, struct cause_sum *left)
 		key.stack = 0;
 		all = &left[intern__find(&causes->sums, &key, sizeof(key))];
 		left[i].ns = share__of(all->ns, left[i].period, all->period);
+		if (causes->periods_are_ns && left[i].ns / SAMPLE_REACH > left[i].period)
+			left[i].ns = SAMPLE_REACH * left[i].period;
 		all->ns -= left[i].ns;
 		all->period -= left[i].period;
 	}

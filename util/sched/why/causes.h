@@ -49,6 +49,7 @@ struct cause {
  */
 struct causes {
 	struct intern sums;
+	bool periods_are_ns;
 };
 
 struct cause_list {

@@ -70,6 +70,7 @@ struct lanes {
 	struct frames *frames;
 	struct intern stacks; /* ids of frames, leaf first -> the site */
 	struct intern wakers; /* struct thread_id */
+	bool periods_are_ns;  /* those of the samples; for the source to set */
 	size_t bytes;	      /* of spans, samples and tenures */
 	u64 first, last;      /* they are whole from the one time to the other */
 };

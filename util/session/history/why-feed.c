@@ -101,6 +101,7 @@ static int why_feed__take_sample(struct why_feed *feed, const struct moment *mom
 	feed->clock = feed->clock ?: event->is_cpu_time ? event : NULL;
 	if (!event->is_cpu_time || event->info.value_is_ns != feed->clock->info.value_is_ns)
 		return 0;
+	feed->lanes->periods_are_ns = event->info.value_is_ns;
 	lane = lanes__find(feed->lanes,
 			   lexicon__actor(feed->past->lexicon, moment->key.actor)->facts.id.tid,
 			   moment->start);
