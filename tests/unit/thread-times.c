@@ -267,6 +267,27 @@ TEST(wait_across_a_loss_has_the_reason_that_ends_it_or_none)
 	thread_times__delete(times);
 }
 
+TEST(a_thread_whose_birth_was_hearsay_has_no_time_before_it)
+{
+	const struct sched_event birth = { .kind = SCHED_FORK,
+					   .time = 500,
+					   .cpu = -1,
+					   .hearsay = true,
+					   .thread.tid = 2 };
+	struct thread_times *times = new_times();
+
+	*thread_times__coverage(times) = (struct sched_coverage){ .scope = SCHED_SCOPE_TASKS,
+								  .switch_records = true,
+								  .all_wakeups = true };
+	feed(times, SCHED_SWITCH_IN, 1, 0, 1);
+	ASSERT_EQ(0, thread_times__event(times, &birth));
+	feed(times, SCHED_SWITCH_IN, 510, 1, 2);
+	ASSERT_EQ(0, thread_times__advance(times, 600));
+	EXPECT_EQ(90, seen.ns[2][THREAD_RUNNING]);
+	EXPECT_EQ(0, seen.ns[2][THREAD_RUNNABLE] + seen.ns[2][THREAD_UNKNOWN]);
+	thread_times__delete(times);
+}
+
 TEST(stack_after_a_switch_gives_its_reason_and_any_other_is_ignored)
 {
 	struct sched_event stack = { .kind = SCHED_LEFT, .clue = DETAIL_DISK, .thread.tid = 1 };

@@ -281,8 +281,9 @@ static int perf_feed__task(struct perf_feed *feed, const struct perf_record_fork
 	    perf_feed__set_narrow(feed, record->pid,
 				  idmap__get(&feed->decoder.narrow, record->ppid)))
 		return -ENOMEM;
-	/* On CPUs, tasks are tracked for a while before the events are enabled. */
-	if (!perf_feed__is_of_tasks(feed) && !thread_times__has_begun(feed->times))
+	/* Live and on CPUs, tasks are tracked for a while before the events are enabled. */
+	if ((feed->tracks_early || !perf_feed__is_of_tasks(feed)) &&
+	    !thread_times__has_begun(feed->times))
 		return 0;
 	event.thread = (struct thread_id){ .pid = record->pid, .tid = record->tid };
 	event.waker.tid = record->ptid;

@@ -26,8 +26,9 @@ struct perf_feed {
 	struct sched_decoder decoder;
 	ARRAY(struct sched_format) formats; /* by evsel */
 	struct idmap clues;		    /* the hash of a kernel stack -> 1 + its clue */
-	bool tracks_others;		    /* FORK and COMM records also come for other threads */
-	bool preloads;			    /* load the kernel's symbols before the first sample */
+	bool tracks_early;  /* FORK and EXIT records come before any other is enabled */
+	bool tracks_others; /* FORK and COMM records also come for other threads */
+	bool preloads;	    /* load the kernel's symbols before the first sample */
 	bool found_threads; /* perf record attached to some that were there before */
 	bool has_switch_stacks;
 };

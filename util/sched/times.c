@@ -399,6 +399,10 @@ int thread_times__event(struct thread_times *times, const struct sched_event *ev
 		life = times__add_life(times, event);
 		if (!life || times__follow_exec(times, life, event))
 			return -ENOMEM;
+	} else if (!life && event->kind == SCHED_FORK) {
+		/* Should it prove to be watched, it has not been there since the start. */
+		*times__grave(times,
+			      event->thread.tid) = (struct grave){ .tid = event->thread.tid };
 	}
 	if ((event->kind == SCHED_SWITCH_OUT || event->kind == SCHED_SWITCH_IN) &&
 	    times__hand_over(times, life, event))

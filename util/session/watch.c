@@ -39,6 +39,7 @@ static int session__follow_threads(struct session *session, const struct target 
 									SCHED_SCOPE_TASKS;
 	coverage->some_cpus = some_cpus;
 	coverage->all_known = target->kind == TARGET_COMMAND || some_cpus;
+	feed->tracks_early = target->kind != TARGET_COMMAND;
 	feed->tracks_others = target->kind == TARGET_THREADS || target->kind == TARGET_CGROUP ||
 			      some_cpus || session->options.sampling.no_inherit;
 	if (perf_feed__update(feed))

@@ -143,7 +143,8 @@ static int census__tell(struct census *census)
 				sched_decoder__call(&feed->decoder,
 						    thread ? thread->process->pid : -1,
 						    found->syscall, found->args, event);
-		if (stack < 0 || thread_times__event(feed->times, event))
+		/* One that the machine does not know is younger than the run, and its birth is on the way. */
+		if (stack < 0 || (thread && thread_times__event(feed->times, event)))
 			ret = -ENOMEM;
 		free(found->stack);
 	}
