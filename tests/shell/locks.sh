@@ -110,6 +110,37 @@ test_a_file_lock_is_one_for_all_processes() {
 		(.name | endswith("/file")))'
 }
 
+test_a_convoy_is_followed_from_holder_to_holder() {
+	need_root "to trace wake-ups"
+	run 0 "$XTOP" why --thread last --format json -- "$WORKLOADS/convoy"
+	assert_json out '.causes | map(select(.name == "holder" and .state == "sleep")) |
+		(map(.tid) | unique | length > 1) and all(.via == ["last"])'
+}
+
+# Python's threads also wait for its own lock, on a condition variable, and for each other's end.
+test_the_threads_of_python_contend_for_one_sqlite_connection() {
+	need_root "to trace wake-ups"
+	cat >queries.py <<-'EOF'
+		import sqlite3, threading
+		db = sqlite3.connect(":memory:", check_same_thread=False)
+		query = "with recursive n(i) as (select 1 union all select i + 1 from n where i < %d) select sum(i) from n"
+		for i in range(3):
+		    threading.Thread(target=db.execute, args=(query % (400000 + i),)).start()
+	EOF
+	run 0 "$XTOP" summary --locks --format json -- /usr/bin/python3 queries.py
+	assert_json out '.locks | map(select(.kind == "futex"))[0] | .detail == "mutex" and .name == null and
+		any(.waiters[0].stack[]; test("sqlite3")) and any(.releasers[0].stack[]; test("sqlite3"))'
+}
+
+test_a_recording_gives_the_same_lock() {
+	need_root "to trace wake-ups"
+	need_command perf
+	perf record -q -N --call-graph dwarf,4096 --switch-events -o perf.data \
+		-e sched:sched_switch,sched:sched_waking,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- "$WORKLOADS/convoy"
+	run 0 "$XTOP" summary -i perf.data --locks --format json
+	assert_json out '.locks[0] | .name == "queue_lock" and .waits > 1 and (.releasers[0].stack | index("hold"))'
+}
+
 test_locks_replace_the_table_and_its_options() {
 	run 129 "$XTOP" summary --locks --profile block -- true
 	run 129 "$XTOP" summary --locks --format folded -- true

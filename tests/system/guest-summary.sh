@@ -44,9 +44,12 @@ test_whole_system_agrees_with_timehist_live_and_replayed() {
 	# "NAME:TID | ... | max: 1.234 ms | max start: 5.678901 s | ..."
 	perf sched latency -p -i perf.data 2>/dev/null |
 		sed -nE 's/^.*:([0-9]+) +\|.*max: *([0-9.]+) ms \| max start: *([0-9.]+) s.*/{"tid": \1, "ms": \2, "start": \3}/p' >latency.json
+	# perf 6.1 leaves some waits out, so its maximum is ours or a smaller one.
 	assert_json out --slurpfile peer latency.json --slurpfile truth truth '
-		[.sched_latency.worst[] | select(.tid | IN($truth[].tid)) | . as $own | $peer[] | select(.tid == $own.tid) |
-			(.ms * 1e6 - $own.ns | fabs) < 2000 and (.start * 1e9 - $own.start_ns | fabs) < 2000] | length > 0 and all'
+		[.sched_latency.worst[] | . as $own | $peer[] | select(.tid == $own.tid) |
+			{tid, longer: ($own.ns - .ms * 1e6), later: ($own.start_ns - .start * 1e9)}] |
+		all(.[] | select(.tid | IN($truth[].tid)); .longer > -2000) and
+		any((.longer | fabs) < 2000 and (.later | fabs) < 2000)'
 }
 
 test_kernel_stacks_of_a_trace_dat_give_reasons_and_profiles() {
