@@ -7,7 +7,8 @@
 . "$(dirname "$0")/../lib/bench.sh"
 
 export PERF_BUILDID_DIR=$PWD/cache
-ENTRIES='_start|_dl_start_user|_*clone3?|runtime[.](goexit|mstart|mcall|morestack|rt0_go)[.a-z0-9]*'
+# A stripped program's _start has no name.
+ENTRIES='_start|__libc_start_main[@A-Z_.0-9]*|_dl_start_user|_*clone3?|runtime[.](goexit|mstart|mcall|morestack|rt0_go)[.a-z0-9]*'
 
 # whole NAME COMMAND...
 whole() {
@@ -70,7 +71,7 @@ if [ -x "$pg/postgres" ]; then
 	cat >postgres <<-EOF
 		#!/bin/sh
 		echo 'select count(distinct md5(a::text)) from generate_series(1, 500000) a join generate_series(1, 500000) b on a = b' |
-			${as[*]} $pg/postgres --single -F -c jit=off -D "$PWD/pg/data" postgres
+			${as[*]} $pg/postgres --single -F -c jit=off -c log_checkpoints=off -D "$PWD/pg/data" postgres
 	EOF
 	chmod +x postgres
 fi
