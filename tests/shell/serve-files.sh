@@ -82,7 +82,11 @@ test_scheduler_recordings_give_threads_and_waits() {
 	serve -i - <perf.data.gz
 	has_views cpu wall io block syscall sched threads why
 	same_as '/threads?format=json' summary -i "$data" --format json
-	for kind in io syscall sched; do
+	# A poll() outlasts the recording. With no wake-up, nothing says that it waits for I/O.
+	assert_json out '.threads[] | select(.tid == 203) | .detail_ns.poll == 707148347 and .block_ns.net == 0'
+	same_as '/io?format=json' summary -i "$data" --profile io --format json
+	assert_json out '.samples == []'
+	for kind in syscall sched; do
 		same_as "/$kind?format=folded" summary -i "$data" --profile $kind --format folded
 	done
 	stop_server
