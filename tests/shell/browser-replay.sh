@@ -50,17 +50,18 @@ test_rows_open_into_callers_and_callees() {
 	see 'Filter: checksum'
 	see_selected checksum
 	press Enter
+	see '^ +[-+] callers'
 	see "^ +\+ $(share 'compress_block;checksum ') compress_block"
 	assert_match screen "^ +\+ $(share 'parse_headers;checksum ') parse_headers"
 	assert_no_match screen render_page
 	press Down Down +
 	see '^ +render_page'
 	press Home e
-	see_no callers
+	see_no '^ +[-+] callers'
 	press e
 	see '^ +handle_request'
 	press C
-	see_no callers
+	see_no '^ +[-+] callers'
 	quit
 	browse
 	press / render_page Enter
