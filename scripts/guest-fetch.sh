@@ -6,6 +6,7 @@
 # usage: guest-fetch.sh kernel [SERIES]    the newest cloud kernel, or the newest of, say, 6.1
 #        guest-fetch.sh adb                the adb client and adbd, from backports
 #        guest-fetch.sh perf               a newer perf, from backports
+#        guest-fetch.sh go                 the newest Go of backports, in usr/lib/go-*
 #
 # apt runs on a private configuration that names this machine's own Debian mirror.
 # Nothing is installed, and the system's sources and lists stay as they are.
@@ -64,11 +65,15 @@ download_kernel() {
 	(cd "$work/archives" && apt_get download "$package")
 }
 
-# download_backports PACKAGE...: with those of their libraries that this machine lacks.
-download_backports() {
+start_backports() {
 	add_source "$release-backports" "$release"
 	add_source "$release-security"
 	start_apt
+}
+
+# download_backports PACKAGE...: with those of their libraries that this machine lacks.
+download_backports() {
+	start_backports
 	apt_get install -y --download-only --reinstall --no-install-recommends \
 		"${@/%//$release-backports}"
 }
@@ -81,7 +86,16 @@ download_perf() {
 	download_backports linux-perf
 }
 
-[[ $what =~ ^(kernel|adb|perf)$ ]] || die "usage: guest-fetch.sh kernel [SERIES] | adb | perf"
+download_go() {
+	local package
+
+	start_backports
+	package=$(apt-cache -c "$work/apt.conf" pkgnames golang-1. |
+		grep -E '^golang-1\.[0-9]+-go$' | sort -V | tail -n 1) || die "apt offers no Go"
+	(cd "$work/archives" && apt_get download "$package" "${package%-go}-src")
+}
+
+[[ $what =~ ^(kernel|adb|perf|go)$ ]] || die "usage: guest-fetch.sh kernel [SERIES] | adb | perf | go"
 mkdir -p "$cache"
 exec 9>"$tree.lock"
 flock -w 600 9 || die "gave up waiting for another run to fetch $what"
@@ -97,7 +111,8 @@ if [ ! -d "$tree" ]; then
 	for package in "$work"/archives/*.deb; do
 		dpkg-deb -x "$package" "$work/tree"
 	done
-	rm -rf "$work"/tree/usr/share
+	# Go builds its standard library from the sources there.
+	[ "$what" = go ] || rm -rf "$work"/tree/usr/share
 	mv "$work/tree" "$tree"
 fi
 echo "$tree"

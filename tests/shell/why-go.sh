@@ -121,15 +121,12 @@ test_of_a_long_trace_the_route_has_the_start_and_the_command_all() {
 
 # alone: it asserts the length of a stall
 test_a_real_program() {
-	need_command go
-	HOME=$PWD CGO_ENABLED=0 go build -o service "$ROOT/tests/workloads/go-stall/main.go"
+	local tree
+
+	tree=$("$ROOT/scripts/guest-fetch.sh" go) || skip "needs Go 1.22 or later, and cannot fetch it from Debian's backports"
+	HOME=$PWD CGO_ENABLED=0 env -u GOROOT "$tree"/usr/lib/go-*/bin/go build -o service "$ROOT/tests/workloads/go-stall/main.go"
 	./service >preemptions
 	./service with-samples >samples
-	if [[ $(head -c 7 samples) < "go 1.22" ]]; then
-		run 1 "$XTOP" why -i samples
-		assert_match err 'Build the program with a newer Go'
-		return
-	fi
 	for trace in preemptions samples; do
 		run 0 "$XTOP" why -i $trace --format json
 		assert_json out "$IN"'.stalls | map(select(.name == "main.clientWithALongName"))[0].causes |
