@@ -9,8 +9,12 @@
 
 DATA=$(mktemp)
 trap 'rm -f "$DATA" "$DATA.old"' EXIT
-perf record -q -N -e cpu-clock:u -c 1000000 --sample-cpu -o "$DATA" \
-	sh -c '"$0" 2 1 & "$0" 2 1; wait' "$WORKLOADS/stacks" >/dev/null 2>&1
+# The tests pick samples by their number, and a busy machine gives few in a second.
+for seconds in 1 4 16; do
+	perf record -q -N -e cpu-clock:u -c 1000000 --sample-cpu -o "$DATA" \
+		sh -c '"$0" 2 $1 & "$0" 2 $1; wait' "$WORKLOADS/stacks" $seconds >/dev/null 2>&1 || break
+	[ "$(perf script -i "$DATA" -F time 2>/dev/null | wc -l)" -lt 300 ] || break
+done
 
 report() {
 	[ -s "$DATA" ] || skip "perf record may not sample here"
