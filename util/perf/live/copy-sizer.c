@@ -16,6 +16,8 @@
 #define PATIENCE_MAX_NS (60 * NSEC_PER_SEC)
 /* With fewer samples a second than this, even the largest copy costs next to nothing. */
 #define IDLE_RATE 200
+/* One rare wait can outweigh all others. So the smallest copy is risked only where it saves much. */
+#define BUSY_RATE 5000
 /* A size will do if no more than one sample in so many needs more. */
 #define TOLERANCE 500
 
@@ -81,8 +83,13 @@ int copy_sizer__choose(struct copy_sizer *sizer, u64 time)
 		size = largest;
 	} else if (time - sizer->since < sizer->patience) {
 		size = sizer->size;
-	} else if (samples * NSEC_PER_SEC / (time - sizer->since) < IDLE_RATE) {
-		size = largest;
+	} else {
+		u64 average = samples * NSEC_PER_SEC / (time - sizer->since);
+
+		if (average < IDLE_RATE)
+			size = largest;
+		else if (!size && sizer->floods && average < BUSY_RATE)
+			size++;
 	}
 	if (size == largest && sizer->floods &&
 	    rate * sizer->sizes.bytes[largest] > sizer->ring_size * RINGS_PER_SECOND)
