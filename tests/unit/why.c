@@ -305,6 +305,34 @@ TEST(one_long_wait_does_not_make_a_home)
 	EXPECT_EQ(1, finish()->stalls.all.nr);
 }
 
+TEST(a_starved_server_does_not_move_the_home_of_its_client)
+{
+	begin(2, (struct why_options){});
+	for (int i = 0; i < 40; i++) {
+		take_turns(1, 1, 2 * MS, "sm", 10 * US);
+		spend_until(2, world.until[1], THREAD_OTHER, .stack = stack("pm"));
+		spend(2, 6 * MS, THREAD_RUNNABLE, .cpu = -1);
+		spend(2, i == 20 ? 120 * MS : 200 * US, THREAD_RUNNING);
+		spend_until(1, world.until[2], THREAD_OTHER, .stack = stack("rm"),
+			    .waker = waker(2));
+		spend(1, 10 * US, THREAD_RUNNING);
+	}
+	ASSERT_EQ(2, finish()->stalls.all.nr);
+	EXPECT_EQ(1, world.why->stalls.all.items->lane->facts.id.tid);
+}
+
+TEST(no_turn_lies_between_waits_that_adjoin)
+{
+	begin(1, (struct why_options){});
+	for (int i = 0; i < 10; i++) {
+		spend(1, 900 * MS, THREAD_OTHER);
+		spend(1, MS, THREAD_UNKNOWN);
+		spend(1, 10 * MS, THREAD_OTHER);
+		spend(1, 80 * MS, THREAD_RUNNING);
+	}
+	EXPECT_EQ(0, finish()->stalls.all.nr);
+}
+
 TEST(idle_periodic_and_computing_threads_have_no_stalls)
 {
 	begin(6, (struct why_options){});

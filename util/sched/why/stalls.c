@@ -11,6 +11,8 @@
 /* Four buckets for each power of two, up to about 20 minutes. */
 #define BUCKET_SHIFT (LATENCY_STEP_BITS - 2)
 #define BUCKETS 144
+/* A server that answers at once has few spans during the wait for it. */
+#define WAKER_SPANS_MAX 16
 
 /* A thread's waits at one place. */
 struct site {
@@ -66,6 +68,25 @@ static bool stack__parks(const struct lanes *lanes, u32 stack)
 	return false;
 }
 
+/* The part of @wait in which its waker waited for a CPU. That tells of the load, not of the place. */
+static u64 time_of_starved_waker(const struct lanes *lanes, const struct lane *lane,
+				 const struct lane_span *wait)
+{
+	const struct lane *waker = lanes__waker(lanes, lane, wait);
+	size_t nr = waker ? lane__spans_before(waker, wait->end) : 0;
+	u64 ns = 0;
+
+	for (size_t i = 1; i <= nr && i <= WAKER_SPANS_MAX; i++) {
+		const struct lane_span *span = &waker->spans.items[nr - i];
+
+		if (span->end <= wait->start)
+			break;
+		if (span->state == THREAD_RUNNABLE)
+			ns += min(span->end, wait->end) - max(span->start, wait->start);
+	}
+	return min(ns, wait->end - wait->start);
+}
+
 static int turns__find_home(struct turns *turns, const struct lanes *lanes, const struct lane *lane)
 {
 	for (size_t i = lane__spans_before(lane, turns->weighed_until); i < lane->spans.nr; i++) {
@@ -76,6 +97,8 @@ static int turns__find_home(struct turns *turns, const struct lanes *lanes, cons
 		if (lane__is_open(lane, span))
 			break;
 		turns->weighed_until = span->end;
+		if (may_be_home(span))
+			ns -= time_of_starved_waker(lanes, lane, span);
 		turns->weighed_ns += ns;
 		if (!may_be_home(span))
 			continue;
@@ -151,7 +174,7 @@ static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, b
 	u64 ns = end - turns->begun;
 	unsigned int bucket = min(latency__bucket(ns) >> BUCKET_SHIFT, BUCKETS - 1U);
 
-	if (!turns->begun || end < turns->begun)
+	if (!turns->begun || end <= turns->begun)
 		return 0;
 	if (!ongoing) {
 		turns->count++;
