@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf xtop why: the stalls, and what a thread's time was really spent on. */
 #include <linux/kernel.h>
+#include <unistd.h>
 
 #include "builtin/builtin.h"
 #include "builtin/sampling.h"
@@ -11,6 +12,7 @@
 #include "util/sched/why/writer.h"
 #include "util/session/deadlocks.h"
 #include "util/session/go-why.h"
+#include "util/session/live/wait-events.h"
 #include "util/session/sample-filter.h"
 #include "util/session/why.h"
 #include "util/target/throttle-meter.h"
@@ -154,6 +156,9 @@ static int why_command__watch(struct why_command *command, struct target *target
 	command->output.is_capture = command->output.format == FORMAT_CHROME;
 	if (why_command__prepare(command, &options))
 		return error__code(err);
+	/* The message on wake-ups says to run as root, and the fallback would add a second. */
+	if (geteuid() && !wait_events__may_sample_kernel())
+		options.sampling.events[0].spec = "cpu-clock:u";
 	stop_fd = cli__catch_run_stops(&command->output, target, err);
 	if (stop_fd < 0)
 		return stop_fd;

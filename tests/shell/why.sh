@@ -69,6 +69,7 @@ test_without_privileges_a_busy_stall_is_still_found() {
 		naps; for ((end = ${EPOCHREALTIME/./} + 200000; ${EPOCHREALTIME/./} < end;)); do :; done; naps; :'
 	assert_json out '.stalls[0] | .name == "bash" and .end_ns - .start_ns >= 2e8'
 	assert_eq "$(grep -c 'wake-ups.*sudo perf xtop why' err)" 1 "the messages about wake-ups"
+	assert_eq "$(grep -c 'sudo\|as root' err)" 1 "the messages about privileges"
 }
 
 # Thread 1 serves quickly, but once waits 80 ms on a futex for 2, which waits 50 ms for 3.

@@ -126,7 +126,7 @@ static int wait_events__try_locks(struct wait_events *events, struct notes *note
 	return ret;
 }
 
-static bool may_sample_kernel(void)
+bool wait_events__may_sample_kernel(void)
 {
 	struct perf_event_attr attr = event__dummy();
 	int fd;
@@ -144,7 +144,7 @@ int wait_events__attach(struct live *live, const struct target *target,
 {
 	struct wait_events events = { live, target, options, sampling,
 				      live__evlist(live)->evsels.nr };
-	bool kernel = may_sample_kernel();
+	bool kernel = wait_events__may_sample_kernel();
 	struct error refusal;
 	int ret;
 

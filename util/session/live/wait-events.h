@@ -14,4 +14,7 @@ int wait_events__attach(struct live *live, const struct target *target,
 			const struct wait_options *options, const struct sampling_options *sampling,
 			struct notes *notes, struct error *err);
 
+/* Whether this process may sample the kernel. If not, it may not have tracepoints either. */
+bool wait_events__may_sample_kernel(void);
+
 #endif /* XTOP_SESSION_LIVE_WAIT_EVENTS_H */
