@@ -321,6 +321,23 @@ TEST(a_starved_server_does_not_move_the_home_of_its_client)
 	EXPECT_EQ(1, world.why->stalls.all.items->lane->facts.id.tid);
 }
 
+/* Thread 2 ends the waits of both 1 and 3, and is a child of 1 alone. */
+TEST(a_thread_that_runs_jobs_is_at_home_in_a_wait_for_them)
+{
+	begin(3, (struct why_options){});
+	world.lanes[2]->facts.creator = 1;
+	spend(2, 2000 * MS, THREAD_RUNNING);
+	for (int tid = 1; tid <= 3; tid += 2) {
+		for (int i = 0; i < 20; i++) {
+			spend(tid, 50 * MS, THREAD_OTHER, .stack = stack("pm"), .waker = waker(2));
+			spend(tid, MS, THREAD_RUNNING);
+		}
+		spend(tid, 200 * MS, THREAD_OTHER, .detail = DETAIL_CHILD, .stack = stack("wm"));
+	}
+	ASSERT_EQ(1, finish()->stalls.all.nr);
+	EXPECT_EQ(3, world.why->stalls.all.items->lane->facts.id.tid);
+}
+
 TEST(no_turn_lies_between_waits_that_adjoin)
 {
 	begin(1, (struct why_options){});

@@ -18,6 +18,7 @@
 struct site {
 	u64 ns, capped_ns, longest_ns;
 	u32 count;
+	u32 by_children; /* those that a child process ended */
 	bool parks;
 };
 
@@ -87,6 +88,15 @@ static u64 time_of_starved_waker(const struct lanes *lanes, const struct lane *l
 	return min(ns, wait->end - wait->start);
 }
 
+static bool is_ended_by_child(const struct lanes *lanes, const struct lane *lane,
+			      const struct lane_span *wait)
+{
+	const struct lane *waker = lanes__waker(lanes, lane, wait);
+
+	return waker && waker->facts.id.pid != lane->facts.id.pid &&
+	       lanes__creator(lanes, waker) == lane;
+}
+
 static int turns__find_home(struct turns *turns, const struct lanes *lanes, const struct lane *lane)
 {
 	for (size_t i = lane__spans_before(lane, turns->weighed_until); i < lane->spans.nr; i++) {
@@ -109,6 +119,7 @@ static int turns__find_home(struct turns *turns, const struct lanes *lanes, cons
 		if (!site->count)
 			site->parks = stack__parks(lanes, span->stack);
 		site->count += site->count < UINT32_MAX;
+		site->by_children += is_ended_by_child(lanes, lane, span);
 		site->ns += ns;
 		site->longest_ns = max(site->longest_ns, ns);
 		site->capped_ns += min_t(u64, ns, STALL_HOME_CAP_NS);
@@ -131,6 +142,9 @@ static bool turns__is_idle(const struct turns *turns, const struct lanes *lanes,
 	if (!may_be_home(span))
 		return span->state == THREAD_UNKNOWN;
 	if (span->detail == DETAIL_ACCEPT || !turns->home)
+		return true;
+	/* So make waits for its jobs: at one place while it has more to start, and then at another. */
+	if (span->detail == DETAIL_CHILD && turns->home->by_children > turns->home->count / 2)
 		return true;
 	if ((span->stack || turns->home_stack) &&
 	    (span->stack == turns->home_stack ||
