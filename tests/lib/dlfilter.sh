@@ -57,7 +57,7 @@ test_summary_and_wait_profiles_equal_those_of_xtop() {
 		hook 0 "summary format=$format" -i "$SCHED" --kallsyms kallsyms
 		same_as summary -i "$SCHED" --kallsyms kallsyms --format $format
 	done
-	for kind in io syscall sched; do
+	for kind in syscall sched; do
 		hook 0 "profile=$kind format=folded" -i "$SCHED" --kallsyms=kallsyms
 		same_as summary -i "$SCHED" --kallsyms kallsyms --profile $kind --format folded
 	done

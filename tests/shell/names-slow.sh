@@ -131,7 +131,8 @@ test_interrupt_ends_a_server_whose_file_hangs() {
 	split_debug_file
 	start_both
 	touch image/app.debug.read
-	SERVER_PREFIX=(env --default-signal=INT)
+	# The leak check would stop every thread first, which the one that hangs does not allow.
+	SERVER_PREFIX=(env --default-signal=INT LSAN_OPTIONS=detect_leaks=0)
 	serve_both
 	wait_until has_more_samples 'unknown. ' 0
 	kill -INT "$SERVER"

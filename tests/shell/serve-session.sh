@@ -12,8 +12,8 @@ test_symbols_are_loaded_once_for_all_routes() {
 	objcopy --only-keep-debug "$WORKLOADS/ping-pong" app.debug
 	objcopy --strip-all --add-gnu-debuglink app.debug "$WORKLOADS/ping-pong" app
 	spawn ./app 1000000 5000
-	# With -D the server is our child, and strace ends when it does.
-	serve_as_told unshare -m strace -D -ff --seccomp-bpf -y -s 0 -e trace=pread64 -o calls \
+	# With -D the server is our child, and strace ends when it does. The leak check needs ptrace.
+	LSAN_OPTIONS=detect_leaks=0 serve_as_told unshare -m strace -D -ff --seccomp-bpf -y -s 0 -e trace=pread64 -o calls \
 		"$XTOP" serve --listen 127.0.0.1:0 -F 10000 -p $!
 	wait_until shows '/cpu?format=folded' ';answer'
 	wait_until shows '/sched?format=folded' ';answer'

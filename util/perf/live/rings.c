@@ -236,7 +236,7 @@ int rings__open(struct rings *rings, enum ring_kind kind, const struct evlist *e
 	/* The largest copies are brief or few, so a quarter of that will do, in a larger ring. */
 	if (!size &&
 	    evlist->evsels.items[first]->attr.sample_stack_user == SAMPLING_LARGEST_STACK_SIZE)
-		rings->size[kind] = 2 * default_size(kind, max_t(u64, wanted / 8, 2 * MIB),
+		rings->size[kind] = 2 * default_size(kind, max(wanted / 8, (u64)(2 * MIB)),
 						     2 * nr_cpus);
 	if (kinds & 1U << RING_TRACKING)
 		rings->size[RING_TRACKING] = default_size(RING_TRACKING, ~0ULL, nr_cpus);

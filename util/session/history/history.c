@@ -315,7 +315,7 @@ static int history__fold(struct history *history, size_t bytes, size_t limit)
 	for (;;) {
 		size_t left;
 
-		if (past__compact(&history->own, min(bytes * history->leeway, SIZE_MAX / 2.0)))
+		if (past__compact(&history->own, min(bytes * history->leeway, (double)(SIZE_MAX / 2))))
 			return -ENOMEM;
 		left = past__memory(&history->own);
 		if (left <= limit) {
