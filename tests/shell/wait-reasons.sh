@@ -15,6 +15,7 @@ assert_reason() {
 		"\($name): \(.block_ns | top) \(.detail_ns | top) \(.wakers[0].name)"' out) "^$1: $2"
 }
 
+# Of the waits that the workload ends itself: a recording of it alone may lack a timer's wake-up.
 assert_reasons_of_workload() {
 	assert_reason mutex 'lock mutex reasons'
 	assert_reason cond 'lock cond reasons'
@@ -22,7 +23,6 @@ assert_reasons_of_workload() {
 	assert_reason poll-tcp 'net socket reasons'
 	assert_reason poll-eventfd 'other eventfd reasons'
 	assert_reason uring-socket 'net socket reasons'
-	[ "$(uname -m)" != x86_64 ] || assert_reason foreign 'sleep sleep'
 }
 
 is_in() {
@@ -33,6 +33,7 @@ test_a_wait_has_the_reason_that_ended_it() {
 	need_root
 	run 0 "$XTOP" summary --format json -- "$WORKLOADS/reasons"
 	assert_reasons_of_workload
+	[ "$(uname -m)" != x86_64 ] || assert_reason foreign 'sleep sleep'
 	assert_reason join 'lock join napper'
 	assert_reason child 'other child napper'
 	assert_reason timed-cond 'sleep timeout .interrupt'

@@ -25,13 +25,14 @@ static void use_plugins_of_this_build(void)
 static struct thread_summary *watch_sleep(struct session *session, u64 from,
 					  struct excerpt *excerpt)
 {
+	struct history_query query = { .from = from };
 	struct error err;
 
 	for (int i = 0;; i++) {
 		struct thread_summary *table;
 
 		if (session__sync(session, NULL, &err) ||
-		    session__query(session, &(struct history_query){ .from = from }, excerpt, &err))
+		    session__query(session, &query, excerpt, &err))
 			abort();
 		table = excerpt__table(excerpt, &(struct thread_choice){}, 0);
 		if (i == 1000 ||

@@ -23,28 +23,23 @@ const struct map_class_info map_classes[NR_MAP_CLASSES] = {
 	[MAP_OTHERS] = { "Others", MAP_ALL },
 };
 
-/* Android's runtime names its maps in one of two ways, by version. */
-#define DALVIK(map_class, name)                                       \
-	{ .class = map_class, .starts = "/dev/ashmem/dalvik-" name }, \
-	{                                                             \
-		.class = map_class, .starts = "[anon:dalvik-" name    \
-	}
-
 /* The first rule that fits a region decides. Each of its parts is optional. */
 static const struct map_rule {
 	enum map_class class;
 	bool is_private;
+	/* How the name that Android's runtime gave the region starts. */
+	const char *dalvik;
 	const char *starts;
 	const char *has;
 	const char *ends;
 } rules[] = {
-	DALVIK(MAP_JAVA_SPACES, "alloc space"),
-	DALVIK(MAP_JAVA_SPACES, "main space"),
-	DALVIK(MAP_JAVA_SPACES, "large object space"),
-	DALVIK(MAP_JAVA_SPACES, "free list large object space"),
-	DALVIK(MAP_JAVA_SPACES, "non moving space"),
-	DALVIK(MAP_JAVA_SPACES, "zygote space"),
-	DALVIK(MAP_JAVA_OTHERS, ""),
+	{ .class = MAP_JAVA_SPACES, .dalvik = "alloc space" },
+	{ .class = MAP_JAVA_SPACES, .dalvik = "main space" },
+	{ .class = MAP_JAVA_SPACES, .dalvik = "large object space" },
+	{ .class = MAP_JAVA_SPACES, .dalvik = "free list large object space" },
+	{ .class = MAP_JAVA_SPACES, .dalvik = "non moving space" },
+	{ .class = MAP_JAVA_SPACES, .dalvik = "zygote space" },
+	{ .class = MAP_JAVA_OTHERS, .dalvik = "" },
 	{ .class = MAP_THREAD_STACK, .starts = "[anon:stack_and_tls:" },
 	{ .class = MAP_THREAD_STACK, .starts = "[anon:thread signal stack" },
 	{ .class = MAP_NATIVE_HEAP, .starts = "[heap]" },
@@ -82,11 +77,28 @@ static const struct map_rule {
 	{ .class = MAP_DEVICE_OTHERS, .starts = "/dev/" },
 };
 
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+/* Android's runtime names its maps in one of two ways, by version. */
+static bool is_dalvik_map(const char *file, const char *name)
+{
+	static const char *const prefixes[] = { "/dev/ashmem/dalvik-", "[anon:dalvik-" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(file, prefixes[i]))
+			return starts_with(file + strlen(prefixes[i]), name);
+	return false;
+}
+
 static bool map_rule__fits(const struct map_rule *rule, const char *file, size_t len)
 {
 	size_t tail = rule->ends ? strlen(rule->ends) : 0;
 
-	return (!rule->starts || !strncmp(file, rule->starts, strlen(rule->starts))) &&
+	return (!rule->starts || starts_with(file, rule->starts)) &&
+	       (!rule->dalvik || is_dalvik_map(file, rule->dalvik)) &&
 	       (!rule->has || strstr(file, rule->has)) &&
 	       (!rule->ends || (len >= tail && !strcmp(file + len - tail, rule->ends)));
 }

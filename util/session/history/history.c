@@ -315,7 +315,8 @@ static int history__fold(struct history *history, size_t bytes, size_t limit)
 	for (;;) {
 		size_t left;
 
-		if (past__compact(&history->own, min(bytes * history->leeway, (double)(SIZE_MAX / 2))))
+		if (past__compact(&history->own,
+				  min(bytes * history->leeway, (double)(SIZE_MAX / 2))))
 			return -ENOMEM;
 		left = past__memory(&history->own);
 		if (left <= limit) {

@@ -14,6 +14,21 @@ static struct lexicon *lexicon__alloc(void)
 	return lexicon;
 }
 
+/* Returns the lexicon that it was a view of, whose reference passes to the caller. */
+static struct lexicon *lexicon__delete(struct lexicon *lexicon)
+{
+	struct lexicon *viewed = lexicon->viewed;
+
+	for (u32 id = 1; !viewed && id < intern__nr(&lexicon->instructions); id++)
+		dso__put(lexicon__instruction(lexicon, id)->dso);
+	intern__exit(&lexicon->instructions);
+	intern__exit(&lexicon->stacks);
+	intern__exit(&lexicon->actors);
+	frames__put(lexicon->frames);
+	free(lexicon);
+	return viewed;
+}
+
 struct lexicon *lexicon__new(void)
 {
 	static const struct actor nobody;
@@ -26,7 +41,7 @@ struct lexicon *lexicon__new(void)
 	    !lexicon__add_stack(lexicon, NULL, 0) &&
 	    !lexicon__add_instruction(lexicon, &(struct location){}))
 		return lexicon;
-	lexicon__put(lexicon);
+	lexicon__delete(lexicon);
 	return NULL;
 }
 
@@ -43,22 +58,14 @@ struct lexicon *lexicon__view(struct lexicon *lexicon)
 	    !intern__view(&view->stacks, &lexicon->stacks) &&
 	    !intern__view(&view->instructions, &lexicon->instructions))
 		return view;
-	lexicon__put(view);
+	lexicon__put(lexicon__delete(view));
 	return NULL;
 }
 
 void lexicon__put(struct lexicon *lexicon)
 {
-	if (!lexicon || --lexicon->refs)
-		return;
-	for (u32 id = 1; !lexicon->viewed && id < intern__nr(&lexicon->instructions); id++)
-		dso__put(lexicon__instruction(lexicon, id)->dso);
-	intern__exit(&lexicon->instructions);
-	intern__exit(&lexicon->stacks);
-	intern__exit(&lexicon->actors);
-	frames__put(lexicon->frames);
-	lexicon__put(lexicon->viewed);
-	free(lexicon);
+	while (lexicon && !--lexicon->refs)
+		lexicon = lexicon__delete(lexicon);
 }
 
 s64 lexicon__add_actor(struct lexicon *lexicon, const struct actor *actor)
