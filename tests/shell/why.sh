@@ -36,6 +36,13 @@ test_a_build_depends_on_its_long_pole() {
 		(.causes | any(.name == "beside") | not)'
 }
 
+test_many_small_jobs_are_added_up_by_name() {
+	need_root "to trace wake-ups"
+	cp "$(command -v sleep)" job
+	run 0 "$XTOP" why -- sh -c 'for _ in $(seq 30); do ./job 0.05; done'
+	assert_match <(grep -A1 'by the names of the threads' out) '^ +1[3-9][0-9]{2}\.[0-9] ms  job slept$'
+}
+
 # alone: it asserts sizes, and a fork waits in the kernel while another tracer starts or ends
 test_each_kind_of_wake_up_is_followed() {
 	local way

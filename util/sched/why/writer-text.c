@@ -6,11 +6,13 @@
 
 #include "util/base/text.h"
 #include "util/sched/why/digest.h"
+#include "util/sched/why/namesakes.h"
 #include "util/sched/why/writer.h"
 
 /* A chain shows the causes that have this part of its time, and at most so many. */
 #define LEAST_PART 50
 #define FINDINGS_SHOWN 6
+#define NAMESAKES_SHOWN 4
 #define MORE_STALLS_SHOWN 5
 #define CALLERS_SHOWN 2
 #define FUNCTION_COLUMNS 48
@@ -188,6 +190,28 @@ static void chain_text__print(const struct chain_text *text, u32 via, int level)
 	}
 }
 
+/* Says nothing unless threads that share a name lead the list. */
+static int chain_text__print_namesakes(const struct chain_text *text)
+{
+	struct namesakes_list list;
+	int ret = namesakes_list__init(&list, text->why, text->list);
+	size_t shown = !ret && list.all.nr && list.all.items->are_several ?
+			       min_t(size_t, list.all.nr, NAMESAKES_SHOWN) :
+			       0;
+
+	fputs(shown ? "The same time, added up by the names of the threads:\n" : "", text->out);
+	for (size_t i = 0; i < shown; i++) {
+		const struct namesakes *namesakes = &list.all.items[i];
+
+		chain_text__begin_line(text, namesakes->ns, 0);
+		print_name(text->why, &namesakes->first->facts.id, text->out);
+		print_doing(namesakes->state, 0, text->out);
+		putc('\n', text->out);
+	}
+	array__exit(&list.all);
+	return ret;
+}
+
 static int print_chain(const struct why *why, const struct cause_list *list, FILE *out)
 {
 	struct chain_text text = { .why = why, .out = out, .list = list };
@@ -208,6 +232,8 @@ static int print_chain(const struct why *why, const struct cause_list *list, FIL
 		chain_text__begin_line(&text, rest, 0);
 		fputs("in smaller causes, which --format json lists\n", out);
 	}
+	if (!ret && rest > list->total_ns / 2)
+		ret = chain_text__print_namesakes(&text);
 	digest__exit(&text.digest);
 	return ret;
 }
