@@ -54,6 +54,7 @@ struct browser {
 	u64 next_refresh;
 	bool drained;  /* the last samples are in the strip */
 	bool complete; /* the rows have no more to wait for */
+	bool final;    /* and the page shows them */
 	struct strip_choice strip;
 	struct load *load;
 	struct time_axis axis_before;	 /* as it was before a range was typed */
@@ -321,7 +322,8 @@ static void browser__draw(struct screen *frame, struct area *area)
 	header.nr_events = browser->events.nr;
 	if (header.nr_events)
 		header.event = &browser->events.items[browser->scope.event];
-	header.status.ended &= browser->complete || header.frozen || header.range.end_ns;
+	browser->final |= browser->complete && !display__page_is_behind(frame->display);
+	header.status.ended &= browser->final || header.frozen || header.range.end_ns;
 	browser__fit_strip(browser, area->width, header.shows_wall);
 	header__draw(&header, area);
 }

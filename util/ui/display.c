@@ -204,6 +204,13 @@ static struct screen *display__page(const struct display *display)
 	return display->top->ops->overlay ? display->top->below : display->top;
 }
 
+bool display__page_is_behind(const struct display *display)
+{
+	const struct screen *page = display__page(display);
+
+	return page->ops->work && (page->stale || page == display->job.screen);
+}
+
 /* What the user waits for goes before the frame's routine work. */
 static int display__start_job(struct display *display)
 {
@@ -337,11 +344,10 @@ int display__press(struct display *display, int key)
 static int display__catch_up(struct display *display, u64 deadline, struct error *err)
 {
 	struct pollfd done = { .fd = worker__fd(display->worker), .events = POLLIN };
-	const struct screen *page = display__page(display);
 	u64 now;
 
-	while (!display->footer.question && page->ops->work &&
-	       (page->stale || page == display->job.screen) && (now = clock__now()) < deadline) {
+	while (!display->footer.question && display__page_is_behind(display) &&
+	       (now = clock__now()) < deadline) {
 		if (display__start_job(display))
 			return error__nomem(err);
 		poll(&done, 1, (deadline - now) / NSEC_PER_MSEC + 1);

@@ -57,6 +57,9 @@ int display__press(struct display *display, int key);
 /* Makes every screen stale. */
 void display__invalidate(struct display *display);
 
+/* Whether the page still shows what it made before it was last invalidated. */
+bool display__page_is_behind(const struct display *display);
+
 /* Shows a message until the next key. Returns 1, as for a key that was taken. */
 int display__say(struct display *display, const char *fmt, ...) __printf(2, 3);
 
