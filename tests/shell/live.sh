@@ -68,7 +68,11 @@ test_names_are_read_again_after_their_records_were_lost() {
 
 # alone: xtop must keep up
 test_deep_stacks_at_a_high_rate_lose_nothing() {
-	run 0 "$XTOP" --format json -g -F 20000 -- "$STACKS" 1 1
+	local stacks=auto
+
+	# Under a sanitizer, unwinding is too slow for this rate.
+	[[ $(ldd "$XTOP") != *lib[at]san* ]] || stacks=fp
+	run 0 "$XTOP" --format json --call-graph $stacks -F 20000 -- "$STACKS" 1 1
 	assert_healthy
 	assert_json out '.events[0] | .samples > 200 and .period * 0.9 < ([.rows[].children_period] | max)'
 }
