@@ -120,8 +120,8 @@ test_one_cpu_has_only_the_threads_that_ran_there() {
 }
 
 test_kernel_locks_agree_with_perf_lock_and_are_seen_live() {
-	# Both CPUs write to one file, and so contend for its inode.
-	local load='for cpu in 1 2; do taskset $cpu dd if=/dev/zero of=shared bs=1M count=40 conv=notrunc 2>/dev/null & done; wait'
+	# All write to one file. A writer waits for its inode only if the owner is off its CPU, hence two on each.
+	local load='for cpu in 1 2 1 2; do taskset $cpu dd if=/dev/zero of=shared bs=4M count=10 conv=notrunc 2>/dev/null & done; wait'
 
 	run 0 "$XTOP" summary -a --locks --format json -- sh -c "$load"
 	assert_json out 'any(.locks[]; .kind == "kernel" and .address and (.waiters[0].stack | any(test("down_write"))))'
