@@ -172,7 +172,7 @@ test_a_spike_is_found_again() {
 
 	start_faults later 300
 	spawn sleep 100
-	serve_live -e page-faults:u -c 1 --waits threads -p "$pid,$!"
+	serve_live --call-graph fp -e page-faults:u -c 1 --waits threads -p "$pid,$!"
 	find_times
 	before=$END
 	kill -USR1 "$pid"
