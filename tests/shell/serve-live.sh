@@ -39,7 +39,7 @@ test_overlapping_windows_each_hold_exactly_their_own_time() {
 		pids+=("$pid")
 	done
 	spawn sleep 100
-	serve_live -e page-faults:u -c 1 --waits none -p "$(IFS=, && echo "${pids[*]}"),$!"
+	serve_live --call-graph fp -e page-faults:u -c 1 --waits none -p "$(IFS=, && echo "${pids[*]}"),$!"
 
 	# Each workload makes its touches twice.
 	kill -USR1 "${pids[0]}"
