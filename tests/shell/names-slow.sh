@@ -13,7 +13,8 @@
 # shellcheck source=tests/lib/tmux.sh
 . "$ROOT/tests/lib/tmux.sh"
 
-EVENT=(-e cpu-clock:u -F 500 --call-graph dwarf)
+# The ring holds two seconds, as other tests run beside these.
+EVENT=(-e cpu-clock:u -F 500 --call-graph dwarf -m 16M)
 
 # Leaves mnt/app, which spins in late(), and ./other, which spins in prompt().
 prepare() {
