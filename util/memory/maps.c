@@ -2,6 +2,7 @@
 #include "util/memory/maps.h"
 
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <string.h>
 
 const struct map_class_info map_classes[NR_MAP_CLASSES] = {
@@ -77,19 +78,14 @@ static const struct map_rule {
 	{ .class = MAP_DEVICE_OTHERS, .starts = "/dev/" },
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 /* Android's runtime names its maps in one of two ways, by version. */
 static bool is_dalvik_map(const char *file, const char *name)
 {
 	static const char *const prefixes[] = { "/dev/ashmem/dalvik-", "[anon:dalvik-" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (starts_with(file, prefixes[i]))
-			return starts_with(file + strlen(prefixes[i]), name);
+		if (strstarts(file, prefixes[i]))
+			return strstarts(file + strlen(prefixes[i]), name);
 	return false;
 }
 
@@ -97,7 +93,7 @@ static bool map_rule__fits(const struct map_rule *rule, const char *file, size_t
 {
 	size_t tail = rule->ends ? strlen(rule->ends) : 0;
 
-	return (!rule->starts || starts_with(file, rule->starts)) &&
+	return (!rule->starts || strstarts(file, rule->starts)) &&
 	       (!rule->dalvik || is_dalvik_map(file, rule->dalvik)) &&
 	       (!rule->has || strstr(file, rule->has)) &&
 	       (!rule->ends || (len >= tail && !strcmp(file + len - tail, rule->ends)));

@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 #include <linux/kernel.h>
 #include <stdio.h>
+#include <linux/string.h>
 #include <string.h>
 
 #if defined(__x86_64__)
@@ -115,23 +116,18 @@ static const struct {
 	{ "renameat", { CLUE_FILE, 0 }, { 264, 38, 302, 329 } },
 };
 
-static bool has_prefix(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 enum syscall_abi syscall_abi__of(const char *arch)
 {
 	if (!arch)
 		return SYSCALL_ABI_UNKNOWN;
 	if (!strcmp(arch, "x86_64"))
 		return SYSCALL_ABI_X86_64;
-	if (has_prefix(arch, "aarch64") || !strcmp(arch, "arm64") || has_prefix(arch, "riscv") ||
-	    has_prefix(arch, "loongarch"))
+	if (strstarts(arch, "aarch64") || !strcmp(arch, "arm64") || strstarts(arch, "riscv") ||
+	    strstarts(arch, "loongarch"))
 		return SYSCALL_ABI_GENERIC;
 	if (!fnmatch("i?86", arch, 0))
 		return SYSCALL_ABI_I386;
-	return has_prefix(arch, "arm") ? SYSCALL_ABI_ARM : SYSCALL_ABI_UNKNOWN;
+	return strstarts(arch, "arm") ? SYSCALL_ABI_ARM : SYSCALL_ABI_UNKNOWN;
 }
 
 enum syscall_abi syscall_abi__of_narrow(const char *arch)
@@ -172,7 +168,7 @@ struct syscall_clue syscall_clue__of_name(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(syscalls); i++) {
 		const char *rest = name + strnlen(name, strlen(syscalls[i].name));
 
-		if (has_prefix(name, syscalls[i].name) &&
+		if (strstarts(name, syscalls[i].name) &&
 		    (!*rest || *rest == '.' || !strcmp(rest, "_time32")))
 			return syscalls[i].clue;
 	}

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <linux/string.h>
 #include <string.h>
 
 #include "util/symbol/archive.h"
@@ -11,11 +12,6 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define JIT_MAP_PATH "/tmp/perf-%d.map"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 static bool is_anonymous(const struct dso_desc *desc)
 {
 	static const char *const prefixes[] = { "//anon", "/dev/zero",	 "/anon_hugepage",
@@ -23,7 +19,7 @@ static bool is_anonymous(const struct dso_desc *desc)
 						"[anon:", "[anon_shmem:" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (starts_with(desc->name, prefixes[i]))
+		if (strstarts(desc->name, prefixes[i]))
 			return true;
 	return desc->hugetlb;
 }
@@ -32,7 +28,7 @@ bool dso_desc__is_jitdump(const struct dso_desc *desc)
 {
 	const char *base = strrchr(desc->name, '/');
 
-	if (!base || !starts_with(base, "/jit-"))
+	if (!base || !strstarts(base, "/jit-"))
 		return false;
 	base += strlen("/jit-");
 	return base[0] != '.' && !strcmp(base + strspn(base, "0123456789"), ".dump");
@@ -41,8 +37,8 @@ bool dso_desc__is_jitdump(const struct dso_desc *desc)
 /* Code that is written through one view and run through another. A loader maps privately. */
 static bool is_double_mapped(const struct dso_desc *desc)
 {
-	return starts_with(desc->name, "/memfd:doublemapper") ||
-	       (desc->shared && !desc->build_id.size && starts_with(desc->name, "/memfd:"));
+	return strstarts(desc->name, "/memfd:doublemapper") ||
+	       (desc->shared && !desc->build_id.size && strstarts(desc->name, "/memfd:"));
 }
 
 static enum dso_kind classify(const struct dso_desc *desc)
@@ -52,7 +48,7 @@ static enum dso_kind classify(const struct dso_desc *desc)
 	if (desc->space == DSO_SPACE_KSYMBOL)
 		return DSO_KSYMBOL;
 	if (desc->space == DSO_SPACE_KERNEL)
-		return starts_with(name, "[kernel.") || (name[0] != '/' && name[0] != '[') ?
+		return strstarts(name, "[kernel.") || (name[0] != '/' && name[0] != '[') ?
 			       DSO_KERNEL :
 			       DSO_MODULE;
 	if (dso_desc__is_jitdump(desc))
