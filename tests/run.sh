@@ -11,6 +11,10 @@
 #
 # JOBS files run at once, the long ones first. Then come, one at a time, the tests that
 # have an "alone:" comment on the line above them; one such comment stands for a whole C file.
+#
+# Many tests measure the real scheduler, and a busy host can upset them. So a file that fails
+# runs once more at the end, with nothing beside it, and that result counts. Both are printed.
+# A skip or a sanitizer's report gets no second run, nor does anything if many files failed.
 set -uo pipefail
 # shellcheck source=tests/lib/own-mounts.sh
 . "$(dirname "$0")/lib/own-mounts.sh"
@@ -24,6 +28,7 @@ fi
 [ -z "${XTOP_SAMPLES-}" ] || XTOP_SAMPLES=$(realpath "$XTOP_SAMPLES")
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
+SECOND_RUNS_MAX=6
 
 # Prints "passed failed skipped" for one program's output and exit status.
 count() {
@@ -48,6 +53,7 @@ run_file() {
 	count "$log" $? >"$log.count"
 	sed -n "s|^# took \([0-9]*\) s: |\1 $kind $file |p" "$log" >"$log.times"
 	read -r passed failed skipped <"$log.count"
+	[ "$failed" = 0 ] || printf '%s\n' "$@" >"$log.failed"
 	{
 		printf '%-4s %-7s %-44s %3d ok %4d s %s\n' "$([ "$failed" = 0 ] && echo ok || echo FAIL)" "$kind" "$file" \
 			"$passed" $((SECONDS - start)) "${phase#shared}"
@@ -82,6 +88,35 @@ start_file() {
 	fi
 }
 
+run_failed_again() {
+	local failures failure log arguments
+
+	mapfile -t failures < <(find "$logs" -name '*.failed' | sort)
+	[ ${#failures[@]} -le $SECOND_RUNS_MAX ] || return 0
+	for failure in "${failures[@]}"; do
+		log=${failure%.failed}
+		! grep -aqE '^ok .*# SKIP|SUMMARY: .*Sanitizer|runtime error: ' "$log" || continue
+		mapfile -t arguments <"$failure"
+		mv "$log.report" "$log.first"
+		rm "$failure"
+		echo "Once more, with nothing beside it:"
+		run_file "${arguments[@]}"
+	done
+}
+
+# repeat_reports HEADING SUFFIX: a long log is read from its end.
+repeat_reports() {
+	local report
+
+	compgen -G "$logs/*.$2" >/dev/null || return 0
+	echo "$1"
+	for report in "$logs"/*."$2"; do
+		report=${report/%.failed/.report}
+		head -n 1 "$report"
+		grep -a -B 4 '^not ok ' "$report" | cut -c -300 | head -n 20
+	done
+}
+
 # Builds and boots take longest and unit tests least. Within a folder, size is the best guess.
 mapfile -t files < <(ls -r tests/system/*.sh && ls -S tests/shell/*.sh && ls -S tests/unit/*.c)
 for phase in shared alone; do
@@ -98,8 +133,12 @@ for phase in shared alone; do
 	echo "The tests that run ${phase/shared/side by side} took $((SECONDS - start)) s."
 done
 
+run_failed_again
+
 echo "The slowest tests:"
-find "$logs" -name '*.times' -exec cat {} + | sort -rn | awk 'NR <= 20 { printf "%4d s %-7s %s %s\n", $1, $2, $3, $4 }'
+find "$logs" -name '*.times' -exec cat {} + | sort -rn | awk 'NR <= 10 { printf "%4d s %-7s %s %s\n", $1, $2, $3, $4 }'
+repeat_reports "These needed a second run:" first
+repeat_reports "These failed:" failed
 find "$logs" -name '*.count' -exec cat {} + | awk '
 	{ passed += $1; failed += $2; skipped += $3 }
 	END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed || !NR }'

@@ -48,11 +48,26 @@ test_a_file_without_tests_fails() {
 	run 1 ./file
 }
 
-test_lone_tests_run_once_and_after_the_others() {
+make_tree() {
 	mkdir -p tests/{lib,system,shell,unit}
 	cp "$ROOT/tests/run.sh" tests
 	cp "$ROOT/tests/lib/own-mounts.sh" tests/lib
 	touch tests/unit/none.c
+}
+
+test_a_failed_file_gets_one_more_run_unless_a_sanitizer_spoke() {
+	make_tree
+	write_tests tests/system/once.sh "test_once() { [ -e $PWD/seen ] || { touch $PWD/seen; fail upset; }; }"
+	write_tests tests/shell/always.sh "test_always() { echo >>$PWD/runs; false; }"
+	write_tests tests/shell/race.sh "test_race() { [ -e $PWD/raced ] || { touch $PWD/raced; fail SUMMARY: ThreadSanitizer; }; }"
+	run 1 tests/run.sh --only '\.sh$' any=.
+	assert_match out '^1 passed, 2 failed'
+	assert_eq "$(wc -l <runs)" 2
+	assert_eq "$(sed -n '/^These needed/,$s/^not ok 1 //p' out | xargs)" 'always once always race'
+}
+
+test_lone_tests_run_once_and_after_the_others() {
+	make_tree
 	write_tests tests/system/a.sh '# alone: timed' "test_a() { echo lone >>$PWD/order; }" "test_ab() { echo first >>$PWD/order; }"
 	write_tests tests/shell/b.sh "test_b() { until [ -s $PWD/order ]; do sleep 0.1; done; sleep 0.3; echo second >>$PWD/order; }"
 	run 0 tests/run.sh --only '\.sh$' any=.

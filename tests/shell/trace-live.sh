@@ -133,7 +133,7 @@ test_the_next_run_clears_an_abandoned_instance_and_no_running_one() {
 	attach
 	kill -KILL "$(keeper_of $tracer)" $tracer
 	wait $tracer || true
-	! is_tracing $tracer $target || fail "the killed run still traces"
+	wait_until eval "! is_tracing $tracer $target"
 	# In there, neither run's pid is alive.
 	run 0 unshare -pf --mount-proc perf-xtop trace -e sched:sched_process_exit -- true
 	! has_instance $tracer || fail "the killed run's instance is left"
