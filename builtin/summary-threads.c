@@ -25,7 +25,7 @@ static void run__choose_sampling(struct run *run)
 
 	chosen.events[0] = sampling->events[0];
 	chosen.nr_events = sampling->nr_events;
-	chosen.frequency = chosen.frequency ?: sampling->frequency;
+	chosen.default_frequency = sampling->default_frequency;
 	chosen.call_graph = chosen.call_graph ?: CALL_GRAPH_AUTO;
 	/* Waits copy as much as samples do, or their stacks would be cut where those are whole. */
 	if (run->wanted.samples != SAMPLES_NONE && chosen.call_graph == CALL_GRAPH_DWARF &&

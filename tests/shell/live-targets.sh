@@ -15,6 +15,12 @@ has_gone() {
 	! grep -qs '^State:.[^Z]' "/proc/$1/status"
 }
 
+# Past the descriptor limit root watches whole CPUs, and that is for the guest.
+become_unprivileged() {
+	AS_USER=()
+	[ "$(id -u)" != 0 ] || AS_USER=("${AS_NOBODY[@]}")
+}
+
 test_several_processes_are_watched_until_the_last_exits() {
 	local first
 
@@ -49,8 +55,21 @@ test_the_soft_descriptor_limit_is_raised() {
 }
 
 test_the_hard_descriptor_limit_is_named() {
-	start_faults crowd 3
-	refused 1 'descriptor limit is 32' 'ulimit -n' prlimit --nofile=32 "$XTOP" -p "$pid"
+	become_unprivileged
+	start_faults crowd 3 "${AS_USER[@]}"
+	refused 1 'descriptor limit is 32' 'ulimit -n' prlimit --nofile=32 "${AS_USER[@]}" "$XTOP" -e cpu-clock:u -p "$pid"
+}
+
+test_one_descriptor_for_each_thread_and_cpu_will_do_as_in_perf() {
+	local limit=$((201 * $(getconf _NPROCESSORS_CONF) + 64))
+
+	become_unprivileged
+	start_faults crowd 3 "${AS_USER[@]}"
+	run 0 prlimit --nofile=$limit "${AS_USER[@]}" "$XTOP" summary -p "$pid" --duration 0.1 --format json
+	assert_json out '.threads | length == 201'
+	run 0 prlimit --nofile=$limit "${AS_USER[@]}" "$XTOP" "${EACH_FAULT[@]}" -p "$pid" -- "${RELEASE[@]}"
+	assert_eq "$(touches '.comm == "crowd" and .dso == "faults"')" 600
+	assert_healthy
 }
 
 test_the_command_keeps_its_limits_descriptors_and_signals() {

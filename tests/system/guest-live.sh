@@ -54,6 +54,31 @@ test_in_a_pid_namespace_it_says_what_outsiders_are_called() {
 		on(1; "[outside]") > 4 * on(1; "swapper") and on(2; "swapper") > on(2; "[outside]") and all(.comm != "dd")'
 }
 
+test_past_the_descriptor_limit_root_picks_the_target_out_of_whole_cpus() {
+	local tasks
+
+	start_faults crowd 2
+	run 0 prlimit --nofile=300 "$XTOP" "${EACH_FAULT[@]}" -p "$pid" -- sh -c "$FAULTS now 50; kill -USR1 $pid; exec sleep 100"
+	assert_match err 'whole CPUs are watched'
+	assert_json out '.events[0].rows | all(.comm == "crowd" or .comm == "faults")'
+	assert_eq "$(touches)" 400
+
+	start_faults crowd 2
+	tasks=("/proc/$pid/task"/*)
+	run 0 prlimit --nofile=300 "$XTOP" "${EACH_FAULT[@]}" -t "${tasks[100]##*/}" -- "${RELEASE[@]}"
+	assert_eq "$(touches '.dso == "faults"')" 2
+
+	start_faults crowd 1
+	crowd=$pid
+	start_faults later 30
+	run 0 prlimit --nofile=300 "$XTOP" "${EACH_FAULT[@]}" -p "$crowd,$pid" -- sh -c "kill -USR1 $pid $crowd; exec sleep 100"
+	assert_eq "$(touches '.comm | startswith("late-")')" 60
+
+	start_faults crowd 1
+	run 0 prlimit --nofile=300 "$XTOP" summary --format json -p "$pid" -- "${RELEASE[@]}"
+	assert_json out --argjson pid "$pid" '.threads | length == 201 and all(.pid == $pid and .exec_ns > 0)'
+}
+
 test_some_cpus() {
 	run 0 "$XTOP" "${EACH_FAULT[@]}" -C 1,5-6 --sort cpu,sym -- "${ON_EACH_CPU[@]}"
 	assert_eq "$(touches_by_cpu)" '1:100 5:100 6:100'

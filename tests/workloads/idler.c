@@ -7,6 +7,7 @@
  *   -i       ignore SIGINT
  *   -l MS    after SIGINT, linger; then add the time of day in microseconds to ./exits
  *   -n NAME  rename itself
+ *   -p N     start N more threads
  *   -t       let the first thread exit, and wait in another
  *   -z       leave a zombie child
  */
@@ -40,6 +41,15 @@ static void *idle(void *unused)
 	return unused;
 }
 
+static void start_threads(int nr)
+{
+	pthread_t thread;
+
+	while (nr--)
+		if (pthread_create(&thread, NULL, idle, NULL))
+			abort();
+}
+
 static void leave_zombie(void)
 {
 	siginfo_t info;
@@ -57,7 +67,7 @@ int main(int argc, char **argv)
 	char ready[32];
 
 	signal(SIGINT, SIG_DFL); /* a script's background jobs start with it ignored */
-	while ((option = getopt(argc, argv, "c:il:n:tz")) > 0) {
+	while ((option = getopt(argc, argv, "c:il:n:p:tz")) > 0) {
 		if (option == 'c')
 			copies = atoi(optarg);
 		else if (option == 'i')
@@ -66,6 +76,8 @@ int main(int argc, char **argv)
 			linger_ms = atoi(optarg);
 		else if (option == 'n')
 			prctl(PR_SET_NAME, optarg);
+		else if (option == 'p')
+			start_threads(atoi(optarg));
 		else if (option == 't')
 			in_thread = true;
 		else if (option == 'z')

@@ -42,6 +42,7 @@ struct evsel {
 	enum evsel_use use;
 	struct copy_sizes *copy_sizes; /* borrowed; NULL unless the size follows the need */
 	bool precise_max;	       /* :P, so attr.precise_ip may be lowered until it opens */
+	bool default_rate;	       /* xtop has chosen its frequency, and may lower it */
 	bool any_core; /* a raw event that names no PMU, and so is for each kind of core */
 	__u64 late_configs[NR_LATE_CONFIGS];
 };

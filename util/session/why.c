@@ -33,7 +33,7 @@ struct session_options session_options__for_why(struct why *why, struct wait_opt
 	};
 	options.sampling.events[0].spec = "cpu-clock";
 	options.sampling.nr_events = 1;
-	options.sampling.frequency = sampling->frequency ?: WHY_FREQUENCY;
+	options.sampling.default_frequency = WHY_FREQUENCY;
 	options.sampling.call_graph = sampling->call_graph ?: CALL_GRAPH_AUTO;
 	options.sampling.stack_size = sampling->stack_size ?: SAMPLING_DEFAULT_STACK_SIZE;
 	return options;

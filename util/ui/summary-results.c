@@ -27,7 +27,7 @@ struct session_options summary_results__begin(struct summary_results *results)
 		.history = { .memory = STACK_MEMORY, .forgets = true },
 		.sampling = { .events[0].spec = "cpu-clock",
 			      .nr_events = 1,
-			      .frequency = WALL_FREQUENCY },
+			      .default_frequency = WALL_FREQUENCY },
 	};
 
 	results->waits.stacks = results->has_profile ? wait_kind__thread_states(results->profile) :

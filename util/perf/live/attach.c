@@ -27,8 +27,9 @@ static int set__add(struct idmap *set, pid_t id)
 static int attach_cpus(struct attachment *attachment, bool again, struct error *err)
 {
 	struct counters *counters = attachment->counters;
+	unsigned int kinds = attachment->kinds & attachment->on_cpus;
 
-	for (int i = 0; i < counters->rings->nr; i++) {
+	for (int i = 0; kinds && i < counters->rings->nr; i++) {
 		int cpu = counters->rings->cpus[i].cpu, ret;
 		u64 incarnation = cpu__incarnation(cpu);
 
@@ -40,12 +41,12 @@ static int attach_cpus(struct attachment *attachment, bool again, struct error *
 		if (again && core_pmus__read(&counters->core_pmus, PMU_DIRECTORY))
 			return error__nomem(err);
 
-		counters__close_cpu(counters, cpu, attachment->kinds);
-		ret = counters__open(counters, -1, i, attachment->kinds, err);
+		counters__close_cpu(counters, cpu, kinds);
+		ret = counters__open(counters, -1, i, kinds, err);
 		/* The CPU is offline, or still on its way up. */
 		if (ret == -ENODEV && (again || !incarnation))
 			continue;
-		if (attachment->kinds & 1U << RING_TRACKING)
+		if (kinds == attachment->on_cpus)
 			attachment->incarnations.items[i] = incarnation;
 		if (ret)
 			return ret;
@@ -53,7 +54,7 @@ static int attach_cpus(struct attachment *attachment, bool again, struct error *
 	return 0;
 }
 
-static int attach_thread(const struct attachment *attachment, pid_t tid, struct error *err)
+static int attach_thread(struct attachment *attachment, pid_t pid, pid_t tid, struct error *err)
 {
 	struct counters *counters = attachment->counters;
 	const struct target *target = counters->target;
@@ -62,13 +63,16 @@ static int attach_thread(const struct attachment *attachment, pid_t tid, struct 
 	unsigned int kinds = attachment->kinds & (sampled ? ~0U : 1U << RING_TRACKING);
 	int ret = 0;
 
-	for (int i = 0; !ret && i < counters->rings->nr; i++)
+	if (attachment->on_cpus && task_filter__add(&attachment->filter, pid, tid, sampled))
+		return error__nomem(err);
+	kinds &= ~attachment->on_cpus;
+	for (int i = 0; kinds && !ret && i < counters->rings->nr; i++)
 		ret = counters__open(counters, tid, i, kinds, err);
 	return ret == -ESRCH ? 0 : ret;
 }
 
 /* Attaches the threads of @pid that are not in @seen. Returns how many, or a negative errno. */
-static int attach_pass(const struct attachment *attachment, pid_t pid, struct idmap *seen,
+static int attach_pass(struct attachment *attachment, pid_t pid, struct idmap *seen,
 		       struct error *err)
 {
 	struct pid_list threads = {};
@@ -84,7 +88,8 @@ static int attach_pass(const struct attachment *attachment, pid_t pid, struct id
 
 		if (idmap__get(seen, tid))
 			continue;
-		ret = set__add(seen, tid) ? error__nomem(err) : attach_thread(attachment, tid, err);
+		ret = set__add(seen, tid) ? error__nomem(err) :
+					    attach_thread(attachment, pid, tid, err);
 		nr++;
 	}
 	array__exit(&threads);
@@ -228,23 +233,41 @@ static int try_on_self(struct counters *counters, unsigned int kinds, struct err
 	return ret;
 }
 
-int attachment__add(struct attachment *attachment, unsigned int kinds, const struct target *target,
-		    struct error *err)
+static int attach_tasks(struct attachment *attachment, const struct target *target,
+			struct error *err)
 {
-	struct counters *counters = attachment->counters;
 	struct pid_list added = {};
 	int ret;
 
-	attachment->kinds = kinds;
-	if (!target__has_tasks(target))
-		ret = attach_cpus(attachment, false, err);
-	else if (target->kind != TARGET_USER)
-		ret = attach_named(attachment, target, err);
-	else if (kinds & 1U << RING_TRACKING)
-		ret = attach_user(attachment, &added, err);
-	else
-		ret = attach_covered(attachment, err);
+	if (target->kind != TARGET_USER)
+		return attach_named(attachment, target, err);
+	if (!(attachment->kinds & 1U << RING_TRACKING))
+		return attach_covered(attachment, err);
+	ret = attach_user(attachment, &added, err);
 	array__exit(&added);
+	return ret;
+}
+
+int attachment__find_threads(struct attachment *attachment, struct error *err)
+{
+	attachment->kinds = 0;
+	return attachment__filters(attachment) && attachment->filter.inherits ?
+		       attach_tasks(attachment, attachment->counters->target, err) :
+		       0;
+}
+
+int attachment__add(struct attachment *attachment, unsigned int kinds, bool on_cpus,
+		    const struct target *target, struct error *err)
+{
+	struct counters *counters = attachment->counters;
+	int ret;
+
+	attachment->kinds = kinds;
+	attachment->on_cpus |= on_cpus ? kinds : 0;
+	attachment->filter.inherits = counters->tracking.attr.inherit;
+	ret = attach_cpus(attachment, false, err);
+	if (!ret && target__has_tasks(target))
+		ret = attach_tasks(attachment, target, err);
 
 	if (!ret && !target__has_tasks(counters->target) && !tracefs__shares_pids())
 		notes__add(
@@ -287,6 +310,7 @@ int attachment__regain(struct attachment *attachment, pid_t pid, struct pid_list
 
 void attachment__exit(struct attachment *attachment)
 {
+	task_filter__exit(&attachment->filter);
 	array__exit(&attachment->incarnations);
 	idmap__exit(&attachment->known);
 	idmap__exit(&attachment->covered);
@@ -294,9 +318,7 @@ void attachment__exit(struct attachment *attachment)
 
 bool attachment__needs_refresh(const struct attachment *attachment)
 {
-	const struct target *target = attachment->counters->target;
-
-	return !target__has_tasks(target) || target->kind == TARGET_USER;
+	return attachment->on_cpus || attachment->counters->target->kind == TARGET_USER;
 }
 
 void attachment__refresh(struct attachment *attachment, struct pid_list *added)
@@ -306,13 +328,12 @@ void attachment__refresh(struct attachment *attachment, struct pid_list *added)
 	int ret;
 
 	attachment->kinds = counters->rings->kinds;
-	if (target__has_tasks(counters->target)) {
+	if (!target__has_tasks(counters->target) && rings__add_new_cpus(counters->rings, &err))
+		notes__add(counters->notes, "a new CPU is not sampled: %s", err.cause);
+	ret = attach_cpus(attachment, true, &err);
+	if (!ret && counters->target->kind == TARGET_USER) {
 		ret = attach_user(attachment, added, &err);
 		counters__close_finished(counters);
-	} else {
-		if (rings__add_new_cpus(counters->rings, &err))
-			notes__add(counters->notes, "a new CPU is not sampled: %s", err.cause);
-		ret = attach_cpus(attachment, true, &err);
 	}
 	if (ret)
 		notes__add(counters->notes, "a part of the target is missing: %s", err.cause);

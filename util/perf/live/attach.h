@@ -3,6 +3,7 @@
 #define XTOP_PERF_LIVE_ATTACH_H
 
 #include "util/perf/live/counters.h"
+#include "util/perf/live/task-filter.h"
 
 /*
  * Decides where counters must be open to cover a target, at first and as the
@@ -15,6 +16,8 @@
 struct attachment {
 	struct counters *counters; /* the one member to set in a zeroed struct */
 	unsigned int kinds;	   /* of ring, as bits: the events that a pass opens */
+	unsigned int on_cpus;	   /* those that are opened for whole CPUs */
+	struct task_filter filter; /* what must pick from their records, for a target of tasks */
 	ARRAY(u64) incarnations;   /* of each CPU, when its counters were opened */
 	struct idmap known;	   /* the user's processes, at the last look */
 	struct idmap covered;	   /* those of them that have counters */
@@ -23,11 +26,21 @@ struct attachment {
 
 /*
  * Opens the events of @kinds, as bits, on all of @target, and settles them. That is
- * the counters' own target, or what target__shadow() has made of it.
+ * the counters' own target, or what target__shadow() has made of it. Unless it is
+ * a set of tasks, they must be @on_cpus.
  */
-int attachment__add(struct attachment *attachment, unsigned int kinds, const struct target *target,
-		    struct error *err);
+int attachment__add(struct attachment *attachment, unsigned int kinds, bool on_cpus,
+		    const struct target *target, struct error *err);
 void attachment__exit(struct attachment *attachment);
+
+/* Whether records must pass the filter. */
+static inline bool attachment__filters(const struct attachment *attachment)
+{
+	return attachment->on_cpus && target__has_tasks(attachment->counters->target);
+}
+
+/* Adds to the filter the threads whose births it cannot have seen, as tracking was off or lost. */
+int attachment__find_threads(struct attachment *attachment, struct error *err);
 
 /* Attaches @pid, whose events the kernel has ended, and its descendants. They go to @added, which is empty. */
 int attachment__regain(struct attachment *attachment, pid_t pid, struct pid_list *added,

@@ -12,6 +12,16 @@
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
+static void track_tasks(struct perf_event_attr *attr)
+{
+	attr->task = attr->comm = attr->comm_exec = 1;
+	/*
+	 * Never attr->build_id: until commit b9d1fdc6f4ac the kernel then marks the records of
+	 * other tools as holding a build id too, and they lose their names.
+	 */
+	attr->mmap = attr->mmap2 = 1;
+}
+
 static struct perf_event_attr tracking_attr(const struct perf_event_attr *first)
 {
 	struct perf_event_attr attr = event__dummy();
@@ -21,12 +31,7 @@ static struct perf_event_attr tracking_attr(const struct perf_event_attr *first)
 	attr.sample_id_all = 1;
 	attr.read_format = PERF_FORMAT_LOST;
 	attr.inherit = first->inherit;
-	attr.task = attr.comm = attr.comm_exec = 1;
-	/*
-	 * Never attr.build_id: until commit b9d1fdc6f4ac the kernel then marks the records of
-	 * other tools as holding a build id too, and they lose their names.
-	 */
-	attr.mmap = attr.mmap2 = 1;
+	track_tasks(&attr);
 	attr.ksymbol = 1;
 	attr.cgroup = !!(first->sample_type & PERF_SAMPLE_CGROUP);
 	return attr;
@@ -101,9 +106,22 @@ int counters__add_group(struct counters *counters, enum ring_kind kind,
 	return 0;
 }
 
+void counters__host_tracking(struct counters *counters, enum ring_kind kind)
+{
+	struct perf_event_attr *attr =
+		&counters->evlist->evsels.items[counters->groups[kind].first]->attr;
+
+	track_tasks(attr);
+	attr->ksymbol = counters->tracking.attr.ksymbol;
+	attr->cgroup = counters->tracking.attr.cgroup;
+	counters->tracking_host = kind;
+}
+
 void counters__remove_groups(struct counters *counters, unsigned int kinds)
 {
 	counters__close_cpu(counters, -1, kinds);
+	if (kinds & 1U << RING_TRACKING)
+		counters->tracking_host = RING_TRACKING;
 	for (int kind = 0; kind < NR_RING_KINDS; kind++)
 		if (kinds & 1U << kind)
 			counters->groups[kind] = (struct event_group){};
@@ -257,9 +275,11 @@ int counters__open(struct counters *counters, pid_t tid, int index, unsigned int
 {
 	/* Tasks are tracked in every cgroup, since any may move into the target's. */
 	struct event_site site = { tid, -1, counters->rings->cpus[index].cpu };
+	bool is_hosted = counters->tracking_host != RING_TRACKING &&
+			 (kinds & 1U << counters->tracking_host);
 	int ret = 0;
 
-	if (kinds & 1U << RING_TRACKING) {
+	if ((kinds & 1U << RING_TRACKING) && !is_hosted) {
 		ret = event__open(&counters->tracking.attr, site);
 		if (ret < 0)
 			return event__explain(ret, NULL, counters->target, tid, err);
@@ -339,7 +359,7 @@ void counters__resize(struct counters *counters, enum ring_kind kind, int size)
 
 void counters__enable(struct counters *counters, enum ring_kind kind)
 {
-	if (counters->groups[kind].on_exec)
+	if (counters->groups[kind].on_exec || counters->groups[kind].enabled)
 		return;
 	counters->groups[kind].enabled = true;
 	counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);

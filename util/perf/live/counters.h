@@ -38,6 +38,8 @@ struct counters {
 		struct copy_sizer sizer;
 	} groups[NR_RING_KINDS];
 	struct evsel tracking; /* is not in the evlist, though its ids are */
+	enum ring_kind
+		tracking_host; /* whose first event does its job, and whose ring takes its records */
 	struct core_pmus core_pmus;
 	ARRAY(struct counter) open;
 	/* The ids of closed counters, oldest first. Their last records may be on the way. */
@@ -59,6 +61,9 @@ void counters__exit(struct counters *counters);
  */
 int counters__add_group(struct counters *counters, enum ring_kind kind,
 			const struct event_group *group, struct error *err);
+
+/* Has the first event of @kind, which is not open yet, do the tracking event's job too. */
+void counters__host_tracking(struct counters *counters, enum ring_kind kind);
 
 /* Closes the counters of @kinds, as bits, and forgets their groups. */
 void counters__remove_groups(struct counters *counters, unsigned int kinds);

@@ -213,7 +213,9 @@ static int explain_descriptors(const struct target *target, struct error *err)
 		   target->description, fd__limit());
 	return error__fix(
 		err,
-		"Each thread takes two descriptors or more on each CPU. Raise the hard limit (ulimit -n), or watch fewer with -t or -C.");
+		geteuid() ?
+			"Each event takes a descriptor for each thread and CPU. Raise the hard limit (ulimit -n), watch fewer with -C, or run as root, which needs none for threads." :
+			"Each event takes a descriptor for each CPU. Raise the hard limit (ulimit -n), or watch fewer with -C.");
 }
 
 static int explain_unsupported(int code, const struct evsel *evsel, struct error *err)

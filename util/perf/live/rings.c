@@ -7,9 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/base/clock.h"
 #include "util/base/text.h"
-#include "util/event/private-records.h"
 #include "util/perf/live/event-open.h"
 #include "util/perf/live/sampling.h"
 
@@ -22,6 +20,8 @@
 #define BATCH_MIN (512 * KIB)
 #define BATCH_MAX (2 * MIB)
 #define BATCHES_PER_SECOND 16
+/* One ring's wake-up drains them all, and that must stay far below the bound of the queue. */
+#define BATCHES_OF_ALL_CPUS (8 * MIB)
 
 static const struct {
 	u64 least; /* when memory is short */
@@ -50,6 +50,24 @@ static u64 default_size(enum ring_kind kind, u64 wanted, int nr_cpus)
 	while (size * nr_cpus > bounds[kind].all_cpus)
 		size /= 2;
 	return max(size, bounds[kind].small);
+}
+
+u64 rings__default_size(enum ring_kind kind, const struct evlist *evlist, u32 first, int nr_cpus)
+{
+	/* Half a second's worth rides out a reader that the scheduler keeps waiting. */
+	u64 wanted = sampling__data_rate(evlist, first) / 2;
+
+	/* The largest copies are brief or few, so a quarter of that will do, in a larger ring. */
+	if (evlist->evsels.items[first]->attr.sample_stack_user == SAMPLING_LARGEST_STACK_SIZE)
+		return 2 * default_size(kind, max(wanted / 8, (u64)(2 * MIB)), 2 * nr_cpus);
+	return default_size(kind, wanted, nr_cpus);
+}
+
+u64 rings__batch(u64 size, u64 rate, int nr_cpus)
+{
+	u64 batch = clamp(rate / BATCHES_PER_SECOND, (u64)BATCH_MIN, (u64)BATCH_MAX);
+
+	return min(min(batch, size / 4), (u64)BATCHES_OF_ALL_CPUS / nr_cpus);
 }
 
 static int explain_mmap(u64 bytes, int code, struct error *err)
@@ -82,7 +100,9 @@ static int open_ring(struct rings *rings, struct cpu_rings *cpu, enum ring_kind 
 	int fd;
 
 	attr.watermark = 1;
-	attr.wakeup_watermark = kind == RING_TRACKING ? 1 : min(size / 4, rings->batch[kind]);
+	attr.wakeup_watermark = kind == RING_TRACKING ?
+					1 :
+					rings__batch(size, rings->rate[kind], rings->nr);
 	fd = event__open(&attr, (struct event_site){ getpid(), -1, cpu->cpu });
 	if (fd < 0)
 		return event__explain(fd, NULL, rings->target, -1, err);
@@ -226,18 +246,11 @@ int rings__open(struct rings *rings, enum ring_kind kind, const struct evlist *e
 		u64 size, struct error *err)
 {
 	unsigned int kinds = (1U << kind | 1U << RING_TRACKING) & ~rings->kinds, room = 0;
-	u64 rate = sampling__data_rate(evlist, first);
-	/* Half a second's worth rides out a reader that the scheduler keeps waiting. */
-	u64 wanted = rate / 2;
 	int nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), ret;
 
-	rings->batch[kind] = clamp(rate / BATCHES_PER_SECOND, (u64)BATCH_MIN, (u64)BATCH_MAX);
-	rings->size[kind] = size ? ring_size_for(size) : default_size(kind, wanted, nr_cpus);
-	/* The largest copies are brief or few, so a quarter of that will do, in a larger ring. */
-	if (!size &&
-	    evlist->evsels.items[first]->attr.sample_stack_user == SAMPLING_LARGEST_STACK_SIZE)
-		rings->size[kind] = 2 * default_size(kind, max(wanted / 8, (u64)(2 * MIB)),
-						     2 * nr_cpus);
+	rings->rate[kind] = sampling__data_rate(evlist, first);
+	rings->size[kind] = size ? ring_size_for(size) :
+				   rings__default_size(kind, evlist, first, nr_cpus);
 	if (kinds & 1U << RING_TRACKING)
 		rings->size[RING_TRACKING] = default_size(RING_TRACKING, ~0ULL, nr_cpus);
 	if (check_samples_fit(evlist, first, rings->size[kind], err))
@@ -264,119 +277,4 @@ void rings__exit(struct rings *rings)
 	rings__close(rings, ~0U);
 	free(rings->cpus);
 	rings->cpus = NULL;
-}
-
-/* Marks the records from @offset on, if the @room that they left might not have held another. */
-static int mark_if_full(struct record_queue *queue, size_t offset, u64 room, u64 largest, int cpu)
-{
-	const union perf_event *record;
-	struct ring_full_record *mark;
-
-	while ((record = record_queue__next(queue, &offset)))
-		largest = max_t(u64, largest, record->header.size);
-	if (room >= 2 * largest)
-		return 0;
-	mark = record_queue__append(queue, sizeof(*mark));
-	if (!mark)
-		return -ENOMEM;
-	*mark = (struct ring_full_record){
-		.head.header = { .type = XTOP_RECORD_RING_FULL, .size = sizeof(*mark) },
-		.until = clock__now(),
-		.cpu = cpu,
-	};
-	return 0;
-}
-
-struct ring_data {
-	const u8 *bytes;
-	u64 size;
-};
-
-static void ring_data__copy(struct ring_data data, void *to, u64 position, u64 len)
-{
-	u64 start = position & (data.size - 1), before_wrap = min(len, data.size - start);
-
-	memcpy(to, data.bytes + start, before_wrap);
-	memcpy((u8 *)to + before_wrap, data.bytes, len - before_wrap);
-}
-
-static u64 ring_data__word(struct ring_data data, u64 position)
-{
-	return *(const u64 *)(data.bytes + (position & (data.size - 1)));
-}
-
-/*
- * The kernel sets aside the whole of a copy, and fills it only up to the top of the stack.
- * Such a sample ends in the size, the bytes, and how many of them are filled.
- */
-static int ring_data__append_trimmed(struct ring_data data, u64 tail, u64 head, u64 copy,
-				     struct record_queue *queue)
-{
-	struct perf_event_header header, *kept;
-
-	for (; tail < head; tail += header.size) {
-		u64 size_at, filled = 0, spare = 0;
-
-		ring_data__copy(data, &header, tail, sizeof(header));
-		size_at = header.size - copy - 2 * sizeof(u64);
-		if (header.type == PERF_RECORD_SAMPLE && size_at < header.size &&
-		    ring_data__word(data, tail + size_at) == copy) {
-			filled = ring_data__word(data, tail + header.size - sizeof(u64));
-			if (filled < copy)
-				spare = round_down(copy - (filled ?: 1), sizeof(u64));
-		}
-		kept = record_queue__append(queue, header.size - spare);
-		if (!kept)
-			return -ENOMEM;
-		ring_data__copy(data, kept, tail, header.size - spare);
-		if (!spare)
-			continue;
-		kept->size -= spare;
-		((u64 *)kept)[size_at / sizeof(u64)] -= spare;
-		((u64 *)kept)[kept->size / sizeof(u64) - 1] = filled;
-	}
-	return 0;
-}
-
-static int ring_data__append(struct ring_data data, u64 tail, u64 head, struct record_queue *queue)
-{
-	void *room = record_queue__append(queue, head - tail);
-
-	if (room)
-		ring_data__copy(data, room, tail, head - tail);
-	return room ? 0 : -ENOMEM;
-}
-
-static int rings__drain_one(struct rings *rings, const struct cpu_rings *cpu, enum ring_kind kind,
-			    struct record_queue *queue)
-{
-	struct perf_event_mmap_page *control = cpu->ring[kind].control;
-	const struct ring_data data = { (const u8 *)control + control->data_offset,
-					rings->size[kind] };
-	u64 head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
-	u64 tail = control->data_tail, room = data.size - (head - tail);
-	u64 copy = rings->large_copy[kind];
-	size_t offset = record_queue__size(queue);
-
-	rings->were_full[kind] |= room <= USHRT_MAX;
-	if (room <= min_t(u64, USHRT_MAX, data.size / 2))
-		rings->just_full |= 1U << kind;
-	if (head == tail)
-		return 0;
-	if (copy ? ring_data__append_trimmed(data, tail, head, copy, queue) :
-		   ring_data__append(data, tail, head, queue))
-		return -ENOMEM;
-	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
-	if (kind != RING_WAITS || room > USHRT_MAX)
-		return 0;
-	return mark_if_full(queue, offset, room, copy, cpu->cpu);
-}
-
-int rings__drain(struct rings *rings, enum ring_kind kind, struct record_queue *queue)
-{
-	int nr = rings->kinds & 1U << kind ? rings->nr : 0, ret = 0;
-
-	for (int i = 0; !ret && i < nr; i++)
-		ret = rings__drain_one(rings, &rings->cpus[i], kind, queue);
-	return ret;
 }

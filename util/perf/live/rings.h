@@ -29,6 +29,8 @@ enum ring_kind {
 struct ring {
 	int fd;
 	struct perf_event_mmap_page *control; /* NULL unless the ring is open */
+	u32 nr_skipped;			      /* by thinning, since the last sample that was kept */
+	u64 skipped_period;
 };
 
 struct cpu_rings {
@@ -36,20 +38,36 @@ struct cpu_rings {
 	struct ring ring[NR_RING_KINDS];
 };
 
+/*
+ * Lowers the rate of samples as they are drained. The kernel's own rate cannot be used for
+ * that: a new period does not reach the events that children have inherited.
+ */
+struct thinning {
+	u32 period_at; /* the offset of the period in a sample, or 0 if none may be left out */
+	u32 one_in;    /* so many are kept, each with the periods of the others; 0 is as 1 */
+	u64 nr_skipped;
+};
+
 struct rings {
 	const struct target *target;
 	u64 size[NR_RING_KINDS];
-	u64 batch
-		[NR_RING_KINDS]; /* the most bytes that a ring gathers before it wakes the reader */
+	u64 rate[NR_RING_KINDS]; /* bytes a second on a busy CPU, as guessed */
 	u32 large_copy
 		[NR_RING_KINDS]; /* samples that end in a copy of this size are trimmed; or 0 */
 	atomic_uint kinds;	 /* those that are open on every CPU, as bits */
 	struct cpu_rings *cpus;	 /* never moves */
 	atomic_int nr;
+	struct thinning thinning;      /* of RING_SAMPLES */
 	bool were_full[NR_RING_KINDS]; /* a drain found one without room for the largest record */
 	unsigned int
 		just_full; /* the kinds, as bits, that were found about full; for the owner to clear */
 };
+
+/* The size that rings__open() tries first, on a machine with @nr_cpus. */
+u64 rings__default_size(enum ring_kind kind, const struct evlist *evlist, u32 first, int nr_cpus);
+
+/* How much a ring of @size gathers before it wakes the reader, for events that write @rate bytes a second. */
+u64 rings__batch(u64 size, u64 rate, int nr_cpus);
 
 /* Lists the CPUs of @target, online or not, in a zeroed struct. No ring is open yet. */
 int rings__init(struct rings *rings, const struct target *target, struct error *err);

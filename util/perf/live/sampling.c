@@ -33,6 +33,12 @@
 #define TYPICAL_RAW_SIZE 64
 #define TYPICAL_EVENT_RATE 50000
 
+/* Samples a second of all CPUs that take well under one core to process. */
+#define CHAINS_PER_SECOND_MAX 256000
+#define COPIES_PER_SECOND_MAX 64000
+/* A ring holds at least this part of a second. */
+#define RINGS_PER_SECOND_MAX 40
+
 static int add_list(const char *list, struct evlist *evlist, struct error *err)
 {
 	struct event_dirs dirs = { .pmus = PMU_DIRECTORY };
@@ -79,13 +85,13 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling_options
 	u64 max = procfs__kernel_sysctl("perf_event_max_sample_rate", INT_MAX);
 	bool every_event = attr->type == PERF_TYPE_TRACEPOINT && !options->frequency;
 	bool chosen = attr->sample_period || options->frequency;
+	u64 frequency = options->frequency		   ?:
+				options->default_frequency ?:
+							     SAMPLING_DEFAULT_FREQUENCY;
 
 	if (!attr->sample_period) {
 		attr->freq = !options->period && !every_event;
-		attr->sample_period = attr->freq ?
-					      options->frequency ?: SAMPLING_DEFAULT_FREQUENCY :
-				      options->period ?:
-							1;
+		attr->sample_period = attr->freq ? frequency : options->period ?: 1;
 	}
 	if (attr->freq && attr->sample_freq > max) {
 		attr->sample_freq = max;
@@ -144,7 +150,9 @@ static void configure(struct evsel *evsel, const struct sampling_options *option
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
+	evsel->default_rate = !attr->sample_period && !options->frequency;
 	set_rate(attr, options, notes);
+	evsel->default_rate &= attr->freq;
 	set_call_graph(attr, options);
 	/* Only by a register can a task outside our pid namespace be told from the idle one. */
 	if (system_wide && !attr->sample_regs_user && USER_REGS != 0 && !tracefs__shares_pids()) {
@@ -187,6 +195,30 @@ u64 sampling__sample_size(const struct perf_event_attr *attr)
 	       (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? TYPICAL_CHAIN_SIZE : 0) +
 	       (attr->branch_sample_type ? TYPICAL_BRANCHES_SIZE : 0) +
 	       (attr->sample_type & PERF_SAMPLE_RAW ? TYPICAL_RAW_SIZE : 0);
+}
+
+bool sampling__fit_frequency(struct perf_event_attr *attr, int nr_cpus, u64 ring_size)
+{
+	struct perf_event_attr usual = *attr;
+	u64 most = (attr->sample_stack_user ? COPIES_PER_SECOND_MAX : CHAINS_PER_SECOND_MAX) /
+		   nr_cpus;
+
+	/* A larger copy is taken only where the ring has room for it. */
+	usual.sample_stack_user = min_t(u32, attr->sample_stack_user, SAMPLING_DEFAULT_STACK_SIZE);
+	most = min(most, ring_size * RINGS_PER_SECOND_MAX / sampling__sample_size(&usual));
+	while (attr->freq && attr->sample_freq > most &&
+	       attr->sample_freq / 2 >= SAMPLING_LEAST_FREQUENCY)
+		attr->sample_freq /= 2;
+	return attr->sample_freq != usual.sample_freq;
+}
+
+u32 sampling__period_offset(const struct perf_event_attr *attr)
+{
+	u64 before = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+		     PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+
+	return sizeof(struct perf_event_header) +
+	       __builtin_popcountll(attr->sample_type & before) * sizeof(u64);
 }
 
 u64 sampling__rate(const struct perf_event_attr *attr)

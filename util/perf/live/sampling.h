@@ -11,6 +11,7 @@
 
 #define SAMPLING_EVENTS_MAX 64
 #define SAMPLING_DEFAULT_FREQUENCY 4000
+#define SAMPLING_LEAST_FREQUENCY 50 /* that xtop lowers a default to */
 #define SAMPLING_DEFAULT_STACK_SIZE 8192
 /* A record has at most 64 KiB, and the rest of a sample must fit too. */
 #define SAMPLING_LARGEST_STACK_SIZE 61440
@@ -34,6 +35,7 @@ struct sampling_options {
 	struct event_request events[SAMPLING_EVENTS_MAX];
 	u32 nr_events;		    /* 0: cycles, or else cpu-clock */
 	u64 frequency;		    /* -F */
+	u64 default_frequency;	    /* without -F; a large or small machine may get less */
 	u64 period;		    /* -c */
 	u64 ring_size;		    /* -m, in bytes for each CPU */
 	int realtime;		    /* -r: the reader's SCHED_FIFO priority */
@@ -57,6 +59,15 @@ struct sampling_options {
 /* Adds the events of @options to @evlist, each with the attr that it is first tried with. */
 int sampling__add_events(const struct sampling_options *options, bool system_wide,
 			 struct evlist *evlist, struct notes *notes, struct error *err);
+
+/*
+ * Lowers the default frequency in @attr until @nr_cpus busy CPUs are no more than xtop can
+ * follow, and a ring of @ring_size does not fill at once. Returns whether it has changed.
+ */
+bool sampling__fit_frequency(struct perf_event_attr *attr, int nr_cpus, u64 ring_size);
+
+/* Where the period is in a sample of @attr, which has one. */
+u32 sampling__period_offset(const struct perf_event_attr *attr);
 
 /* About how many samples of @attr a busy CPU takes in a second. */
 u64 sampling__rate(const struct perf_event_attr *attr);

@@ -49,6 +49,7 @@ struct live_processor {
 	struct error err;
 	u64 samples;
 	u64 throttles;
+	u64 nr_skipped;			  /* by thinning, as of the latest round */
 	u64 lost_in_rings[NR_RING_KINDS]; /* by their LOST records */
 	u64 lost_ahead[NR_RING_KINDS]; /* counted already, though no LOST record has told of it */
 	ARRAY(struct escape) escapes;
@@ -88,6 +89,7 @@ struct live {
 	struct record_queue queues[2];
 	struct record_queue *filling;
 	struct live_source source;
+	u64 frequency; /* of the samples, if the reader may thin them out; else 0 */
 	u64 tick_ns;
 	u64 resize_tick_ns; /* the same, for live__resize() */
 	bool has_jit;	    /* a process has mapped JIT code */
@@ -108,8 +110,7 @@ void *live__process(void *arg);
 int live__synthesize(struct live *live, struct pipeline *pipeline, struct error *err);
 
 /* Picks the events of @kind whose copies follow the need, and once their rings are open, the sizes. */
-void live__choose_resized(struct live *live, enum ring_kind kind, const struct target *target,
-			  bool lasting);
+void live__choose_resized(struct live *live, enum ring_kind kind, bool lasting);
 void live__fit_resized(struct live *live, enum ring_kind kind);
 
 /* Changes the sizes if the samples up to @horizon call for that. */

@@ -8,7 +8,10 @@
 #include <unistd.h>
 
 #include "util/base/clock.h"
+#include "util/base/fd.h"
+#include "util/base/text.h"
 #include "util/base/thread.h"
+#include "util/perf/live/footing.h"
 #include "util/session/live/internal.h"
 
 static int describe_machine(struct perf_env *env, struct error *err)
@@ -106,8 +109,36 @@ struct evlist *live__evlist(struct live *live)
 static void live__close(struct live *live, unsigned int kinds)
 {
 	counters__remove_groups(&live->counters, kinds);
+	live->attachment.on_cpus &= ~kinds;
 	pthread_mutex_lock(&live->lock);
 	rings__close(&live->rings, kinds);
+	pthread_mutex_unlock(&live->lock);
+}
+
+/* For the events of RING_SAMPLES, whose rings are open, if the user has left their rate to us. */
+static void live__fit_rate(struct live *live, const struct target *target, u64 ring_size)
+{
+	const struct event_group *group = &live->counters.groups[RING_SAMPLES];
+	struct evsel **evsels = live->evlist->evsels.items + group->first;
+	int busy_cpus = target__has_tasks(target) ? 1 : live->rings.nr;
+	const struct perf_event_attr *first = &evsels[0]->attr;
+
+	/* A size that the user has chosen is no reason to sample less. */
+	for (u32 i = 0; i < group->nr; i++)
+		if (evsels[i]->default_rate &&
+		    sampling__fit_frequency(&evsels[i]->attr, busy_cpus,
+					    ring_size ? UINT32_MAX :
+							live->rings.size[RING_SAMPLES]))
+			notes__add(
+				live->notes,
+				"sampling at %llu Hz, to keep up with %d CPUs and rings of %s; -F sets another rate",
+				(unsigned long long)evsels[i]->attr.sample_freq, live->rings.nr,
+				text__bytes(live->rings.size[RING_SAMPLES]).text);
+	if (group->nr > 1 || !evsels[0]->default_rate)
+		return;
+	pthread_mutex_lock(&live->lock);
+	live->rings.thinning.period_at = sampling__period_offset(first);
+	live->frequency = first->sample_freq;
 	pthread_mutex_unlock(&live->lock);
 }
 
@@ -121,18 +152,31 @@ static int live__open_group(struct live *live, enum ring_kind kind, unsigned int
 		.default_event = !options->nr_events,
 		.on_exec = target->kind == TARGET_COMMAND,
 	};
+	struct footing footing;
 
 	if (sampling__add_events(options, !target__has_tasks(target), evlist, live->notes, err))
 		return error__code(err);
 	group.nr = evlist->evsels.nr - group.first;
 	if (counters__add_group(&live->counters, kind, &group, err))
 		return error__code(err);
-	if (options->call_graph == CALL_GRAPH_AUTO)
-		live__choose_resized(live, kind, target, options->lasting);
+	footing = footing__choose(&live->counters, kind, kinds, target);
+	if (footing.hosts_tracking)
+		counters__host_tracking(&live->counters, kind);
+	if (options->call_graph == CALL_GRAPH_AUTO && footing.may_resize)
+		live__choose_resized(live, kind, options->lasting);
 	if (rings__open(&live->rings, kind, evlist, group.first, options->ring_size, err))
 		return error__code(err);
+	if (kind == RING_SAMPLES)
+		live__fit_rate(live, target, options->ring_size);
 	live__fit_resized(live, kind);
-	return attachment__add(&live->attachment, kinds, target, err);
+	if (attachment__add(&live->attachment, kinds, footing.on_cpus, target, err))
+		return error__code(err);
+	if (footing.on_cpus && target__has_tasks(target))
+		notes__add(
+			live->notes,
+			"the target has too many threads for the descriptor limit of %d, so whole CPUs are watched and its records picked out, which slows other programs too; to avoid that, raise ulimit -n",
+			fd__limit());
+	return 0;
 }
 
 int live__attach(struct live *live, enum ring_kind kind, const struct target *target,
@@ -233,16 +277,19 @@ static void live__enable(struct live *live, enum ring_kind kind)
 	pthread_mutex_unlock(&live->counters_lock);
 }
 
-/* Tracking begins before /proc is read, and sampling after: every sample finds its maps. */
+/* Tracking begins before /proc is read, and sampling after, unless one event does both. */
 static int live__start_in_order(struct live *live, struct pipeline *pipeline, struct error *err)
 {
-	u64 start_time;
+	enum ring_kind host = live->counters.tracking_host;
+	u64 start_time = clock__now();
 
 	live__enable(live, RING_TRACKING);
-	if (live__start_reader(live, err) || live__synthesize(live, pipeline, err) ||
-	    live__start_processing(live, err))
+	live__enable(live, host);
+	if (attachment__find_threads(&live->attachment, err) || live__start_reader(live, err) ||
+	    live__synthesize(live, pipeline, err) || live__start_processing(live, err))
 		return error__code(err);
-	start_time = clock__now();
+	if (host == RING_TRACKING)
+		start_time = clock__now();
 	live__enable(live, RING_WAITS);
 	live__enable(live, RING_SAMPLES);
 	if (target__refuse_ended(live->target, err) || target__start(live->target, err))

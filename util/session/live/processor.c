@@ -14,12 +14,12 @@
 
 static void live__note_loss(struct live *live, enum ring_kind kind)
 {
-	if (kind != RING_TRACKING) {
+	if (kind != RING_TRACKING)
 		notes__add(live->notes,
 			   "a ring overflowed; give -m more than %s, or sample less often",
 			   text__bytes(live->rings.size[kind]).text);
+	if (kind != RING_TRACKING && kind != live->counters.tracking_host)
 		return;
-	}
 	live->processor.tracking_lost = true;
 	notes__add(
 		live->notes,
@@ -113,6 +113,12 @@ static int live__deliver(void *ctx, const union perf_event *record)
 		sample.evsel = idmap__get(&live->evlist->ids, record->lost.id);
 	else if (sample.evsel && sample.evsel->copy_sizes && live__is_duplicate(live, &sample))
 		return 0;
+	if (unlikely(attachment__filters(&live->attachment)) && sample.time) {
+		int admitted = task_filter__admits(&live->attachment.filter, record, &sample);
+
+		if (admitted <= 0)
+			return admitted ? error__nomem(&processor->err) : 0;
+	}
 	if (live->attachment.has_twins) {
 		int twin = twins__check(&live->counters.twins, record, &sample);
 
@@ -213,11 +219,17 @@ static int live__resynthesize(struct live *live, u64 now)
 {
 	struct live_processor *processor = &live->processor;
 	struct pid_list pids = {};
+	int ret;
 
 	if (!processor->tracking_lost || now < processor->next_resynthesis)
 		return 0;
 	processor->tracking_lost = false;
 	processor->next_resynthesis = now + RESYNTHESIS_PERIOD_NS;
+	pthread_mutex_lock(&live->counters_lock);
+	ret = attachment__find_threads(&live->attachment, &processor->err);
+	pthread_mutex_unlock(&live->counters_lock);
+	if (ret)
+		return ret;
 	target__list_processes(live->target, &pids);
 	if (target__has_tasks(live->target))
 		procfs__add_descendants(&pids);
@@ -254,8 +266,10 @@ static u64 live__count_untold_loss(struct live *live, enum ring_kind kind)
 	pthread_mutex_lock(&live->counters_lock);
 	lost = counters__lost(&live->counters, kind);
 	pthread_mutex_unlock(&live->counters_lock);
+	/* The periods that thinning has added up look like merged ticks, but the kernel has not counted them. */
 	if (kind == RING_SAMPLES)
-		known += processor->pipeline->merged_ticks;
+		known += processor->pipeline->merged_ticks -
+			 min(processor->pipeline->merged_ticks, processor->nr_skipped);
 	if (lost <= known)
 		return 0;
 	live__note_loss(live, kind);
@@ -337,6 +351,7 @@ static struct record_queue *live__take_round(struct live *live, struct live_roun
 	*round = live->round;
 	round->just_full = live->rings.just_full;
 	live->rings.just_full = 0;
+	live->processor.nr_skipped = live->rings.thinning.nr_skipped;
 	*called = live->call.state == CALL_DRAINED;
 
 	live->round.ready = live->round.refresh = false;

@@ -6,6 +6,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/fd.h"
+#include "util/perf/live/pacer.h"
 #include "util/session/live/cmdlines.h"
 #include "util/session/live/internal.h"
 
@@ -35,6 +36,8 @@ struct reader {
 	u64 follow_up;
 	u64 next_refresh;
 	u64 next_tick;
+	struct pacer pacer;
+	size_t sample_bytes; /* in the filling queue */
 	bool started;
 	bool stalled;
 	bool last;
@@ -117,15 +120,45 @@ static void reader__check_end(struct reader *reader)
 }
 
 /* Under the lock. */
+static int reader__drain_kind(struct reader *reader, enum ring_kind kind)
+{
+	struct record_queue *queue = reader->live->filling;
+	size_t before = record_queue__size(queue);
+	int ret = rings__drain(&reader->live->rings, kind, queue);
+
+	if (!before)
+		reader->sample_bytes = 0;
+	if (kind == RING_SAMPLES)
+		reader->sample_bytes += record_queue__size(queue) - before;
+	return ret;
+}
+
+/* Under the lock. Fewer samples help only where they are most of what is @queued. */
+static void reader__pace(struct reader *reader, size_t queued, u64 now)
+{
+	struct live *live = reader->live;
+	u32 *one_in = &live->rings.thinning.one_in, before = *one_in;
+
+	*one_in = pacer__choose(&reader->pacer, live->frequency,
+				reader->sample_bytes > queued / 2 ? queued : 0, QUEUE_BOUND, now);
+	if (*one_in > 1 && before <= 1)
+		notes__add(
+			live->notes,
+			"xtop fell behind, so it lowered the rate of samples for a while; each then stands for more time. -F keeps a rate fixed");
+}
+
+/* Under the lock. */
 static int reader__drain_tracking(struct reader *reader)
 {
 	struct live *live = reader->live;
 	struct record_queue *queue = live->filling;
+	enum ring_kind host = live->counters.tracking_host;
 	size_t offset = record_queue__size(queue);
 	const union perf_event *record;
 
 	if ((offset < 2 * QUEUE_BOUND || reader->last) &&
-	    rings__drain(&live->rings, RING_TRACKING, queue))
+	    (reader__drain_kind(reader, RING_TRACKING) ||
+	     (host != RING_TRACKING && reader__drain_kind(reader, host))))
 		return error__nomem(&reader->err);
 	reader->found_tracking |= record_queue__size(queue) > offset;
 	while (live->cmdlines && (record = record_queue__next(queue, &offset)))
@@ -160,6 +193,7 @@ static int reader__drain(struct reader *reader, u64 now)
 	struct record_queue *queue = live->filling;
 	size_t before = record_queue__size(queue);
 
+	reader__pace(reader, before, now);
 	if (reader__drain_tracking(reader))
 		return error__code(&reader->err);
 	if (reader->found_tracking)
@@ -171,8 +205,7 @@ static int reader__drain(struct reader *reader, u64 now)
 	live->stalled = reader->stalled = before >= QUEUE_BOUND && !reader->last;
 	if (reader->stalled)
 		return 0;
-	if (rings__drain(&live->rings, RING_SAMPLES, queue) ||
-	    rings__drain(&live->rings, RING_WAITS, queue))
+	if (reader__drain_kind(reader, RING_SAMPLES) || reader__drain_kind(reader, RING_WAITS))
 		return error__nomem(&reader->err);
 	if (live->source.drain && live->source.drain(live->source.ctx, queue, &reader->err))
 		return error__code(&reader->err);
@@ -199,7 +232,8 @@ static int reader__run_round(struct reader *reader)
 	reader->next_tick = live->tick_ns ? now + live->tick_ns : FD_NO_DEADLINE;
 	if (live->resize_tick_ns)
 		reader->next_tick = min(reader->next_tick, now + live->resize_tick_ns);
-	if (live->has_jit)
+	/* A ring that takes samples too is slow to wake the reader for a new map. */
+	if (live->has_jit || live->counters.tracking_host != RING_TRACKING)
 		reader->next_tick = min_t(u64, reader->next_tick, now + JIT_TICK_NS);
 	live->round.ready = true;
 	live->round.last = reader->last && !ret;

@@ -3,44 +3,20 @@
 #include <linux/kernel.h>
 #include <sys/eventfd.h>
 
-#include "util/base/fd.h"
 #include "util/session/live/internal.h"
-#include "util/target/members.h"
 
 /* A thread may block in a burst, so the copies of waits are smaller than those of samples. */
 #define LARGEST_FOR_WAITS 32768
 /* The ring of a lasting run is made for copies of this size, and larger ones are fitted to it. */
 #define SIZING_FOR_LASTING 3072
-/* Past so many threads times CPUs, more events would take too long to open and to switch. */
-#define SITES_MAX 4096
-/* About what a site takes beside the events that are resized. */
-#define OTHER_DESCRIPTORS 9
 #define BUSY_TICK_NS (50 * NSEC_PER_MSEC)
 
-static bool live__can_afford_sizes(const struct live *live, const struct target *target,
-				   u32 nr_events)
-{
-	/* And as much again for other uses. */
-	u64 per_site = 2 * (OTHER_DESCRIPTORS + (u64)NR_COPY_SIZES * nr_events);
-	struct pid_list threads = {};
-	struct error ignored;
-	u64 sites = live->rings.nr;
-
-	if (target__has_tasks(target) && !target__list_members(target, &threads, &ignored))
-		sites *= threads.nr;
-	array__exit(&threads);
-	return sites <= SITES_MAX && sites * per_site <= (u64)fd__limit();
-}
-
-void live__choose_resized(struct live *live, enum ring_kind kind, const struct target *target,
-			  bool lasting)
+void live__choose_resized(struct live *live, enum ring_kind kind, bool lasting)
 {
 	struct event_group *group = &live->counters.groups[kind];
 	/* Syscalls come too fast for large copies. */
 	u32 nr = kind == RING_WAITS ? 1 : group->nr;
 
-	if (!live__can_afford_sizes(live, target, nr))
-		return;
 	for (u32 i = 0; i < nr; i++) {
 		struct evsel *evsel = live->evlist->evsels.items[group->first + i];
 
