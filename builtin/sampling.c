@@ -8,11 +8,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/session/session.h"
 #include "util/target/procfs.h"
 
 #define RING_SIZE_MAX (1ULL << 30)
 /* A record's size has 16 bits. */
 #define STACK_SIZE_MAX 65528
+/* Below the first, the mere presence of the events may cost more. */
+#define OVERHEAD_PERCENT_MIN 0.1
+#define OVERHEAD_PERCENT_MAX 1000.0
 
 /* The number from 1 to @max that starts @text, or 0. With a NULL @rest nothing may follow. */
 static u64 number(const char *text, u64 max, const char **rest)
@@ -166,5 +170,23 @@ int cli__parse_call_graph(const struct option *opt, const char *arg, int unset)
 	else
 		exit(cli__usage(
 			"--call-graph takes auto, fp[,DEPTH], dwarf[,SIZE] or lbr, not '%s'", arg));
+	return 0;
+}
+
+int cli__parse_overhead(const struct option *opt, const char *arg, int unset)
+{
+	struct overhead *overhead = opt->value;
+	double percent;
+	char *end;
+
+	*overhead = (struct overhead){ .chosen = true };
+	if (unset || !strcmp(arg, "none"))
+		return 0;
+	percent = strtod(arg, &end);
+	if ((*end && strcmp(end, "%") != 0) ||
+	    !(percent >= OVERHEAD_PERCENT_MIN && percent <= OVERHEAD_PERCENT_MAX))
+		exit(cli__usage("--overhead takes a percentage from %g to %g, or none, not '%s'",
+				OVERHEAD_PERCENT_MIN, OVERHEAD_PERCENT_MAX, arg));
+	overhead->share = percent / 100;
 	return 0;
 }

@@ -13,6 +13,13 @@ int cli__parse_period(const struct option *opt, const char *arg, int unset);
 int cli__parse_ring_size(const struct option *opt, const char *arg, int unset);
 int cli__parse_realtime(const struct option *opt, const char *arg, int unset);
 int cli__parse_call_graph(const struct option *opt, const char *arg, int unset);
+int cli__parse_overhead(const struct option *opt, const char *arg, int unset);
+
+/* For a zeroed struct overhead. @otherwise is the default, as the help gives it. */
+#define OPT_OVERHEAD(overhead, otherwise)                                                    \
+	OPT_CALLBACK(0, "overhead", overhead, "percent",                                     \
+		     "most that tracing waits may cost the target (default: " otherwise ")", \
+		     cli__parse_overhead)
 
 /* The options of any live session, for a zeroed struct sampling_options. */
 #define OPT_RINGS(sampling)                                                                        \

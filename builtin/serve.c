@@ -33,6 +33,7 @@ struct serve {
 	const char *listen;
 	const char *token_path;
 	bool keep_serving;
+	bool lists_waits;
 
 	struct endpoint endpoint;
 	int signal_fd; /* readable once a signal has asked for the end */
@@ -43,9 +44,11 @@ struct serve {
 
 static int parse_waits(const struct option *opt, const char *arg, int unset)
 {
-	unsigned int *parts = opt->value;
+	struct serve *serve = opt->value;
+	unsigned int *parts = &serve->site.wanted;
 	struct error err;
 
+	serve->lists_waits = true;
 	*parts &= ~PARTS_OF_THREADS;
 	if (unset || !strcmp(arg, "none"))
 		return 0;
@@ -84,12 +87,14 @@ static int serve__settle(struct serve *serve, int argc, const char **argv)
 				"-i serves a recording, and takes no target or --duration");
 		if (sampling->frequency || sampling->period || sampling->events[0].filter ||
 		    sampling->call_graph || sampling->ring_size || sampling->realtime ||
-		    sampling->no_inherit)
+		    sampling->no_inherit || serve->options.overhead.chosen)
 			return cli__usage(
 				"-i serves what was recorded; of the options for sampling, only -e goes with it");
 		return 0;
 	}
 	serve->site.stack_memory = serve->site.stack_memory ?: LIVE_STACK_MEMORY;
+	if (!serve->options.overhead.chosen && !serve->lists_waits)
+		serve->options.overhead = OVERHEAD_OF_LASTING_RUN;
 	/* Scrapers expect a CPU profile in nanoseconds. */
 	if (!sampling->nr_events)
 		sampling->events[sampling->nr_events++].spec = "cpu-clock";
@@ -259,9 +264,10 @@ int cmd_xtop_serve(int argc, const char **argv)
 		OPT_GROUP("What to collect"),
 		OPT_SAMPLING(&serve.options.sampling),
 		OPT_CALLBACK(
-			0, "waits", &serve.site.wanted, "list",
+			0, "waits", &serve, "list",
 			"none, or some of threads, wall, io, block, syscall, sched (default: all)",
 			parse_waits),
+		OPT_OVERHEAD(&serve.options.overhead, "5, or none with --waits"),
 		OPT_CALLBACK(
 			0, "stack-memory", &serve.site.stack_memory, "size",
 			"memory for each profile, past which the rarest stacks lose their callers",

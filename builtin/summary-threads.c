@@ -60,6 +60,7 @@ static int run__begin(struct run *run)
 		return error__nomem(&run->err);
 	run->wanted = summary_results__begin(&run->results);
 	run->wanted.patient = !options->iterations;
+	run->wanted.overhead = options->overhead;
 	run->results.waits.no_syscalls = options->no_syscalls;
 	run->results.waits.call_graph = options->sampling.call_graph;
 	run__choose_sampling(run);

@@ -8,6 +8,7 @@
 #include "util/perf/live/sampling.h"
 #include "util/sched/summary-order.h"
 #include "util/session/sample-filter.h"
+#include "util/session/session.h"
 #include "util/target/target.h"
 #include "util/symbol/options.h"
 
@@ -35,6 +36,7 @@ struct summary_options {
 	struct target_options target;
 	struct sampling_options sampling;
 	bool no_syscalls;
+	struct overhead overhead;
 	u32 iterations;
 	u64 delay_ns;
 };

@@ -125,6 +125,7 @@ int cmd_xtop_top(int argc, const char **argv)
 		OPT_TARGET(&top.target),
 		OPT_GROUP("What to sample"),
 		OPT_SAMPLING(&top.view.session.sampling),
+		OPT_OVERHEAD(&top.view.session.overhead, "none"),
 		OPT_GROUP("When to show it"),
 		OPT_DURATION('d', "delay", &top.delay_ns, "time between refreshes (default: 2)"),
 		OPT_BOOLEAN('z', "zero", &top.zero,

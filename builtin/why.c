@@ -21,6 +21,7 @@ struct why_command {
 	struct why_options question;
 	struct target_options target;
 	struct sampling_options sampling;
+	struct overhead overhead;
 	struct symbol_options symbols;
 	struct sample_filter filter;
 	struct cli_output output;
@@ -44,6 +45,7 @@ static int why_command__prepare(struct why_command *command, struct session_opti
 	*options = session_options__for_why(command->why, &command->waits, &command->sampling);
 	command->symbols.nr_interrupts = cli__nr_stop_signals;
 	options->symbols = &command->symbols;
+	options->overhead = command->overhead;
 	options->notes = cli__notes();
 	if (command->output.format == FORMAT_CHROME) {
 		thread_chrome__begin(&command->chrome, command->output.out.file);
@@ -179,9 +181,10 @@ static int why_command__check(const struct why_command *command, int argc)
 {
 	const struct sampling_options *sampling = &command->sampling;
 
-	if (command->input && (argc || target_options__given(&command->target) ||
-			       sampling->call_graph || sampling->frequency || sampling->ring_size ||
-			       sampling->realtime || sampling->no_inherit))
+	if (command->input &&
+	    (argc || target_options__given(&command->target) || sampling->call_graph ||
+	     sampling->frequency || sampling->ring_size || sampling->realtime ||
+	     sampling->no_inherit || command->overhead.chosen))
 		return cli__usage(
 			"-i reads a recording, so it takes no target and no option on how to watch one");
 	if (!command->input && command->filter.times.all.nr)
@@ -233,6 +236,7 @@ int cmd_xtop_why(int argc, const char **argv)
 			     "how to get user stacks", cli__parse_call_graph),
 		OPT_CALLBACK('F', "freq", &command.sampling, "hz",
 			     "CPU samples a second (default: 1000)", cli__parse_frequency),
+		OPT_OVERHEAD(&command.overhead, "none"),
 		OPT_RINGS(&command.sampling),
 		OPT_GROUP("How to show it"),
 		OPT_OUTPUT(&command.output, "text, json, folded, pprof, html or chrome"),

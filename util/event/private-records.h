@@ -15,6 +15,7 @@ enum {
 	XTOP_RECORD_WAKEUP,
 	XTOP_RECORD_LOST_WAITS,
 	XTOP_RECORD_ESCAPED, /* the thread of its sample lives on, but its events have ended */
+	XTOP_RECORD_SHEDDING,
 };
 
 struct private_record {
@@ -43,6 +44,21 @@ struct wakeup_record {
 struct lost_waits_record {
 	struct private_record head;
 	u64 lost;
+};
+
+/* How much of the tracing of waits is left out. Each leaves out what those before it do. */
+enum shed_level {
+	SHED_NOTHING,
+	SHED_SYSCALLS,
+	SHED_STACKS, /* those in user space */
+	SHED_ALL,
+};
+
+/* The level holds from here on. Any events of waits that it leaves out are to be ignored. */
+struct shedding_record {
+	struct private_record head;
+	u64 cost_ns; /* to the target, since the last such record */
+	u32 level;
 };
 
 #endif /* XTOP_EVENT_PRIVATE_RECORDS_H */

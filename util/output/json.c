@@ -141,6 +141,14 @@ void json__extent(struct json *json, const struct extent *extent)
 		json__bool(json, "widened", true);
 }
 
+static void json__share(struct json *json, const char *key, double share)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.6g", share);
+	json__raw(json, key, text);
+}
+
 void json__health(struct json *json, const struct health *health)
 {
 	json__begin_object(json, "health");
@@ -150,5 +158,14 @@ void json__health(struct json *json, const struct health *health)
 	json__bool(json, "truncated", health->truncated);
 	if (health->open_ended)
 		json__bool(json, "open_ended", true);
+	if (health__has_tracing(health)) {
+		json__share(json, "coverage", health__coverage(health, TRACING_SHED));
+		json__share(json, "overhead", health__overhead(health));
+	}
+	if (health->tracing[TRACING_NO_STACKS])
+		json__share(json, "stack_coverage", health__coverage(health, TRACING_NO_STACKS));
+	if (health->tracing[TRACING_NO_SYSCALLS])
+		json__share(json, "syscall_coverage",
+			    health__coverage(health, TRACING_NO_SYSCALLS));
 	json__end_object(json);
 }

@@ -34,4 +34,6 @@ void health__note_loss(const struct health *health, struct notes *notes)
 	if (health->dropped)
 		notes__add(notes, "the result lacks %" PRIu64 " events that xtop dropped",
 			   health->dropped);
+	if (health__has_shed(health))
+		notes__add(notes, "%s", health__shedding(health).text);
 }

@@ -25,6 +25,10 @@ enum span_flags {
 	SPAN_LATENCY = 1 << 2,
 	/* The thread may not be one of those that are watched. */
 	SPAN_HEARSAY = 1 << 3,
+	/* It was not traced, to keep a budget. Its state is unknown, or else an estimate. */
+	SPAN_SHED = 1 << 4,
+	/* Its stack was not taken, for the same reason. If it has one, that is an estimate. */
+	SPAN_STACK_SHED = 1 << 5,
 };
 
 /*
@@ -47,7 +51,7 @@ struct thread_span {
 /* The state that a table of times gives a span with @flags in @state. */
 static inline enum thread_state span__sure_state(enum thread_state state, unsigned int flags)
 {
-	return flags & SPAN_BLURRED ? THREAD_UNKNOWN : state;
+	return flags & (SPAN_BLURRED | SPAN_SHED) ? THREAD_UNKNOWN : state;
 }
 
 /* Takes one span, which it must not keep. Returns 0 or -ENOMEM. */

@@ -58,6 +58,15 @@ struct wait_options {
 	void *on_span_context;
 };
 
+/* A bound on what tracing waits costs the target. A zeroed one is none: all is traced. */
+struct overhead {
+	double share; /* of the target's CPU time; 0 is no bound */
+	bool chosen;  /* by the user, who then needs no warning of a high cost */
+};
+
+/* For a command that is left running. */
+#define OVERHEAD_OF_LASTING_RUN ((struct overhead){ .share = 0.05 })
+
 /* The default for the stacks of a recording. */
 #define SESSION_REPLAY_STACK_MEMORY ((size_t)1 << 30)
 
@@ -67,6 +76,7 @@ struct session_options {
 	struct sampler_options sampler;
 	struct hists_options hists;	  /* what the samples must be good for */
 	const struct wait_options *waits; /* NULL unless they are watched from the start */
+	struct overhead overhead;	  /* what they may cost a live target */
 	struct history_options history;	  /* but for the naming, which follows from the hists */
 	struct sampling_options sampling; /* of a live run; its rings are for waits too */
 	struct go_trace_options go;	  /* for a Go trace */

@@ -101,6 +101,8 @@ static int excerpt__learn(struct excerpt *excerpt, const struct weight *weight)
 	excerpt->health.lost += weight->key.kind == WEIGHT_LOST ? weight->value : 0;
 	excerpt->health.dropped += weight->key.kind == WEIGHT_DROPPED ? weight->value : 0;
 	excerpt->health.late += weight->key.kind == WEIGHT_LATE ? weight->value : 0;
+	if (weight->key.kind == WEIGHT_TRACING)
+		excerpt->health.tracing[weight->key.detail] += weight->value;
 	if (!actor->facts.key || actor->is_sampled)
 		return 0;
 	known = idmap__get(&excerpt->threads, actor->facts.key);

@@ -325,6 +325,15 @@ static int journal__add_count(struct journal *journal, enum weight_kind kind, u6
 
 int journal__add_health(struct journal *journal, const struct health *health, u64 time)
 {
+	for (int i = 0; i < NR_TRACING_TIMES; i++) {
+		struct moment moment = { .key = { .kind = WEIGHT_TRACING, .detail = i },
+					 .start = time,
+					 .value = health->tracing[i],
+					 .cpu = -1 };
+
+		if (moment.value && journal__add(journal, &moment))
+			return -ENOMEM;
+	}
 	if (journal__add_count(journal, WEIGHT_LOST, health->lost, time) ||
 	    journal__add_count(journal, WEIGHT_DROPPED, health->dropped, time))
 		return -ENOMEM;

@@ -22,14 +22,16 @@ enum weight_kind {
 	WEIGHT_LOST,	/* of nobody; the value of these three is a number of events */
 	WEIGHT_DROPPED,
 	WEIGHT_LATE,
+	WEIGHT_TRACING, /* of nobody; its detail is an enum tracing_time */
 	NR_WEIGHT_KINDS,
 };
 
 #define WEIGHTS_OF_THREADS \
 	(((1U << NR_THREAD_TIMES) - 1) | 1U << WEIGHT_EXIT | 1U << WEIGHT_LATENCY)
 /* The flags of a span that tell weights apart. */
-#define WEIGHT_FLAGS (SPAN_BLURRED | SPAN_LATENCY)
-#define WEIGHTS_OF_HEALTH (1U << WEIGHT_LOST | 1U << WEIGHT_DROPPED | 1U << WEIGHT_LATE)
+#define WEIGHT_FLAGS (SPAN_BLURRED | SPAN_LATENCY | SPAN_SHED | SPAN_STACK_SHED)
+#define WEIGHTS_OF_HEALTH \
+	(1U << WEIGHT_LOST | 1U << WEIGHT_DROPPED | 1U << WEIGHT_LATE | 1U << WEIGHT_TRACING)
 
 /* The ids are those of a lexicon, or before naming those of a journal. 0 is none. */
 struct weight_key {
