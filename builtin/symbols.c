@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "builtin/cli.h"
+#include "util/base/pool.h"
 
 static int parse_path(const struct option *opt, const char *path, bool directory)
 {
@@ -37,4 +38,16 @@ int symbols__parse_file(const struct option *opt, const char *arg, int unset)
 int symbols__parse_directory(const struct option *opt, const char *arg, int unset)
 {
 	return parse_path(opt, unset ? NULL : arg, true);
+}
+
+int symbols__parse_jobs(const struct option *opt, const char *arg, int unset)
+{
+	char *end = NULL;
+	long jobs = unset ? 0 : strtol(arg, &end, 10);
+
+	if (!unset && (*end || jobs < 1 || jobs > POOL_JOBS_MAX))
+		exit(cli__usage("--jobs takes a number from 1 to %d, not '%s'", POOL_JOBS_MAX,
+				arg));
+	*(unsigned int *)opt->value = jobs;
+	return 0;
 }

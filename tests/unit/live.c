@@ -13,6 +13,9 @@
 
 #include "tests/lib/harness.h"
 #include "util/base/clock.h"
+#include "util/base/pool.h"
+#include "util/machine/callchain.h"
+#include "util/machine/unwinding.h"
 #include "util/session/pipeline.h"
 #include "util/perf/live/twins.h"
 #include "util/symbol/options.h"
@@ -174,6 +177,60 @@ TEST(an_exec_is_delivered_without_a_full_ring_or_a_call)
 	EXPECT_EQ(0, live__stop(run.live, &run.err));
 	EXPECT_EQ(0, target__finish(run.target));
 	run__close(&run);
+}
+
+/* Takes so long over each stack that the run falls behind, until one has been unwound ahead. */
+struct laggard {
+	struct analysis analysis;
+	struct machine *machine;
+	u64 nr_wrong;
+	int helped; /* an eventfd */
+};
+
+static int laggard__event(struct analysis *analysis, const union perf_event *record,
+			  const struct perf_sample *sample, struct error *err __maybe_unused)
+{
+	struct laggard *laggard = (struct laggard *)analysis;
+	struct unwinding_turn *turn = machine__turn(laggard->machine);
+	u64 pooled[CALLCHAIN_MAX], alone[CALLCHAIN_MAX];
+	struct thread *thread;
+	u32 nr;
+
+	if (record->header.type != PERF_RECORD_SAMPLE)
+		return 0;
+	if (turn->offered && turn->offered->is_done)
+		eventfd_write(laggard->helped, 1);
+	if (!becomes_readable(laggard->helped, 0))
+		usleep(100);
+	thread = machine__thread(laggard->machine, sample->pid, sample->tid);
+	nr = callchain__read(pooled, laggard->machine, thread, sample, 0);
+	turn->offered = NULL;
+	laggard->nr_wrong += nr != callchain__read(alone, laggard->machine, thread, sample, 0) ||
+			     memcmp(pooled, alone, nr * sizeof(u64)) != 0;
+	return 0;
+}
+
+TEST(a_run_that_falls_behind_gets_the_same_stacks_from_the_pool)
+{
+	struct run run = { .sampling = { .call_graph = CALL_GRAPH_DWARF,
+					 .stack_size = 16384,
+					 .ring_size = 8 * MIB } };
+	struct laggard laggard = { .analysis.event = laggard__event, .helped = eventfd(0, 0) };
+	struct pool *pool = pool__new(3);
+
+	run__open(&run, "for i in $(seq 1000); do $0 now 2000; done");
+	pool__set_width(pool, 0);
+	run.pipeline.pool = pool;
+	laggard.machine = run.machine;
+	pipeline__add(&run.pipeline, &laggard.analysis);
+	ASSERT_EQ(0, run__start(&run));
+	EXPECT_TRUE(becomes_readable(laggard.helped, 25000));
+	EXPECT_EQ(0, live__stop(run.live, &run.err));
+	EXPECT_EQ(0, laggard.nr_wrong);
+	EXPECT_LE(run.backwards, live__stats(run.live).health.late);
+	target__finish(run.target);
+	run__close(&run);
+	pool__delete(pool);
 }
 
 /* Holds the processing thread up to the end of the run, and returns the MiB queued by then. */

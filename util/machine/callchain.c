@@ -4,8 +4,8 @@
 #include <linux/kernel.h>
 #include <string.h>
 
+#include "util/machine/unwinding.h"
 #include "util/symbol/dsos.h"
-#include "util/symbol/unwind.h"
 
 /* The words that a chain may use, leaving room for the markers that follow. */
 #define CALLCHAIN_ROOM (CALLCHAIN_MAX - 4)
@@ -74,12 +74,7 @@ static bool find_unwind_map(void *context, u64 ip, struct unwind_map *found)
 	const struct map *map = machine__find_map(space->machine, space->thread, ip, false);
 
 	if (map)
-		*found = (struct unwind_map){
-			.dso = map->dso,
-			.start = map->start,
-			.end = map->end,
-			.bias = map->start - map->offset,
-		};
+		*found = map__for_unwinding(map);
 	return map;
 }
 
@@ -151,7 +146,8 @@ static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 	words[nr] = PERF_CONTEXT_USER;
 	first = nr + 1;
 	add_chain(&copy, sample, space->thread->process);
-	depth = unwind__stack(&copy, words + first, CALLCHAIN_ROOM + 1 - first, &result);
+	depth = unwinding_turn__unwind(machine__turn(space->machine), &copy, space->thread->process,
+				       words + first, CALLCHAIN_ROOM + 1 - first, &result);
 	if (sample->evsel->copy_sizes)
 		count_need(sample->evsel->copy_sizes, result.need, copy.stack_size);
 	if (!nr) {
@@ -209,6 +205,20 @@ u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 	else if (sample->user_regs && sample->nr_callchain)
 		nr = insert_link_register(words, nr, &space, sample);
 	return max_stack && nr > max_stack ? keep_addresses(words, nr, max_stack) : nr;
+}
+
+bool callchain__prepare(struct unwinding *unwinding, struct machine *machine,
+			const struct perf_sample *sample)
+{
+	struct address_space space = { machine, machine__find_thread(machine, sample->tid) };
+	struct unwind_sample copy;
+
+	if (!space.thread || !has_stack_copy(sample))
+		return false;
+	copy = stack_copy_of(sample, &space);
+	add_chain(&copy, sample, space.thread->process);
+	unwinding__init(unwinding, &copy, space.thread->process);
+	return true;
 }
 
 void callchain__leave_kernel(struct perf_sample *sample, struct machine *machine)

@@ -6,6 +6,8 @@
 
 #include "util/machine/machine.h"
 
+struct unwinding;
+
 /*
  * A sample's stack as bare addresses in the kernel's own call chain format: leaf
  * first, with a PERF_CONTEXT_* marker before each run. The first address of a
@@ -30,6 +32,10 @@ static inline bool callchain__is_marker(u64 word)
  */
 u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 		    const struct perf_sample *sample, u32 max_stack);
+
+/* Fills @unwinding for a @sample whose turn has yet to come. Returns false if there is no such work. */
+bool callchain__prepare(struct unwinding *unwinding, struct machine *machine,
+			const struct perf_sample *sample);
 
 /* Whether the user's part of the stack of @sample is what frame pointers gave, and no more. */
 static inline bool callchain__is_unmended(const struct perf_sample *sample)

@@ -9,8 +9,10 @@
 
 #include "util/base/cursor.h"
 #include "util/base/intern.h"
+#include "util/machine/unwinding.h"
 #include "util/symbol/dsos.h"
 #include "util/symbol/jit.h"
+#include "util/symbol/preload.h"
 #include "util/symbol/runtime.h"
 
 #define KERNEL_IMAGE "[kernel.kallsyms]"
@@ -18,6 +20,8 @@
 struct machine {
 	const struct evlist *evlist;
 	struct dsos *dsos;
+	struct preloader *preloader; /* or NULL */
+	struct unwinding_turn turn;
 	bool kernel_described;
 	bool defer_pins;
 	bool has_jit;
@@ -429,6 +433,16 @@ void machine__defer_pins(struct machine *machine, bool defer)
 	machine->defer_pins = defer;
 }
 
+void machine__preload(struct machine *machine, struct preloader *preloader)
+{
+	machine->preloader = preloader;
+}
+
+struct unwinding_turn *machine__turn(struct machine *machine)
+{
+	return &machine->turn;
+}
+
 struct thread *machine__thread(struct machine *machine, s32 pid, s32 tid)
 {
 	return threads__get(&machine->threads, pid, tid);
@@ -454,15 +468,17 @@ bool machine__has_siblings(const struct machine *machine, const struct thread *t
 const struct map *machine__find_map(struct machine *machine, struct thread *thread, u64 ip,
 				    bool kernel)
 {
-	struct map *map;
+	struct map *map = kernel ? maps__find(machine->ksymbols, ip) ?:
+				   maps__find(machine->kernel, ip) :
+				   maps__find(thread->process->maps, ip);
 
-	if (kernel)
-		return maps__find(machine->ksymbols, ip) ?: maps__find(machine->kernel, ip);
-	map = maps__find(thread->process->maps, ip);
-	if (map && !map->pinned) {
+	if (!map || likely(map->pinned))
+		return map;
+	if (!kernel)
 		dso__pin(map->dso, thread->process->pid, map->start, map->end);
-		map->pinned = true;
-	}
+	map__set_pinned(map);
+	if (machine->preloader)
+		preloader__add(machine->preloader, map->dso);
 	return map;
 }
 

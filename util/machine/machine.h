@@ -8,7 +8,9 @@
 #include "util/machine/thread.h"
 
 struct dsos;
+struct preloader;
 struct symbol_options;
+struct unwinding_turn;
 
 /*
  * The state of the profiled machine at the time of the latest record: its
@@ -31,6 +33,12 @@ int machine__process(struct machine *machine, const union perf_event *record,
 
 /* A live session opens a file when it is mapped, or with @defer at the first sample in it. */
 void machine__defer_pins(struct machine *machine, bool defer);
+
+/* From now on @preloader, which it borrows, gets the object of each map that is first hit. */
+void machine__preload(struct machine *machine, struct preloader *preloader);
+
+/* Where the source offers the stack of the record that it is delivering, unwound ahead. */
+struct unwinding_turn *machine__turn(struct machine *machine);
 
 /* The thread @tid, which is made if it is new, or NULL without memory. It lasts until the next record. */
 struct thread *machine__thread(struct machine *machine, s32 pid, s32 tid);

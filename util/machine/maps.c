@@ -189,21 +189,36 @@ int maps__replace(struct maps **owner, const struct map *map, u64 generation)
 	return tree__replace(&maps->root, map);
 }
 
-struct map *maps__find(struct maps *maps, u64 ip)
+static struct map *tree__find(struct map_node *node, u64 ip)
 {
-	if (!maps)
-		return NULL;
-	if (maps->last_found && maps->last_found->start <= ip && ip < maps->last_found->end)
-		return maps->last_found;
-	for (struct map_node *node = maps->root; node;) {
+	while (node) {
 		if (ip < node->map.start)
 			node = node->below;
 		else if (ip >= node->map.end)
 			node = node->above;
 		else
-			return maps->last_found = &node->map;
+			return &node->map;
 	}
 	return NULL;
+}
+
+struct map *maps__find(struct maps *maps, u64 ip)
+{
+	struct map *map;
+
+	if (!maps)
+		return NULL;
+	if (maps->last_found && maps->last_found->start <= ip && ip < maps->last_found->end)
+		return maps->last_found;
+	map = tree__find(maps->root, ip);
+	if (map)
+		maps->last_found = map;
+	return map;
+}
+
+const struct map *maps__search(const struct maps *maps, u64 ip)
+{
+	return maps ? tree__find(maps->root, ip) : NULL;
 }
 
 const struct map *maps__find_below(const struct maps *maps, u64 address)

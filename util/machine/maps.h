@@ -15,8 +15,19 @@ struct map {
 	u64 end;
 	u64 offset;	 /* what start is to the dso */
 	struct dso *dso; /* a counted reference */
-	bool pinned;	 /* dso__pin() has been called for it */
+	bool pinned;	 /* it has been hit, and in user space dso__pin() has been called for it */
 };
+
+/* The processing thread alone sets the flag, also while others search the maps. */
+static inline bool map__is_pinned(const struct map *map)
+{
+	return __atomic_load_n(&map->pinned, __ATOMIC_ACQUIRE);
+}
+
+static inline void map__set_pinned(struct map *map)
+{
+	__atomic_store_n(&map->pinned, true, __ATOMIC_RELEASE);
+}
 
 /* The address that dso__symbol() takes for @ip. */
 static inline u64 map__dso_addr(const struct map *map, u64 ip)
@@ -41,6 +52,9 @@ void maps__put(struct maps *maps);
 int maps__replace(struct maps **owner, const struct map *map, u64 generation);
 
 struct map *maps__find(struct maps *maps, u64 ip);
+
+/* The same for any thread, as long as the processing thread holds a reference for it. */
+const struct map *maps__search(const struct maps *maps, u64 ip);
 
 /* The last map that starts at or below @address, or NULL. */
 const struct map *maps__find_below(const struct maps *maps, u64 address);

@@ -14,6 +14,7 @@
 struct oe_chunk {
 	struct oe_chunk *next_spare;
 	size_t nr_users; /* its queued events, plus one while it is being filled */
+	size_t nr_held;
 	u64 room[CHUNK_ROOM / sizeof(u64)];
 };
 
@@ -33,13 +34,33 @@ void ordered_events__init(struct ordered_events *oe, ordered_events__deliver_t d
 	};
 }
 
+static void ordered_events__spare_if_unused(struct ordered_events *oe, struct oe_chunk *chunk)
+{
+	if (chunk->nr_users || chunk->nr_held)
+		return;
+	chunk->next_spare = oe->spare_chunks;
+	oe->spare_chunks = chunk;
+}
+
 static void ordered_events__put_chunk(struct ordered_events *oe, struct oe_chunk *chunk)
 {
 	if (likely(--chunk->nr_users))
 		return;
-	chunk->next_spare = oe->spare_chunks;
-	oe->spare_chunks = chunk;
+	ordered_events__spare_if_unused(oe, chunk);
 	oe->cur_alloc_size -= sizeof(*chunk);
+}
+
+void ordered_events__hold(struct ordered_event *event)
+{
+	container_of(event, struct oe_slot, event)->chunk->nr_held++;
+}
+
+void ordered_events__release(struct ordered_events *oe, struct ordered_event *event)
+{
+	struct oe_chunk *chunk = container_of(event, struct oe_slot, event)->chunk;
+
+	chunk->nr_held--;
+	ordered_events__spare_if_unused(oe, chunk);
 }
 
 static void ordered_events__close_chunk(struct ordered_events *oe)
@@ -98,6 +119,7 @@ static noinline int ordered_events__open_chunk(struct ordered_events *oe)
 	if (!chunk)
 		return -ENOMEM;
 	chunk->nr_users = 1;
+	chunk->nr_held = 0;
 	oe->chunk = chunk;
 	oe->chunk_left = CHUNK_ROOM;
 	oe->cur_alloc_size += sizeof(*chunk);

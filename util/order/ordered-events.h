@@ -85,6 +85,13 @@ int ordered_events__queue(struct ordered_events *oe, const union perf_event *eve
 int ordered_events__flush(struct ordered_events *oe, enum oe_flush how);
 int ordered_events__flush_time(struct ordered_events *oe, u64 timestamp);
 
+/*
+ * Called by the deliver callback, keeps @event valid until it is released, which must be before
+ * the queue is freed. Held events do not count against the allocation limit.
+ */
+void ordered_events__hold(struct ordered_event *event);
+void ordered_events__release(struct ordered_events *oe, struct ordered_event *event);
+
 /* The time of the oldest queued event, or 0. */
 u64 ordered_events__first_time(struct ordered_events *oe);
 

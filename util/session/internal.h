@@ -16,6 +16,8 @@ struct session {
 	struct symbol_options symbols;
 	char source[256];
 
+	struct pool *pool;
+	struct preloader *preloader; /* or NULL */
 	struct machine *machine;
 	struct pipeline pipeline;
 	struct scribe scribe;

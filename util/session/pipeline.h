@@ -20,6 +20,7 @@ struct pipeline {
 	struct notes *notes;
 	struct analysis *analyses;
 	const struct gate *gate; /* or NULL */
+	struct pool *pool;	 /* for the source to work ahead on; or NULL */
 	struct health health;	 /* only ever added to, by the source as well */
 
 	u64 lost_in_rings;	/* by the LOST records */

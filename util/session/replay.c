@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/session/replay.h"
 
-#include "util/order/ordered-events.h"
+#include "util/base/pool.h"
 #include "util/perf/data/perf-data.h"
+#include "util/session/lookahead.h"
 
 /*
  * A recording with FINISHED_ROUND records needs room for two rounds, however large
@@ -17,6 +18,7 @@
 struct replay {
 	struct perf_data *data;
 	struct ordered_events queue;
+	struct lookahead ahead;
 	struct pipeline *pipeline;
 	struct error *err;
 };
@@ -26,6 +28,11 @@ static int replay__deliver(struct ordered_events *queue, struct ordered_event *e
 	struct replay *replay = queue->data;
 
 	return pipeline__deliver(replay->pipeline, event->event, replay->err) ? PIPELINE_FAILED : 0;
+}
+
+static int replay__push(struct ordered_events *queue, struct ordered_event *event)
+{
+	return lookahead__push(&((struct replay *)queue->data)->ahead, event);
 }
 
 struct replay *replay__open(struct input *in, struct notes *notes, struct error *err)
@@ -67,6 +74,14 @@ static int replay__queue_status(struct replay *replay, int ret)
 	return ret == PIPELINE_FAILED ? error__code(replay->err) : error__nomem(replay->err);
 }
 
+/* Comes before all that must not overtake the events that have left the queue. */
+static int replay__catch_up(void *context)
+{
+	struct replay *replay = context;
+
+	return replay__queue_status(replay, lookahead__drain(&replay->ahead));
+}
+
 static int replay__take(struct replay *replay, const struct perf_data_record *record)
 {
 	struct ordered_events *queue = &replay->queue;
@@ -79,22 +94,38 @@ static int replay__take(struct replay *replay, const struct perf_data_record *re
 	ret = ordered_events__queue(queue, record->event, record->time, record->offset,
 				    record->path);
 	if (ret == -ETIME)
-		return pipeline__deliver(replay->pipeline, record->event, replay->err);
+		return replay__catch_up(replay) ?:
+			       pipeline__deliver(replay->pipeline, record->event, replay->err);
 	return replay__queue_status(replay, ret);
 }
 
-int replay__run(struct replay *replay, struct pipeline *pipeline, struct error *err)
+static int replay__read(struct replay *replay)
 {
 	struct perf_data_record record;
 	int ret;
 
+	while ((ret = perf_data__next(replay->data, &record, replay->err)) > 0)
+		if (replay__take(replay, &record))
+			return error__code(replay->err);
+	return ret ?:
+		       replay__queue_status(replay, ordered_events__flush(&replay->queue, OE_FLUSH__FINAL)) ?:
+		       replay__catch_up(replay);
+}
+
+int replay__run(struct replay *replay, struct pipeline *pipeline, struct error *err)
+{
+	int ret;
+
 	replay->pipeline = pipeline;
 	replay->err = err;
-	while ((ret = perf_data__next(replay->data, &record, err)) > 0)
-		if (replay__take(replay, &record))
-			return error__code(err);
-	if (ret ||
-	    replay__queue_status(replay, ordered_events__flush(&replay->queue, OE_FLUSH__FINAL)))
+	if (pipeline->pool && pool__width(pipeline->pool))
+		perf_data__use_pool(replay->data, pipeline->pool);
+	perf_data__before_changes(replay->data, replay__catch_up, replay);
+	lookahead__init(&replay->ahead, &replay->queue, pipeline);
+	lookahead__update(&replay->ahead, replay__push);
+	ret = replay__read(replay);
+	lookahead__exit(&replay->ahead);
+	if (ret)
 		return error__code(err);
 
 	pipeline->health.late += replay->queue.nr_unordered_events;

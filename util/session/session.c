@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "util/base/clock.h"
+#include "util/base/pool.h"
 #include "util/session/internal.h"
 #include "util/session/lineage.h"
 #include "util/session/live/cmdlines.h"
@@ -13,6 +14,7 @@
 #include "util/session/sample-filter.h"
 #include "util/session/trace-stacks.h"
 #include "util/symbol/dsos.h"
+#include "util/symbol/preload.h"
 
 /* Views that ask within this time of each other share a cut. */
 #define FRESH_NS (5 * NSEC_PER_MSEC)
@@ -79,6 +81,38 @@ static int session__add_lineage(struct session *session)
 	return session->lineage ? 0 : -ENOMEM;
 }
 
+/* Whether the object of every frame will be asked for its names, so that none is read in vain. */
+static bool session__names_all(const struct session *session)
+{
+	const struct session_options *options = &session->options;
+	const struct hists_options *hists = &options->hists;
+
+	if (options->samples != SAMPLES_IN_TABLE)
+		return options->samples || (options->waits && options->waits->stacks);
+	return (sort_order__has(&hists->sort, SORT_SYM) ||
+		sort_order__has(&hists->sort, SORT_SRCLINE)) &&
+	       !hists->comms && !hists->dsos && !hists->pids && !hists->tids;
+}
+
+static int session__add_pool(struct session *session)
+{
+	const struct hists_options *hists = &session->options.hists;
+
+	session->pool = pool__new(session->symbols.jobs);
+	if (!session->pool)
+		return -ENOMEM;
+	/* A live run widens it when it falls behind. */
+	if (session->live)
+		pool__set_width(session->pool, 0);
+	session->pipeline.pool = session->pool;
+	if (!session__names_all(session))
+		return 0;
+	session->preloader = preloader__new(session->pool,
+					    hists_options__lines(hists) || hists->inlines);
+	machine__preload(session->machine, session->preloader);
+	return session->preloader ? 0 : -ENOMEM;
+}
+
 int session__connect(struct session *session, const struct evlist *evlist, struct error *err)
 {
 	struct session_options *options = &session->options;
@@ -94,6 +128,8 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 		return error__nomem(err);
 	pipeline__init(&session->pipeline, evlist, session->machine, options->notes);
 	session->pipeline.gate = options->gate;
+	if (session__add_pool(session))
+		return error__nomem(err);
 	if (options->filter && sample_filter__begin(options->filter, &options->hists, err))
 		return error__code(err);
 
@@ -134,9 +170,11 @@ void session__delete(struct session *session)
 	namer__delete(session->namer);
 	history__delete(session->history);
 	pipeline__exit(&session->pipeline);
+	preloader__delete(session->preloader);
 	machine__delete(session->machine);
 	live__delete(session->live);
 	replay__close(session->replay);
+	pool__delete(session->pool);
 	evlist__delete(session->no_events);
 	trace_stacks__delete(session->trace_stacks);
 	if (session->go)

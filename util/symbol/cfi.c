@@ -31,8 +31,6 @@ struct cfi_table {
 };
 
 struct cfi {
-	/* By address. Callers are few and most lookups are for them, so they have a table apart. */
-	struct idmap leaf_rules, caller_rules;
 	/* struct draft -> struct rule. Addresses share a few, which so stay in the cache. */
 	struct intern distinct;
 	struct arena arena;
@@ -41,6 +39,7 @@ struct cfi {
 	bool debug_frame_tried;
 	struct go_table *go;
 	struct idmap code_windows; /* by address */
+	struct arena code;	   /* holds them */
 	struct segment plts[NR_PLT_SECTIONS];
 	u64 entry; /* the address of the entry point, or 0 */
 	bool searched_for_sigreturn;
@@ -158,6 +157,12 @@ static bool dso__load_rules(struct dso *dso, const struct unwind_arch *arch, con
 			   dso__run_errand(dso, ERRAND_RULES, load, &arch, sizeof(void *)));
 }
 
+static void cfi__forget_code(struct cfi *cfi)
+{
+	idmap__exit(&cfi->code_windows);
+	arena__exit(&cfi->code);
+}
+
 void cfi__delete(struct cfi *cfi)
 {
 	if (!cfi)
@@ -168,9 +173,7 @@ void cfi__delete(struct cfi *cfi)
 	dwarf_end(cfi->debug_frame.dwarf);
 	elf_file__close(cfi->eh_frame.file);
 	elf_file__close(cfi->debug_frame.file);
-	idmap__exit(&cfi->leaf_rules);
-	idmap__exit(&cfi->caller_rules);
-	idmap__exit(&cfi->code_windows);
+	cfi__forget_code(cfi);
 	intern__exit(&cfi->distinct);
 	arena__exit(&cfi->arena);
 	free(cfi);
@@ -413,13 +416,14 @@ static const struct rule *dso__new_rule(struct dso *dso, const struct unwind_arc
 	return rule;
 }
 
-const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u64 addr, bool caller)
+/* The caller holds rules_lock. */
+static const struct rule *dso__find_rule(struct dso *dso, const struct unwind_arch *arch, u64 addr,
+					 bool caller)
 {
-	const struct rule *rule;
-	struct idmap *rules;
+	const struct rule *rule = rule_cache__find(&dso->rules[caller], addr);
 
-	if (dso->key.kind != DSO_FILE && dso->key.kind != DSO_VDSO)
-		return &no_rule;
+	if (rule)
+		return rule;
 	if (!dso->has_cfi) {
 		if (!dso__load_rules(dso, arch, &dso->cfi_tried, load_eh_frame))
 			return &late_rule;
@@ -427,23 +431,33 @@ const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u6
 	}
 	if (!dso->cfi)
 		return &no_rule;
-	rules = caller ? &dso->cfi->caller_rules : &dso->cfi->leaf_rules;
-	rule = idmap__get(rules, addr);
-	if (!rule) {
-		rule = dso__new_rule(dso, arch, addr, caller);
-		if (rule != &late_rule)
-			idmap__set(rules, addr, (void *)rule);
-	}
+	rule = dso__new_rule(dso, arch, addr, caller);
+	if (rule != &late_rule)
+		rule_cache__add(&dso->rules[caller], addr, rule);
+	return rule;
+}
+
+const struct rule *dso__rule_slowly(struct dso *dso, const struct unwind_arch *arch, u64 addr,
+				    bool caller)
+{
+	const struct rule *rule;
+
+	if (dso->key.kind != DSO_FILE && dso->key.kind != DSO_VDSO)
+		return &no_rule;
+	pthread_mutex_lock(&dso->rules_lock);
+	rule = dso__find_rule(dso, arch, addr, caller);
+	pthread_mutex_unlock(&dso->rules_lock);
 	return rule;
 }
 
 /* Goes back row by row, to the one in which the old frame pointer has just been pushed. */
-bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr, u64 *setup)
+static bool dso__find_frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr,
+				  u64 *setup)
 {
 	const struct cfi_table *table = &dso->cfi->eh_frame;
 
 	for (int i = 0; table->cfi && i < ROWS_MAX; i++) {
-		const struct rule *rule = dso__rule(dso, arch, addr, false);
+		const struct rule *rule = dso__find_rule(dso, arch, addr, false);
 		Dwarf_Frame *frame;
 		Dwarf_Addr start;
 		u64 vaddr;
@@ -461,6 +475,16 @@ bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr,
 		addr -= vaddr - start + 1;
 	}
 	return false;
+}
+
+bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr, u64 *setup)
+{
+	bool found;
+
+	pthread_mutex_lock(&dso->rules_lock);
+	found = dso__find_frame_setup(dso, arch, addr, setup);
+	pthread_mutex_unlock(&dso->rules_lock);
+	return found;
 }
 
 struct code_window {
@@ -481,7 +505,7 @@ static void load_code(struct dso *dso, void *data)
 	dso_files__close(&files);
 }
 
-const u8 *dso__code_window(struct dso *dso, u64 addr)
+static const u8 *dso__find_code(struct dso *dso, u64 addr)
 {
 	struct code_window read = { .addr = addr }, *window;
 	struct cfi *cfi = dso->has_cfi ? dso->cfi : NULL;
@@ -490,13 +514,27 @@ const u8 *dso__code_window(struct dso *dso, u64 addr)
 		return NULL;
 	window = idmap__get(&cfi->code_windows, addr);
 	if (!window) {
-		if (cfi->code_windows.nr == CODE_WINDOWS_MAX || dso__is_overdue(dso, ERRAND_PIN) ||
+		if (cfi->code_windows.nr == CODE_WINDOWS_MAX)
+			cfi__forget_code(cfi);
+		if (dso__is_overdue(dso, ERRAND_PIN) ||
 		    !dso__run_errand(dso, ERRAND_RULES, load_code, &read, sizeof(read)))
 			return NULL;
-		window = arena__alloc(&cfi->arena, sizeof(*window));
+		window = arena__alloc(&cfi->code, sizeof(*window));
 		if (!window || idmap__set(&cfi->code_windows, addr, window))
 			return NULL;
 		*window = read;
 	}
 	return window->found ? window->bytes : NULL;
+}
+
+bool dso__code_window(struct dso *dso, u64 addr, u8 code[CODE_WINDOW_SIZE])
+{
+	const u8 *kept;
+
+	pthread_mutex_lock(&dso->rules_lock);
+	kept = dso__find_code(dso, addr);
+	if (kept)
+		memcpy(code, kept, CODE_WINDOW_SIZE);
+	pthread_mutex_unlock(&dso->rules_lock);
+	return kept;
 }

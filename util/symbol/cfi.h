@@ -2,10 +2,10 @@
 #ifndef XTOP_SYMBOL_CFI_H
 #define XTOP_SYMBOL_CFI_H
 
-#include "util/symbol/dso.h"
 #include "util/symbol/expression.h"
+#include "util/symbol/internal.h"
 
-/* How to get from a frame to its caller, worked out once for each address. Only the unwinding thread may call. */
+/* How to get from a frame to its caller, worked out once for each address. Any thread may call. */
 struct cfi;
 
 enum rule_kind {
@@ -38,12 +38,19 @@ struct rule {
 	const struct saved_register *saved;
 };
 
+const struct rule *dso__rule_slowly(struct dso *dso, const struct unwind_arch *arch, u64 addr,
+				    bool caller);
+
 /*
  * The rule at @addr of @dso, valid as long as that; never NULL. For a @caller,
  * @addr is its return address less 1.
  */
-const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch, u64 addr,
-			     bool caller);
+static inline const struct rule *dso__rule(struct dso *dso, const struct unwind_arch *arch,
+					   u64 addr, bool caller)
+{
+	return rule_cache__find(&dso->rules[caller], addr) ?:
+		       dso__rule_slowly(dso, arch, addr, caller);
+}
 
 /* Where the function that keeps a frame pointer at @addr has just set it. False if it is not known. */
 bool dso__frame_setup(struct dso *dso, const struct unwind_arch *arch, u64 addr, u64 *setup);
@@ -53,8 +60,8 @@ bool dso__is_entry_code(const struct dso *dso, u64 addr);
 
 #define CODE_WINDOW_SIZE 64
 
-/* The CODE_WINDOW_SIZE bytes of code at @addr, valid as long as @dso, or NULL. After dso__rule(). */
-const u8 *dso__code_window(struct dso *dso, u64 addr);
+/* Copies the code at @addr, or returns false. After dso__rule(). */
+bool dso__code_window(struct dso *dso, u64 addr, u8 code[CODE_WINDOW_SIZE]);
 
 void cfi__delete(struct cfi *cfi);
 

@@ -53,7 +53,10 @@ static void dso__free(struct dso *dso, bool prompt)
 	errand__close(prompt, dso->evicted_fds);
 	jit__delete(dso->jit, prompt);
 	dso_names__exit(&dso->names);
+	rule_cache__exit(&dso->rules[0]);
+	rule_cache__exit(&dso->rules[1]);
 	cfi__delete(dso->cfi);
+	pthread_mutex_destroy(&dso->rules_lock);
 	pthread_mutex_destroy(&dso->lock);
 	free(dso);
 }
@@ -173,6 +176,8 @@ static struct dso *dsos__add(struct dsos *dsos, const struct dso_desc *desc,
 	dso->name = dso->path + path_size;
 	INIT_LIST_HEAD(&dso->watch_node);
 	pthread_mutex_init(&dso->lock, NULL);
+	/* A rule takes less time to work out than a thread to wake. */
+	dso->rules_lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	return dso;
 }
 

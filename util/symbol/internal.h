@@ -5,11 +5,11 @@
 /*
  * What the files of this layer share. A dso has three parts that threads use
  * apart: its pin, under the registry's lock, which is never held across file I/O;
- * its names, under its own lock; and its unwind rules, which belong to the
- * unwinding thread. Each opens the files for itself and keeps no descriptor of them.
+ * its names, under its own lock; and its unwind rules, which are worked out
+ * under another. Each opens the files for itself and keeps no descriptor of them.
  * All work on files is done in errands.
  *
- * Lock order: dso->lock, then kernel.lock or dsos->lock.
+ * Lock order: dso->lock or dso->rules_lock, then kernel.lock or dsos->lock.
  */
 #include <limits.h>
 #include <linux/list.h>
@@ -28,6 +28,7 @@
 #include "util/symbol/jitdump.h"
 #include "util/symbol/jvm.h"
 #include "util/symbol/kallsyms.h"
+#include "util/symbol/rule-cache.h"
 #include "util/symbol/runtime.h"
 
 enum dso_kind {
@@ -162,6 +163,8 @@ struct dso {
 	/* The processing thread's: who had the latest early try, and when it may have another. */
 	s32 early_pid;
 	u64 early_retry;
+	bool preloaded;
+	bool omits_frame_pointers; /* somewhere, as that thread has seen */
 
 	/* Under dsos->lock. */
 	u64 hash;
@@ -178,11 +181,14 @@ struct dso {
 	struct jit *jit; /* NULL for other kinds */
 
 	int evicted_fds[2]; /* of its pin, between leaving the registry and being freed */
+
+	/* Of leaves, and of callers. These are few and most lookups are for them, so they stand apart. */
+	struct rule_cache rules[2];
+	pthread_mutex_t rules_lock; /* for adding to those, and for what follows */
 	struct cfi *cfi;
 	bool cfi_tried;
-	bool has_cfi;		   /* the unwinding thread has seen the errand that made it end */
-	bool omits_frame_pointers; /* somewhere, as that thread has seen */
-	char path[];		   /* and the name after it */
+	bool has_cfi; /* the errand that made it has been seen to end */
+	char path[];  /* and the name after it */
 };
 
 enum kallsyms_source {

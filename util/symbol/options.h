@@ -12,6 +12,7 @@ struct symbol_options {
 	const char *buildid_dir; /* else $PERF_BUILDID_DIR, else ~/.debug */
 	/* Counts the times that the user has asked to stop; a wait for downloads ends at the next. */
 	unsigned int (*nr_interrupts)(void);
+	unsigned int jobs; /* for pool__new() */
 	bool no_demangle;
 	bool no_jcmd; /* no JVM is asked for its perf map */
 	bool live;    /* the processes and the kernel are the ones running now */

@@ -194,14 +194,14 @@ static enum step walk__by_frame_pointer(struct walk *walk)
 static bool walk__is_return_address(const struct walk *walk, u64 word, u64 *target)
 {
 	const struct unwind_sample *sample = walk->sample;
+	u8 code[CODE_WINDOW_SIZE];
 	struct unwind_map map;
-	const u8 *code;
 
 	if (!sample->find_map(sample->context, word - 1, &map) ||
 	    dso__rule(map.dso, walk->arch, word - 1 - map.bias, true)->kind == RULE_LATE)
 		return false;
-	code = dso__code_window(map.dso, word - X86_CALL_MAX - map.bias);
-	return code && x86_code__ends_in_call(code, word, target);
+	return dso__code_window(map.dso, word - X86_CALL_MAX - map.bias, code) &&
+	       x86_code__ends_in_call(code, word, target);
 }
 
 /*
@@ -215,7 +215,7 @@ static bool walk__leave_bare_code(struct walk *walk)
 	u64 pc = walk->regs.values[arch->pc], sp = walk->regs.values[arch->sp], word, target;
 
 	for (u64 slot = sp; slot - sp < BARE_WORDS_MAX * sizeof(u64); slot += sizeof(u64)) {
-		const u8 *code;
+		u8 code[CODE_WINDOW_SIZE];
 
 		if (slot == walk->regs.values[arch->fp] ||
 		    !stack_copy__read(&walk->stack, slot, &word))
@@ -225,8 +225,8 @@ static bool walk__leave_bare_code(struct walk *walk)
 		    pc - target >= BARE_CODE_MAX ||
 		    dso__rule(map->dso, arch, target - map->bias, false)->kind != RULE_NONE)
 			continue;
-		code = dso__code_window(map->dso, target - map->bias);
-		if (!code || x86_code__sets_frame_pointer(code))
+		if (!dso__code_window(map->dso, target - map->bias, code) ||
+		    x86_code__sets_frame_pointer(code))
 			break;
 		registers__set(&walk->regs, arch->sp, slot + sizeof(u64));
 		registers__set(&walk->regs, arch->pc, word);
@@ -244,12 +244,10 @@ static void walk__recover_frame_pointer(struct walk *walk, const struct rule *ru
 	u64 addr = walk->regs.values[arch->pc] - walk->caller - map->bias, setup, word, target;
 	u64 fp = walk->regs.values[arch->sp];
 	s64 lowest = rule->record_offset; /* of the registers that it has pushed */
-	const u8 *code;
+	u8 code[CODE_WINDOW_SIZE];
 
-	if (!dso__frame_setup(map->dso, arch, addr, &setup))
-		return;
-	code = dso__code_window(map->dso, setup);
-	if (!code)
+	if (!dso__frame_setup(map->dso, arch, addr, &setup) ||
+	    !dso__code_window(map->dso, setup, code))
 		return;
 	for (int i = 0; i < rule->nr_saved; i++)
 		lowest = min(lowest, rule->saved[i].offset);
@@ -308,6 +306,15 @@ static u64 walk__find_skipped(const struct walk *walk)
 	if (!walk__is_return_address(walk, walk->regs.values[walk->arch->pc], &ip))
 		return 0;
 	return ip - walk->map.start < walk->map.end - walk->map.start ? ip : 0;
+}
+
+bool unwind_roots__equal(const struct unwind_roots *a, const struct unwind_roots *b)
+{
+	for (int i = 0; i < UNWIND_ROOTS_MAX; i++)
+		if (a->roots[i].nr != b->roots[i].nr ||
+		    memcmp(a->roots[i].ips, b->roots[i].ips, sizeof(a->roots[i].ips)) != 0)
+			return false;
+	return a->next == b->next;
 }
 
 static const struct unwind_root *unwind_roots__find(const struct unwind_roots *roots, u64 ip)

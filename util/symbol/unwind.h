@@ -12,8 +12,8 @@
  * Walks the copy of a user stack that a sample carries, for x86-64 and arm64 on
  * any host. Where the copy ends, it goes on along the chain that the kernel walked, if that
  * runs through the very frame that it has come to, and for as long as the code keeps frame
- * pointers or has no tables. The rules are cached in the dsos, apart from their names and without
- * a lock: for one registry only one thread may unwind, and it waits for no other.
+ * pointers or has no tables. The rules are cached in the dsos, apart from their names. Any
+ * number of threads may unwind at once, and the result depends on the arguments alone.
  */
 
 struct unwind_map {
@@ -37,6 +37,8 @@ struct unwind_roots {
 		u64 ips[3]; /* innermost first */
 	} roots[UNWIND_ROOTS_MAX];
 };
+
+bool unwind_roots__equal(const struct unwind_roots *a, const struct unwind_roots *b);
 
 struct unwind_sample {
 	u16 machine;	 /* dsos__machine() */
@@ -77,7 +79,7 @@ enum chain_place {
 
 /*
  * Whether the tables tell that the kernel's chain does not go on from @addr of @dso to its
- * caller. A caller's @addr lies inside its call.
+ * caller. A caller's @addr lies inside its call. Processing thread only.
  */
 bool unwind__breaks_chain(struct dso *dso, u64 addr, enum chain_place place);
 

@@ -15,6 +15,8 @@
 
 /* How many records one file of a directory gives before the others are considered. */
 #define TURN_LENGTH 64
+/* Each file that is unpacked ahead takes 2 MiB for that. */
+#define FILES_AHEAD_MAX 32
 
 struct data_file {
 	struct record_stream stream;
@@ -31,6 +33,8 @@ struct perf_data {
 	unsigned int turn_left;
 	struct perf_data_record first; /* read ahead, until its event is NULL */
 	u64 nr_unknown;		       /* records of the kernel's that were skipped */
+	int (*before_changes)(void *context);
+	void *context;
 	bool met_unknown;
 	bool pipe;
 	bool met_finished_init;
@@ -129,7 +133,8 @@ static int perf_data__filter(struct perf_data *data, const union perf_event *eve
 	if (type == PERF_RECORD_FINISHED_ROUND)
 		return data->files.nr == 1;
 	if (type >= PERF_RECORD_USER_TYPE_START && type <= LAST_USER_TYPE)
-		return recording__read_record(&data->rec, event, err);
+		return (data->before_changes ? data->before_changes(data->context) : 0) ?:
+			       recording__read_record(&data->rec, event, err);
 	if (!data->met_unknown)
 		notes__add(data->rec.notes,
 			   "%s has records of unknown type, such as %u, which were skipped",
@@ -266,6 +271,18 @@ void perf_data__close(struct perf_data *data)
 struct evlist *perf_data__evlist(const struct perf_data *data)
 {
 	return data->rec.evlist;
+}
+
+void perf_data__use_pool(struct perf_data *data, struct pool *pool)
+{
+	for (size_t i = 0; i < data->files.nr && i < FILES_AHEAD_MAX; i++)
+		data->files.items[i].stream.pool = pool;
+}
+
+void perf_data__before_changes(struct perf_data *data, int (*fn)(void *context), void *context)
+{
+	data->before_changes = fn;
+	data->context = context;
 }
 
 u64 perf_data__nr_unknown(const struct perf_data *data)

@@ -13,6 +13,7 @@
  * owns the evlist. One thread at a time.
  */
 struct perf_data;
+struct pool;
 
 #define PERF_DATA_FILES_MAX 4096
 
@@ -28,6 +29,12 @@ struct perf_data *perf_data__open(struct input *in, struct notes *notes, struct 
 void perf_data__close(struct perf_data *data);
 
 struct evlist *perf_data__evlist(const struct perf_data *data);
+
+/* From now on @pool, which it borrows, unpacks compressed records ahead. */
+void perf_data__use_pool(struct perf_data *data, struct pool *pool);
+
+/* Has @fn called before each record that changes the evlist. A negative result fails the read. */
+void perf_data__before_changes(struct perf_data *data, int (*fn)(void *context), void *context);
 
 /*
  * Returns 1 and the next record as written, valid until the next call, or 0 at the

@@ -111,20 +111,69 @@ static int record_stream__next_unpacked(struct record_stream *stream,
 	return STEP_RECORD;
 }
 
+static bool is_compressed(u32 type)
+{
+	return type == PERF_RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
+}
+
+static bool is_special(u32 type)
+{
+	return is_compressed(type) || type == PERF_RECORD_AUXTRACE ||
+	       type == PERF_RECORD_HEADER_TRACING_DATA;
+}
+
+/* Moves @body to the compressed data in it, and gives its @size. Returns whether all is there. */
+static bool find_piece(u32 type, struct cursor *body, u64 *size)
+{
+	u64 stated = type == RECORD_COMPRESSED2 ? cursor__u64(body) : cursor__left(body);
+
+	*size = min_t(u64, stated, cursor__left(body));
+	return !cursor__overrun(body) && stated == *size;
+}
+
+/* Offers the pool the compressed records that have been read into the input's window already. */
+static int record_stream__offer_ahead(struct record_stream *stream, struct error *err)
+{
+	u64 start = input__offset(stream->in), at = max(start, stream->offered_until), end, size;
+	const void *window;
+	ssize_t got = input__peek(stream->in, 0, &window, err);
+
+	if (got < 0)
+		return got;
+	for (end = min(start + got, stream->layout.data_end); at + HEADER_SIZE <= end;) {
+		const u8 *bytes = (const u8 *)window + (at - start);
+		struct perf_event_header header = record_stream__header(stream, bytes);
+		struct cursor body;
+
+		if (header.size < HEADER_SIZE || header.size > end - at)
+			break;
+		body = recording__cursor(stream->rec, bytes + HEADER_SIZE,
+					 header.size - HEADER_SIZE);
+		if (is_special(header.type)) {
+			if (!is_compressed(header.type) || !find_piece(header.type, &body, &size))
+				break;
+			if (unpack__offer(stream->unpack, stream->pool, body.pos, size))
+				return error__nomem(err);
+		}
+		at += header.size;
+	}
+	stream->offered_until = at;
+	return STEP_AGAIN;
+}
+
 /* Starts on the @body of a compressed record. Of one that is cut, the whole blocks are good. */
 static int record_stream__feed(struct record_stream *stream, u32 type, struct cursor body,
 			       struct error *err)
 {
-	u64 size = type == RECORD_COMPRESSED2 ? cursor__u64(&body) : cursor__left(&body);
+	u64 size;
 
-	if (!stream->damage && (cursor__overrun(&body) || size > cursor__left(&body)))
+	if (!find_piece(type, &body, &size) && !stream->damage)
 		return record_stream__stop(stream, BAD_SIZE);
 	if (!stream->unpack)
 		stream->unpack = unpack__new();
-	if (!stream->unpack)
+	if (!stream->unpack || unpack__feed(stream->unpack, body.pos, size))
 		return error__nomem(err);
-	unpack__feed(stream->unpack, body.pos, min_t(u64, size, cursor__left(&body)));
-	return STEP_AGAIN;
+	return stream->pool ? record_stream__offer_ahead(stream, err) : STEP_AGAIN;
 }
 
 /* Deals with the bytes that follow a record, whose @body begins with their number. */
@@ -163,16 +212,10 @@ static int record_stream__take_special(struct record_stream *stream,
 	input__consume(stream->in, size);
 	if (size < header.size)
 		stream->damage = CUT_SHORT;
-	if (header.type == PERF_RECORD_COMPRESSED || header.type == RECORD_COMPRESSED2)
+	if (is_compressed(header.type))
 		return record_stream__feed(stream, header.type, body, err);
 	return stream->damage ? STEP_END :
 				record_stream__take_payload(stream, header.type, body, err);
-}
-
-static bool is_special(u32 type)
-{
-	return type == PERF_RECORD_COMPRESSED || type == RECORD_COMPRESSED2 ||
-	       type == PERF_RECORD_AUXTRACE || type == PERF_RECORD_HEADER_TRACING_DATA;
 }
 
 static int record_stream__next_in_file(struct record_stream *stream,

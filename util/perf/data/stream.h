@@ -14,6 +14,8 @@ struct record_stream {
 	struct input *in;
 	struct file_layout layout;
 	struct unpack *unpack;
+	struct pool *pool;	/* that unpacks ahead, or NULL; the owner may set it */
+	u64 offered_until;	/* the offset up to which the pool has been told of the data */
 	union perf_event *copy; /* for a record that has to be aligned or swapped */
 	u64 offset;		/* of the latest record, or of the compressed one around it */
 	const char *damage;	/* what is wrong at @offset; nothing is read beyond it */

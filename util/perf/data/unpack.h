@@ -9,9 +9,10 @@
 /*
  * Undoes `perf record -z`. The compressed records of a file are pieces of one
  * zstd stream, cut without regard to its frames or to the records inside. This
- * unpacks them through a small window, only as far as its reader asks.
+ * unpacks them through a small window, at most a megabyte ahead of its reader.
  */
 struct unpack;
+struct pool;
 
 /*
  * Past its first 128 MiB, data that unpacks to more than this many times its size
@@ -22,8 +23,14 @@ struct unpack;
 struct unpack *unpack__new(void);
 void unpack__delete(struct unpack *unpack);
 
-/* Adds a piece, which must stay in place until a peek has returned less than it wanted. */
-void unpack__feed(struct unpack *unpack, const void *packed, size_t size);
+/* Adds the next piece. Returns 0 or -ENOMEM, as does the next. */
+int unpack__feed(struct unpack *unpack, const void *packed, size_t size);
+
+/*
+ * Tells of the first piece that has been neither fed nor offered, so that @pool, which it
+ * borrows, can unpack it ahead. No peek sees it until it is fed too.
+ */
+int unpack__offer(struct unpack *unpack, struct pool *pool, const void *packed, size_t size);
 
 /*
  * Points @data at the unread bytes and returns their number: at least @want, up to

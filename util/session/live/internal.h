@@ -4,9 +4,10 @@
 
 #include <pthread.h>
 
-#include "util/order/ordered-events.h"
 #include "util/session/live/escapes.h"
 #include "util/session/live/live.h"
+#include "util/session/live/pace.h"
+#include "util/session/lookahead.h"
 #include "util/perf/live/attach.h"
 #include "util/perf/live/synthesize.h"
 
@@ -45,6 +46,8 @@ struct live_round {
 struct live_processor {
 	struct pipeline *pipeline;
 	struct ordered_events ordered;
+	struct lookahead ahead;
+	struct pace pace;
 	struct known_modules modules;
 	struct error err;
 	u64 samples;

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "util/base/clock.h"
+#include "util/base/pool.h"
 #include "util/base/text.h"
 #include "util/event/private-records.h"
 #include "util/event/tracefs.h"
@@ -152,6 +153,11 @@ static int live__deliver_ordered(struct ordered_events *ordered, struct ordered_
 	if (likely(event->event->header.type < XTOP_RECORD_FIRST))
 		return live__deliver(live, event->event);
 	return live__deliver_private(live, event->event, event->timestamp);
+}
+
+static int live__push(struct ordered_events *ordered, struct ordered_event *event)
+{
+	return lookahead__push(&((struct live *)ordered->data)->processor.ahead, event);
 }
 
 struct synthesizer live__synthesizer(struct live *live)
@@ -318,7 +324,22 @@ static int live__flush(struct live *live, const struct record_queue *queue,
 	}
 	processor->pipeline->health.late += ordered->nr_unordered_events - late;
 	ordered_events__set_horizon(ordered, round->horizon);
-	return ret ?: ordered_events__flush(ordered, round->last ? OE_FLUSH__FINAL : OE_FLUSH__TOP);
+	lookahead__update(&processor->ahead, live__push);
+	ret = ret ?: ordered_events__flush(ordered, round->last ? OE_FLUSH__FINAL : OE_FLUSH__TOP);
+	return ret ?: lookahead__drain(&processor->ahead);
+}
+
+/* Gives the pool as many threads as the round of @bytes that began at @start calls for. */
+static void live__keep_pace(struct live *live, u64 start, size_t bytes)
+{
+	struct pool *pool = live->processor.pipeline->pool;
+	unsigned int width;
+
+	if (!pool)
+		return;
+	width = pace__width(&live->processor.pace, pool__width(pool), start, clock__now(), bytes);
+	if (width != pool__width(pool))
+		pool__set_width(pool, width);
 }
 
 static int live__process_round(struct live *live, const struct record_queue *queue,
@@ -398,11 +419,15 @@ void *live__process(void *arg)
 	struct live *live = arg;
 	bool called;
 
+	lookahead__init(&live->processor.ahead, &live->processor.ordered, live->processor.pipeline);
 	while (!round.last && (queue = live__take_round(live, &round, &called))) {
+		u64 start = clock__now();
+
 		if (live__process_round(live, queue, &round)) {
 			live__fail(live, &live->processor.err);
 			break;
 		}
+		live__keep_pace(live, start, record_queue__size(queue));
 		record_queue__reset(queue);
 		live__publish(live, round.horizon);
 		if (pipeline__advance(live->processor.pipeline, round.horizon,
@@ -413,6 +438,7 @@ void *live__process(void *arg)
 		if (called)
 			live__answer_call(live);
 	}
+	lookahead__exit(&live->processor.ahead);
 
 	pthread_mutex_lock(&live->lock);
 	live->processing = false;
