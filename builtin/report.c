@@ -117,8 +117,8 @@ static int first_event(struct session *session, const char *wanted, struct error
 
 static int check_branches(const struct evlist *evlist, struct error *err)
 {
-	array__for_each(evsel, &evlist->evsels)
-		if (event_attr__has_branches(&(*evsel)->attr))
+	for (size_t i = 0; evlist && i < evlist->evsels.nr; i++)
+		if (event_attr__has_branches(&evlist->evsels.items[i]->attr))
 			return 0;
 	error__set(err, -ENODATA, "-b counts branches, and the recording has none");
 	return error__fix(err, "Leave out -b, or record with perf record -b.");
@@ -153,14 +153,15 @@ static int report(const char *path, struct view_options *view, bool needs_branch
 	struct session_status status = {};
 	struct session *session = NULL;
 	struct error err;
-	struct input *in = cli__open_input(path, SOURCE_PERF_DATA, NULL, &err);
-	int ret;
+	int kind, ret;
+	struct input *in = cli__open_input(path, SOURCE_PERF_DATA | SOURCES_OF_STACKS, &kind, &err);
 
+	view->session.sample_type = view->style.event;
 	view->session.waits = view->tui ? &view->waits : NULL;
 	if (in && !cli_output__open(&view->output, &err))
-		session = session__open(in, SOURCE_PERF_DATA, &view->session, &err);
+		session = session__open(in, kind, &view->session, &err);
 	cli__end_progress();
-	if (session && verbose)
+	if (session && verbose && session__evlist(session))
 		recording_info__print(session__evlist(session), stderr);
 	ret = session ? 0 : error__code(&err);
 	if (!ret && needs_branches)

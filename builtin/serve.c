@@ -21,7 +21,9 @@
 #define MALLOC_ARENAS 2
 /* Left to itself, glibc raises its thresholds at each large free, and keeps what a burst took. */
 #define MALLOC_KEPT_BYTES (4 << 20)
-#define ANY_RECORDING (SOURCE_PERF_DATA | SOURCE_TRACE_DAT | SOURCE_GO_TRACE | SOURCE_CHROME_TRACE)
+#define ANY_RECORDING                                                                  \
+	(SOURCE_PERF_DATA | SOURCE_TRACE_DAT | SOURCE_GO_TRACE | SOURCE_CHROME_TRACE | \
+	 SOURCES_OF_STACKS)
 
 struct serve {
 	struct target_options target_options;
@@ -159,6 +161,7 @@ static int serve__load(struct serve *serve, struct error *err)
 
 	if (!in)
 		return error__code(err);
+	serve->options.sample_type = serve->options.sampling.events[0].spec;
 	serve->site.session = session__open(in, kind, &serve->options, err);
 	input__close(in);
 	serve->site.event = serve->options.sampling.events[0].spec;

@@ -11,7 +11,12 @@ enum source_kind {
 	SOURCE_TRACE_DAT = 1 << 1,
 	SOURCE_GO_TRACE = 1 << 2,
 	SOURCE_CHROME_TRACE = 1 << 3,
+	SOURCE_PPROF = 1 << 4,
+	SOURCE_FOLDED = 1 << 5,
 };
+
+/* The kinds that hold only weights by named stack, and no events. */
+#define SOURCES_OF_STACKS (SOURCE_PPROF | SOURCE_FOLDED)
 
 /*
  * Tells the kind of @in from its first bytes, which stay unread. Returns it if

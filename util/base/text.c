@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/base/text.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
@@ -148,6 +149,23 @@ struct quantity text__bytes(u64 bytes)
 	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
 
 	return scale(bytes, units, ARRAY_SIZE(units), 1024, 1);
+}
+
+struct quantity text__decimal(u64 value, unsigned int decimals)
+{
+	struct quantity decimal;
+	int len;
+
+	for (; decimals && !(value % 10); decimals--)
+		value /= 10;
+	len = snprintf(decimal.text, sizeof(decimal.text) - 1, "%0*" PRIu64, decimals + 1, value);
+	if (decimals) {
+		char *point = decimal.text + len - decimals;
+
+		memmove(point + 1, point, decimals + 1);
+		*point = '.';
+	}
+	return decimal;
 }
 
 struct quantity text__seconds(u64 ns)

@@ -41,6 +41,9 @@ struct quantity {
 struct quantity text__duration(u64 ns);
 struct quantity text__bytes(u64 bytes);
 
+/* @value divided by ten to the power of @decimals, exactly and without zeros at its end. */
+struct quantity text__decimal(u64 value, unsigned int decimals);
+
 /* A point in time as perf script --ns prints it, such as "586.029664012". */
 struct quantity text__seconds(u64 ns);
 

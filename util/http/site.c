@@ -78,7 +78,7 @@ static int site__look_at_threads(struct site *site, bool live, struct error *err
 	if (!ret && (site->expected & 1U << PART_CPU))
 		ret = site__choose_event(site, &excerpt, live, err);
 	for (unsigned int part = 0; !ret && part < NR_PARTS; part++)
-		if (PARTS_OF_THREADS & 1U << part)
+		if (PARTS_OF_THREADS & site->expected & 1U << part)
 			site__explain_waits(site, part, excerpt.past->facts.blind, live);
 	excerpt__exit(&excerpt);
 	if (live && lack)
@@ -123,6 +123,9 @@ int site__init(struct site *site, struct error *err)
 	}
 	if (status.kind == SOURCE_TRACE_DAT)
 		site__set_kind(site, "trace.dat", PARTS_OF_THREADS, false);
+	else if (status.kind & SOURCES_OF_STACKS)
+		site__set_kind(site, status.kind == SOURCE_PPROF ? "pprof file" : "folded file",
+			       1U << PART_CPU, false);
 	else
 		site__set_kind(site, status.live ? "live" : "perf.data",
 			       1U << PART_CPU | PARTS_OF_THREADS, status.live);

@@ -16,7 +16,9 @@
 
 enum protobuf_wire_type {
 	PROTOBUF_VARINT = 0,
+	PROTOBUF_FIXED64 = 1,
 	PROTOBUF_DELIMITED = 2,
+	PROTOBUF_FIXED32 = 5,
 };
 
 static inline u8 *protobuf__varint(u8 *pos, u64 value)

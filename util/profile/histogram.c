@@ -244,6 +244,7 @@ struct hists_view *histogram__view(const struct histogram *histogram)
 		.samples = histogram->hidden_samples,
 		.period = histogram->hidden_period,
 		.kernel_period = histogram->hidden_kernel_period,
+		.decimals = profile__info(histogram->profile)->decimals,
 		.kin = histogram->kin,
 		.unmeasured = histogram->unmeasured,
 	};

@@ -69,6 +69,7 @@ struct hists_view {
 	u64 samples;
 	u64 period;
 	u64 kernel_period;
+	u8 decimals;		/* of all periods, as in struct profile_info */
 	u32 kin;		/* the same for the events that differ only in their kind of core */
 	const char *unmeasured; /* as in struct tally_event */
 	size_t nr_rows;

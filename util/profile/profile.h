@@ -36,6 +36,8 @@ struct profile_info {
 	enum profile_kind kind;
 	char name[128];	  /* the event, or io, block, syscall, sched or wall */
 	bool value_is_ns; /* for PROFILE_CPU: the event is a clock */
+	char unit[24];	  /* set where the value is no period, but such as a pprof file's "bytes" */
+	u8 decimals;	  /* the value is a folded file's weight, times ten to this power */
 	struct extent extent;
 	u64 wall_clock_ns; /* at the start; 0 where it is not known */
 	u64 duration_ns;

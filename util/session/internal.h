@@ -57,4 +57,7 @@ void session__close_waits(struct session *session);
 /* Brings the events of a trace.dat to the analysis of waits. */
 int session__read_trace_dat(struct session *session, struct input *in, struct error *err);
 
+/* Puts the stacks of a pprof or a folded file in the table or the history. */
+int session__read_stacks(struct session *session, struct input *in, struct error *err);
+
 #endif /* XTOP_SESSION_INTERNAL_H */

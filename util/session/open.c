@@ -220,6 +220,8 @@ static int session__read(struct session *session, struct input *in, struct error
 {
 	if (session->kind == SOURCE_CHROME_TRACE)
 		return session__read_chrome_trace(session, in, err);
+	if (session->kind & SOURCES_OF_STACKS)
+		return session__read_stacks(session, in, err);
 	if (session__anchor_times(session, in, err))
 		return error__code(err);
 	switch (session->kind) {

@@ -197,7 +197,7 @@ struct session_status session__status(struct session *session)
 	status.source = session->source;
 	status.kind = session->kind;
 	status.arch = session->pipeline.evlist ? session->pipeline.evlist->env.arch : NULL;
-	status.samples = sampler ? sampler__samples(sampler) : 0;
+	status.samples = sampler ? sampler__samples(sampler) : status.samples;
 	status.ended = true;
 	if (session->history) {
 		struct past *past = history__past(session->history);

@@ -80,6 +80,7 @@ struct session_options {
 	struct history_options history;	  /* but for the naming, which follows from the hists */
 	struct sampling_options sampling; /* of a live run; its rings are for waits too */
 	struct go_trace_options go;	  /* for a Go trace */
+	const char *sample_type;	  /* of a pprof file; NULL is its default */
 	const struct symbol_options *symbols;
 	const struct gate *gate;      /* or NULL */
 	struct sample_filter *filter; /* for a recording; or NULL */

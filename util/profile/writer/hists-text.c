@@ -206,7 +206,8 @@ int hists_text__print_event(struct hists *hists, u32 event, const struct hists_v
 	if (!style->rows_only) {
 		fprintf(out, "#\n# Samples: %" PRIu64 " of event '", view->samples);
 		text__print(out, view->name, 0);
-		fprintf(out, "'\n# Event count (approx.): %" PRIu64 "\n#\n", view->period);
+		fprintf(out, "'\n# Event count (approx.): %s\n#\n",
+			text__decimal(view->period, view->decimals).text);
 	}
 	trees = calloc(table.nr_rows + 1, sizeof(*trees));
 	if (!trees)

@@ -7,6 +7,7 @@
 
 #include "util/base/array.h"
 #include "util/base/clock.h"
+#include "util/base/text.h"
 #include "util/event/event-name.h"
 #include "util/profile/writer/hists-text.h"
 #include "util/output/json.h"
@@ -85,9 +86,10 @@ static void write_json_row(struct json *json, const struct hists_view *view,
 	if (row->sym && (row->frame->flags & FRAME_KERNEL))
 		json__bool(json, "kernel", true);
 	json__u64(json, "samples", row->samples);
-	json__u64(json, "period", row->period);
+	json__raw(json, "period", text__decimal(row->period, view->decimals).text);
 	if (view->has_children)
-		json__u64(json, "children_period", row->children_period);
+		json__raw(json, "children_period",
+			  text__decimal(row->children_period, view->decimals).text);
 	json__end_object(json);
 }
 
@@ -105,7 +107,7 @@ static void write_json(const struct selection *selection, const struct hists_sty
 		json__begin_object(&json, NULL);
 		json__string(&json, "name", view->name);
 		json__u64(&json, "samples", view->samples);
-		json__u64(&json, "period", view->period);
+		json__raw(&json, "period", text__decimal(view->period, view->decimals).text);
 		json__begin_array(&json, "rows");
 		for (size_t i = 0; i < nr; i++)
 			write_json_row(&json, view, &view->rows[i]);

@@ -17,60 +17,7 @@
 #include "util/base/intern.h"
 #include "util/base/text.h"
 #include "util/output/protobuf.h"
-
-/* The field numbers of profile.proto. */
-enum {
-	PROFILE_SAMPLE_TYPE = 1,
-	PROFILE_SAMPLE,
-	PROFILE_MAPPING,
-	PROFILE_LOCATION,
-	PROFILE_FUNCTION,
-	PROFILE_STRING_TABLE,
-	PROFILE_TIME_NANOS = 9,
-	PROFILE_DURATION_NANOS,
-	PROFILE_PERIOD_TYPE,
-	PROFILE_PERIOD,
-	PROFILE_COMMENT,
-};
-enum {
-	VALUE_TYPE_TYPE = 1,
-	VALUE_TYPE_UNIT
-};
-enum {
-	SAMPLE_LOCATION_ID = 1,
-	SAMPLE_VALUE,
-	SAMPLE_LABEL
-};
-enum {
-	LABEL_KEY = 1,
-	LABEL_STR,
-	LABEL_NUM,
-	LABEL_NUM_UNIT
-};
-enum {
-	MAPPING_ID = 1,
-	MAPPING_START,
-	MAPPING_LIMIT,
-	MAPPING_FILENAME = 5,
-	MAPPING_BUILD_ID,
-	MAPPING_HAS_FUNCTIONS,
-	MAPPING_HAS_INLINES = 10
-};
-enum {
-	LOCATION_ID = 1,
-	LOCATION_MAPPING_ID,
-	LOCATION_ADDRESS,
-	LOCATION_LINE
-};
-enum {
-	LINE_FUNCTION_ID = 1,
-	LINE_LINE
-};
-enum {
-	FUNCTION_ID = 1,
-	FUNCTION_NAME,
-	FUNCTION_FILENAME = 4
-};
+#include "util/profile/pprof-fields.h"
 
 /* Room for any message that holds only numbers. */
 #define SMALL_MESSAGE_MAX (10 * PROTOBUF_FIELD_MAX)
@@ -356,8 +303,17 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 
 	if (info->kind == PROFILE_CPU) {
 		const char *type = info->value_is_ns ? "cpu" : info->name;
-		const char *unit = info->value_is_ns ? "nanoseconds" : "count";
+		const char *unit = info->value_is_ns ? "nanoseconds" :
+				   info->unit[0]     ? info->unit :
+						       "count";
+		char fraction[16];
 
+		if (info->decimals) {
+			snprintf(fraction, sizeof(fraction), PPROF_FRACTION_UNIT "%u",
+				 info->decimals);
+			type = "weight";
+			unit = fraction;
+		}
 		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
 		pprof__value_type(pprof, PROFILE_SAMPLE_TYPE, type, unit);
 		pprof__value_type(pprof, PROFILE_PERIOD_TYPE, type, unit);

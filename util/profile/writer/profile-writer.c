@@ -30,14 +30,17 @@ static const struct {
 
 static void write_folded(struct stack_list *list, const struct profile_info *info, FILE *out)
 {
-	if (info->kind == PROFILE_CPU)
+	bool by_count = info->kind == PROFILE_CPU && !info->unit[0] && !info->decimals;
+
+	if (by_count)
 		stack_list__weigh_counts(list);
 	array__for_each(row, &list->rows) {
 		for (u32 i = row->depth; i--;) {
 			fputs_unlocked(row->labels[i], out);
 			putc_unlocked(i ? ';' : ' ', out);
 		}
-		fprintf(out, "%" PRIu64 "\n", info->kind == PROFILE_CPU ? row->count : row->value);
+		fprintf(out, "%s\n",
+			text__decimal(by_count ? row->count : row->value, info->decimals).text);
 	}
 }
 
@@ -64,7 +67,8 @@ static void write_json(struct stack_list *list, const struct profile_info *info,
 			json__string(&json, NULL, row->labels[i]);
 		json__end_array(&json);
 		json__u64(&json, "count", row->count);
-		json__u64(&json, vocabulary[info->kind].value_key, row->value);
+		json__raw(&json, vocabulary[info->kind].value_key,
+			  text__decimal(row->value, info->decimals).text);
 		if (row->longest)
 			json__u64(&json, "max_ns", row->longest);
 		json__end_object(&json);
@@ -77,12 +81,9 @@ static void write_json(struct stack_list *list, const struct profile_info *info,
 
 static struct quantity value_text(const struct profile_info *info, u64 value)
 {
-	struct quantity plain;
-
 	if (info->kind != PROFILE_CPU || info->value_is_ns)
 		return text__duration(value);
-	snprintf(plain.text, sizeof(plain.text), "%" PRIu64, value);
-	return plain;
+	return text__decimal(value, info->decimals);
 }
 
 /* There is no share of a wall time that is not known. */

@@ -399,3 +399,24 @@ int history__add(struct history *history, struct journal *journal)
 		return -ENOMEM;
 	return history__publish(history);
 }
+
+struct lexicon *history__lexicon(struct history *history)
+{
+	return history->own.lexicon;
+}
+
+int history__set_sums(struct history *history, const struct tally_event *event,
+		      const struct weight_table *sums)
+{
+	const struct extent *run = &event->info.extent;
+	const struct slice_parts parts = { .start = run->start_ns,
+					   .end = run->end_ns ?: 1,
+					   .weights = sums->all.items,
+					   .nr_weights = sums->all.nr };
+
+	history->own.facts = (struct run_facts){ .run = *run,
+						 .truncated = event->info.health.truncated };
+	if (array__push(&history->own.events, *event) || history__append(history, &parts))
+		return -ENOMEM;
+	return history__publish(history);
+}

@@ -38,6 +38,14 @@ void history__delete(struct history *history);
 /* Names @journal, which follows the one before, and takes it in. Returns 0 or -ENOMEM. */
 int history__add(struct history *history, struct journal *journal);
 
+/*
+ * In place of journals, for a file that has only @sums of one @event, and no times: first
+ * add their names to the lexicon, and then set them. That returns 0 or -ENOMEM.
+ */
+struct lexicon *history__lexicon(struct history *history);
+int history__set_sums(struct history *history, const struct tally_event *event,
+		      const struct weight_table *sums);
+
 /* A reference to all that has been added. */
 struct past *history__past(struct history *history);
 
