@@ -100,7 +100,7 @@ static int decoding__add_frame(struct decoding *d, const struct pprof_mapping *m
 	bool lines = d->reader->lines;
 
 	line = lines ? line : 0;
-	if (function->mapping != mapping || function->line != line) {
+	if (!function->mapping || function->mapping != mapping || function->line != line) {
 		struct demangled buf;
 		const struct frame frame = {
 			.function = function->name ? demangle(function->name, &buf) :
@@ -152,7 +152,7 @@ static int decoding__add_location(struct decoding *d, struct cursor message)
 
 	pprof_file__decode(d->file, message, fields, ARRAY_SIZE(fields));
 	index = pprof_ids__find(&d->mapping_ids, fields[LOCATION_MAPPING_ID]);
-	mapping = index < 0 || !d->mappings.items ? &no_mapping : &d->mappings.items[index];
+	mapping = index < 0 ? &no_mapping : &d->mappings.items[index];
 	ret = pprof_ids__add(&code->location_ids, d->file, fields[LOCATION_ID], code->locations.nr);
 	while (!ret && pprof_file__next(d->file, &message, &field))
 		if (field.id == LOCATION_LINE)
