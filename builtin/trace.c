@@ -11,6 +11,8 @@
 #include "builtin/builtin.h"
 #include "builtin/plugins.h"
 #include "builtin/target.h"
+#include "builtin/trace-functions.h"
+#include "util/ftrace/call-profile.h"
 #include "util/ftrace/trace-text.h"
 #include "util/plugin/consumers.h"
 #include "util/ftrace/live.h"
@@ -23,6 +25,7 @@ struct trace {
 	const char *input;
 	struct target_options target;
 	struct trace_selection selection;
+	struct function_options functions;
 	struct trace_reader_options reading;
 	struct time_ranges times;
 	unsigned int buffer_kb;
@@ -33,6 +36,8 @@ struct trace {
 	struct plugins plugins;
 	struct consumers consumers;
 	struct trace_writer writer;
+	struct call_profile *profile; /* in place of the writer; or NULL */
+	bool saw_call;
 	struct health health;
 	struct target *watched;
 };
@@ -53,6 +58,7 @@ static int trace__flush(void *context, struct error *err)
 {
 	struct trace *trace = context;
 
+	trace_writer__flush(&trace->writer);
 	return outfile__flush(&trace->output.out, err);
 }
 
@@ -61,10 +67,11 @@ static int trace__record(const struct trace_record *record, void *context, struc
 	struct trace *trace = context;
 	int verdict = consumers__record(&trace->consumers, record, err);
 
-	trace->output.is_capture = !trace->input;
+	trace->output.is_capture = !trace->input && !trace->profile;
 	if (verdict < 0 || verdict == XTOP_STOP)
 		return verdict;
-	if (verdict == XTOP_KEEP && trace_writer__record(&trace->writer, record))
+	if (verdict == XTOP_KEEP && (trace->profile ? call_profile__record(trace->profile, record) :
+						      trace_writer__record(&trace->writer, record)))
 		return error__nomem(err);
 	return ferror_unlocked(trace->output.out.file) ? trace__flush(trace, err) : 0;
 }
@@ -74,7 +81,9 @@ static int trace__open_output(struct trace *trace, struct error *err)
 {
 	static char buffer[OUTPUT_BUFFER_BYTES];
 
-	if (trace->pager && !trace->output.path && !trace->target.argv) {
+	/* The pager would take the Ctrl-C that ends a live profile. */
+	if (trace->pager && !trace->output.path && !trace->target.argv &&
+	    !(trace->output.format & FORMAT_PPROF) && (trace->input || !trace->functions.profile)) {
 		pager_init("PERF_PAGER");
 		setup_pager();
 		/* Its handler would close the output, and hide that the pager has ended. */
@@ -110,16 +119,43 @@ static int trace__begin(struct trace *trace, struct trace_reader *reader, struct
 	array__for_each(name, &trace->consumer_names)
 		if (trace__add_consumer(trace, plugins__get(&trace->plugins, *name, err), err))
 			return error__code(err);
+	if (trace->functions.profile) {
+		trace->profile = call_profile__new(&host->catalog, &trace->times);
+		return trace->profile ? 0 : error__nomem(err);
+	}
 	trace_writer__begin(&trace->writer, host->out, trace->output.format, &host->catalog,
 			    host->printer, trace_reader__tick_clock(reader));
+	trace->writer.name_returns = trace->functions.tracer.name_returns;
 	return 0;
+}
+
+static int trace__write_profile(struct trace *trace, struct error *err)
+{
+	struct call_table *table = call_profile__finish(trace->profile, &trace->health);
+
+	if (!table)
+		return error__nomem(err);
+	return call_table__write(table, trace->functions.order, trace->output.format,
+				 trace->output.out.file, err);
+}
+
+static int trace__check_calls(const struct trace *trace, struct error *err)
+{
+	if (!trace->input || !trace->reading.tracer || trace->saw_call || trace->health.truncated)
+		return 0;
+	return function_options__explain_absence(&trace->functions, err);
 }
 
 static int trace__end(struct trace *trace, struct trace_reader *reader, int ret, struct error *err)
 {
 	trace->health = trace_reader__health(reader);
 	trace_writer__end(&trace->writer, &trace->health);
-	ret = ret < 0 ? ret : consumers__finish(&trace->consumers, err);
+	ret = ret < 0			     ? ret :
+	      trace__check_calls(trace, err) ?:
+					       consumers__finish(&trace->consumers, err);
+	if (!ret && trace->profile)
+		ret = trace__write_profile(trace, err);
+	call_profile__delete(trace->profile);
 	consumers__exit(&trace->consumers);
 	if (trace->health.dropped)
 		notes__add(cli__notes(),
@@ -132,10 +168,14 @@ static int trace__end(struct trace *trace, struct trace_reader *reader, int ret,
 
 static int trace__pick_record(const struct trace_record *record, void *context, struct error *err)
 {
-	const struct trace *trace = context;
+	struct trace *trace = context;
 
-	return time_ranges__has(&trace->times, record->time) ? trace__record(record, context, err) :
-							       0;
+	trace->saw_call |= !!record->call;
+	if (time_ranges__has(&trace->times, record->time))
+		return trace__record(record, context, err);
+	/* A call that begins or ends outside those times may still overlap them. */
+	return trace->profile && call_profile__record(trace->profile, record) ? error__nomem(err) :
+										0;
 }
 
 static int trace__anchor_times(struct trace *trace, struct input *in, struct error *err)
@@ -228,8 +268,10 @@ static int trace__run(struct trace *trace, struct error *err)
 	trace->reading.plugins = &trace->plugins;
 	trace->reading.notes = cli__notes();
 	trace->reading.needs_ns = trace->output.format == FORMAT_CHROME ||
-				  time_ranges__given(&trace->times);
+				  trace->functions.profile || time_ranges__given(&trace->times);
 	trace->reading.selection = &trace->selection;
+	if (trace->functions.profile || tracer_options__given(&trace->functions.tracer))
+		trace->reading.tracer = &trace->functions.tracer;
 	if (trace->input)
 		return cli__load_plugins(&trace->plugins, &trace->plugin_files, err) ?:
 			       trace__replay(trace, err);
@@ -244,13 +286,18 @@ static int trace__run(struct trace *trace, struct error *err)
 static int trace__check(struct trace *trace, int argc, const char **argv)
 {
 	const struct target_options *target = &trace->target;
+	bool is_private = !trace->input && !trace->reading.instance;
+	int status = function_options__settle(&trace->functions, is_private, trace->reading.stacks,
+					      &trace->selection, trace->output.format);
 
+	if (status)
+		return status;
 	if (trace->input && (argc || target->user || target->cgroup || target->name ||
 			     target->duration || target->tree))
 		return cli__usage("-i reads a file; of the targets, only -C, -p and -t go with it");
-	if (!trace->input && !trace->reading.instance && !trace->selection.choices.nr)
+	if (is_private && !trace->selection.choices.nr && !trace->functions.tracer.kind)
 		return cli__usage(
-			"name the events to trace with -e, a file with -i, or an --instance");
+			"name the events to trace with -e, a --tracer, a file with -i, or an --instance");
 	if (!trace->input && time_ranges__given(&trace->times))
 		return cli__usage("--time picks from a recording; for a live run use --duration");
 	if (trace->buffer_kb && (trace->input || trace->reading.instance))
@@ -281,17 +328,22 @@ int cmd_xtop_trace(int argc, const char **argv)
 	static const char *const usage[] = {
 		"perf xtop trace [<options>] -e <event> [<target>]",
 		"perf xtop trace [<options>] -e <event> -- <command> [<args>]",
+		"perf xtop trace [<options>] --tracer <tracer> [<target>]",
 		"perf xtop trace [<options>] --instance <name> [--consume]",
 		"perf xtop trace [<options>] -i <trace.dat>",
 		NULL,
 	};
 	struct trace trace = { .pager = true,
-			       .output.offered = FORMAT_TEXT | FORMAT_JSON | FORMAT_CHROME };
+			       .output.offered = FORMAT_TEXT | FORMAT_JSON | FORMAT_CHROME |
+						 FORMATS_OF_STACKS };
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", &trace.selection, "events",
 			     "events to show, as in sched:sched_wak*,irq", parse_event),
 		OPT_CALLBACK(0, "filter", &trace.selection, "filter",
 			     "filter for the preceding -e, as in 'pid == 12'", parse_filter),
+		OPT_BOOLEAN('T', "stacktrace", &trace.reading.stacks,
+			    "show the kernel stack of each event"),
+		OPT_FUNCTIONS(&trace.functions),
 		OPT_INPUT(&trace.input, "read this trace.dat"),
 		OPT_TIME(&trace.times),
 		OPT_STRING(0, "instance", &trace.reading.instance, "name",
@@ -308,7 +360,9 @@ int cmd_xtop_trace(int argc, const char **argv)
 		OPT_WORDS("plugin-arg", &trace.plugin_args, "text",
 			  "an argument for the consumers"),
 		OPT_BOOLEAN(0, "pager", &trace.pager, "use a pager on a terminal (the default)"),
-		OPT_OUTPUT(&trace.output, "text, json or chrome"),
+		OPT_OUTPUT(
+			&trace.output,
+			"text, json or chrome; for a profile: text, json, folded, pprof or html"),
 		OPT_END(),
 	};
 	int status;
@@ -318,6 +372,7 @@ int cmd_xtop_trace(int argc, const char **argv)
 	status = cli__end_target(trace.watched, status);
 	plugins__exit(&trace.plugins);
 	trace_selection__exit(&trace.selection);
+	tracer_options__exit(&trace.functions.tracer);
 	time_ranges__exit(&trace.times);
 	array__exit(&trace.plugin_files);
 	array__exit(&trace.consumer_names);

@@ -29,9 +29,19 @@ static void source__load_format(struct source *source, const char *dir, const ch
 	free(text);
 }
 
+static void source__load_system(struct source *source, const char *dir, const char *system)
+{
+	char **names = tracefs_system_events(dir, system);
+
+	for (char **name = names; name && *name; name++)
+		source__load_format(source, dir, system, *name);
+	tracefs_list_free(names);
+}
+
 static void source__load_enabled_formats(struct source *source, const char *dir)
 {
 	char *list = sysfile__load("%s/set_event", dir), *rest = list;
+	char tracer[NAME_MAX];
 
 	while (rest) {
 		char *name = strsep(&rest, "\n");
@@ -41,17 +51,12 @@ static void source__load_enabled_formats(struct source *source, const char *dir)
 			source__load_format(source, dir, system, name);
 	}
 	free(list);
-	/* No list of events has those that an option adds. */
-	source__load_format(source, dir, "ftrace", "kernel_stack");
-}
-
-static void source__load_system(struct source *source, const char *dir, const char *system)
-{
-	char **names = tracefs_system_events(dir, system);
-
-	for (char **name = names; name && *name; name++)
-		source__load_format(source, dir, system, *name);
-	tracefs_list_free(names);
+	/* No list of events has those that a tracer or an option adds. */
+	if (sysfile__read(tracer, sizeof(tracer), "%s/current_tracer", dir) > 0 &&
+	    strcmp(tracer, "nop"))
+		source__load_system(source, dir, "ftrace");
+	else
+		source__load_format(source, dir, "ftrace", "kernel_stack");
 }
 
 static void source__load_all_formats(struct source *source, const char *dir)

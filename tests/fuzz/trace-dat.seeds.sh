@@ -15,3 +15,6 @@ seed --print '"%pS %pI6c %pISpc %pU %*ph %-5.*s %#lx %c", (void *)REC->ip, REC->
 	3, REC->addr, 2, __get_str(name), (u8)~REC->seq / -1 % REC->value << 2, REC->addr[1] ? '"'y'"' : 0' "$1/conversions"
 seed --print '"%s %s %s %s %s", __print_symbolic(REC->seq, { 1, "a" }, { X, "b" }), __get_bitmask(name), REC->ip,
 	__print_hex(REC->addr, __get_dynamic_array_len(name)), __print_array(REC->addr, 4, sizeof(u32))' "$1/helpers"
+printf '%s\n' '1 0 100 funcgraph_entry f0 0' '2 0 100 funcgraph_entry f1 1' '3 0 100 funcgraph_exit f1 1 0 2 3' '0 0 0 lost' \
+	'4 0 100 funcgraph_exit f2 3 0 3 4' '5 0 100 funcgraph_exit f0 0 0 1 5' | seed --script "$1/graph"
+printf '%s\n' '1 0 100 function f0 f1' '2 0 100 kernel_stack 3 f0 f1 f2' | seed --script "$1/function"

@@ -201,6 +201,12 @@ test_print_formats_follow_c_and_the_kernel() {
 		'{0x120,0xb80d} 00636261 20010db8-0000-0000-0000-000000000001 184'
 }
 
+# As mm_page_alloc does, whose page is an offset from vmemmap_base.
+test_an_argument_with_a_kernel_variable_does_not_hide_the_others() {
+	assert_prints '"page=%p seq=%u flags=%s age=%lu", (struct page *)vmemmap_base + (REC->seq), REC->seq,
+		__print_flags(REC->seq, "|", { 1, "GFP_A" }), elapsed(jiffies, REC->value)' 'page=? seq=1 flags=GFP_A age=? value=-5'
+}
+
 test_an_unparsable_print_format_is_printed_by_field() {
 	for format in '"%s", mystery(REC->seq)' '"%d %d", REC->seq' '"%n", 1' '"open' "\"%d\", $(printf '(-%.0s' {1..20000})"; do
 		assert_prints "$format" 'seq=1 value=-5 addr=[32,1,13,184,0,0,0,0,0,0,0,0,0,0,0,1] ip=3221229584 name=abc'

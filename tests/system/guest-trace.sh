@@ -5,8 +5,10 @@
 # builds: release
 # shellcheck source=tests/lib/guest.sh
 . "$(dirname "$0")/../lib/guest.sh"
+# shellcheck source=tests/lib/tracers.sh
+. "$(dirname "$0")/../lib/tracers.sh"
 
-guest_needs --cpus 8 --append maxcpus=7 --program trace-cmd --program taskset
+guest_needs --cpus 8 --append maxcpus=7 --program trace-cmd --program taskset --program perf
 
 # An emulated CPU can be held up for long in the middle of a write.
 trace() {
@@ -74,6 +76,26 @@ test_a_recording_of_two_buffers_reads_as_in_trace_cmd() {
 	times='[0-9]+\] +[0-9.]+: [a-z_]+:'
 	assert_match out "$times"
 	assert_eq "$(grep -oE "$times" out)" "$(trace-cmd report -t -N t.dat | grep -oE "$times")"
+}
+
+test_the_function_tracer_gives_stacks_and_leaves_nothing_on() {
+	tracing_state >before
+	run 0 perf-xtop trace -l write_null -T --format folded --buffer-size 256 -- bash -c '/bin/echo >/dev/null; echo >/dev/null'
+	assert_match out '^entry_SYSCALL_64[^ ]*;ksys_write;vfs_write;write_null 2$'
+	run 1 perf-xtop trace -g no_such_function --buffer-size 64 -- true
+	assert_match err "no function that can be traced matches 'no_such_function'"
+	tracing_state | diff before -
+}
+
+test_the_probes_of_perf_probe_are_events() {
+	perf probe -q 'write_null count=%dx:u64'
+	perf probe -q -x "$WORKLOADS/stacks" "made:main=main%return \$retval:s32"
+	defer perf probe -q -d '*:*'
+	trace -T -e probe:write_null,made -- bash -c "echo abcd >/dev/null; $WORKLOADS/stacks --no-such-option 2>&-; true"
+	assert_json out -s '(map(select(.event == "probe:write_null") | .fields.count) == [5])
+		and any(.event == "made:main__return") and any(.stack // [] | index("vfs_write"))'
+	run 0 perf-xtop top -e probe:write_null --format json -- bash -c 'echo >/dev/null; echo >/dev/null'
+	assert_json out '.events[0] | .samples == 2 and .rows[0].sym == "write_null"'
 }
 
 run_tests "$@"

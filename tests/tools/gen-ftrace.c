@@ -2,6 +2,10 @@
 /*
  * Writes a made-up trace as a trace.dat, or as a folder laid out like tracefs, and
  * prints "TIME CPU SERIAL" for each event. Times tie in pairs, and sometimes leap.
+ *
+ * With --script it writes the events that standard input lists instead, one a line:
+ * "TIME CPU PID EVENT VALUE...", with a value for each field of scripted[]. A PID that
+ * ends in "h" is in a hard interrupt, and the EVENT "lost" is a loss before the CPU's next.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -16,13 +20,17 @@
 
 #include "tests/lib/support.h"
 #include "util/base/array.h"
+#include "util/base/intern.h"
 
 enum {
 	SWITCH_ID = 300,
 	SAMPLE_ID = 301,
 	UNKNOWN_ID = 999,
 	LOST_COUNT = 77,
-	CHUNK_PAGES = 4
+	CHUNK_PAGES = 4,
+	SCRIPTED_ID = 400,
+	FIRST_FUNCTION = 0x70000000,
+	FUNCTION_BYTES = 0x100
 };
 
 struct bytes {
@@ -33,12 +41,33 @@ struct bytes {
 struct ring {
 	struct bytes pages, entries;
 	u64 start, last;
+	bool after_loss;
 	size_t index_entry; /* where the file says where its pages are */
 };
 
+/* Each field's letter is its type: int, long long, function, many functions, comm or string. */
+static const struct {
+	const char *system, *name, *fields, *print;
+} scripted[] = {
+	{ "ftrace", "funcgraph_entry", "ffunc idepth", "\"\"" },
+	{ "ftrace", "funcgraph_exit", "ffunc idepth ioverrun lcalltime lrettime", "\"\"" },
+	{ "ftrace", "function", "fip fparent_ip", "\" %ps <-- %ps\", REC->ip, REC->parent_ip" },
+	{ "ftrace", "kernel_stack", "isize mcaller", "\"\"" },
+	{ "sched", "sched_switch", "cprev_comm iprev_pid lprev_state cnext_comm inext_pid",
+	  "\"\"" },
+	{ "irq", "irq_handler_entry", "iirq sname", "\"\"" },
+	{ "irq", "irq_handler_exit", "iirq", "\"\"" },
+	{ "irq", "softirq_entry", "ivec", "\"\"" },
+	{ "irq", "softirq_exit", "ivec", "\"\"" },
+	{ "irq_vectors", "local_timer_entry", "ivector", "\"\"" },
+	{ "irq_vectors", "local_timer_exit", "ivector", "\"\"" },
+};
+
+static struct intern functions;
+
 static unsigned int nr_cpus = 4, stride = 1, nr_events = 2000, version = 6;
 static unsigned int long_size = 8, page_size = 4096, vendor_bytes, repeat_mib;
-static bool big_endian, lose, unknown, folder;
+static bool big_endian, lose, unknown, folder, script;
 static const char *codec = "none", *instance = "";
 static const char *date, *time_offset;
 static const char *trace_clock = "local";
@@ -104,13 +133,42 @@ static void field(FILE *out, unsigned int *offset, const char *declaration, unsi
 	*offset += size;
 }
 
+static void scripted_fields(FILE *out, unsigned int at, const char *fields)
+{
+	char name[32], declaration[64], type;
+
+	for (int len; sscanf(fields, " %c%31s%n", &type, name, &len) == 2; fields += len) {
+		bool is_long = type == 'f' || type == 'm';
+
+		snprintf(declaration, sizeof(declaration), "%s %s%s",
+			 is_long     ? "unsigned long" :
+			 type == 'i' ? "int" :
+			 type == 'l' ? "unsigned long long" :
+			 type == 'c' ? "char" :
+				       "__data_loc char[]",
+			 name,
+			 type == 'm' ? "[8]" :
+			 type == 'c' ? "[16]" :
+				       "");
+		field(out, &at, declaration,
+		      is_long	  ? long_size * (type == 'm' ? 8 : 1) :
+		      type == 'l' ? 8 :
+		      type == 'c' ? 16 :
+				    4,
+		      type == 'i');
+	}
+}
+
 static const char *format_text(int id)
 {
 	static char text[1 << 17];
 	FILE *out = fmemopen(text, sizeof(text), "w");
 	unsigned int at = 0;
 
-	fprintf(out, "name: %s\nID: %d\nformat:\n", id == SWITCH_ID ? "sched_switch" : "sample",
+	fprintf(out, "name: %s\nID: %d\nformat:\n",
+		id >= SCRIPTED_ID ? scripted[id - SCRIPTED_ID].name :
+		id == SWITCH_ID	  ? "sched_switch" :
+				    "sample",
 		id);
 	field(out, &at, "unsigned short common_type", 2, false);
 	field(out, &at, "unsigned char common_flags", 1, false);
@@ -119,6 +177,12 @@ static const char *format_text(int id)
 		field(out, &at, "unsigned int common_migrate_disable", vendor_bytes, false);
 	field(out, &at, "int common_pid", 4, true);
 	fputc('\n', out);
+	if (id >= SCRIPTED_ID) {
+		scripted_fields(out, at, scripted[id - SCRIPTED_ID].fields);
+		fprintf(out, "\nprint fmt: %s\n", scripted[id - SCRIPTED_ID].print);
+		fclose(out);
+		return text;
+	}
 	field(out, &at, "unsigned int seq", 4, false);
 	if (id == SWITCH_ID) {
 		field(out, &at, "pid_t next_pid", 4, true);
@@ -176,6 +240,8 @@ static void end_page(struct ring *ring, bool after_loss)
 {
 	if (!ring->entries.nr)
 		return;
+	after_loss |= ring->after_loss;
+	ring->after_loss = false;
 	put_number(&ring->pages, ring->start, 8);
 	put_number(&ring->pages, ring->entries.nr | (after_loss ? 3U << 30 : 0), long_size);
 	put(&ring->pages, ring->entries.items, ring->entries.nr);
@@ -219,6 +285,80 @@ static void generate(struct ring *rings)
 		put_payload(&payload, seq, 100 + cpu, 100 + cpu);
 		add_event(&rings[cpu], lose && cpu == 1, time, &payload);
 		printf("%" PRIu64 " %u %u\n", time, cpu * stride, seq);
+	}
+	for (u32 cpu = 0; cpu < nr_cpus; cpu++)
+		end_page(&rings[cpu], false);
+	array__exit(&payload);
+}
+
+static char *next_word(void)
+{
+	return strtok(NULL, " \n");
+}
+
+static void put_value(struct bytes *to, char type, const char *word)
+{
+	char comm[16] = "";
+
+	if (!word)
+		errx(1, "a value is missing");
+	if (type == 'i' || type == 'l') {
+		put_number(to, strtoll(word, NULL, 0), type == 'l' ? 8 : 4);
+	} else if (type == 'c') {
+		snprintf(comm, sizeof(comm), "%s", word);
+		put(to, comm, sizeof(comm));
+	} else if (type == 's') {
+		put_number(to, (strlen(word) + 1) << 16 | (to->nr + 4), 4);
+		put_string(to, word);
+	} else {
+		for (; word; word = type == 'm' ? next_word() : NULL)
+			put_number(to,
+				   FIRST_FUNCTION + FUNCTION_BYTES * intern__add(&functions, word,
+										 strlen(word),
+										 NULL),
+				   long_size);
+	}
+}
+
+static void put_scripted(struct bytes *to, const char *pid, const char *name)
+{
+	size_t event = 0;
+
+	while (strcmp(scripted[event].name, name))
+		if (++event == ARRAY_SIZE(scripted))
+			errx(1, "there is no event %s", name);
+	put_number(to, SCRIPTED_ID + event, 2);
+	put_number(to, strchr(pid, 'h') ? 0x08 : 0, 1);
+	put_number(to, 0, 1);
+	put_number(to, strtol(pid, NULL, 10), 4);
+	for (const char *at = scripted[event].fields; *at; at += strspn(at, " ")) {
+		put_value(to, *at, next_word());
+		at += strcspn(at, " ");
+	}
+	pad(to, 4);
+}
+
+static void follow_script(struct ring *rings)
+{
+	struct bytes payload = {};
+	char line[4096];
+
+	while (fgets(line, sizeof(line), stdin)) {
+		const char *time = strtok(line, " "), *cpu = next_word(), *pid = next_word();
+		const char *name = next_word();
+		struct ring *ring;
+
+		if (!name)
+			errx(1, "a line is too short");
+		ring = &rings[strtoul(cpu, NULL, 10) % nr_cpus];
+		if (!strcmp(name, "lost")) {
+			end_page(ring, false);
+			ring->after_loss = true;
+			continue;
+		}
+		payload.nr = 0;
+		put_scripted(&payload, pid, name);
+		add_event(ring, false, strtoull(time, NULL, 10), &payload);
 	}
 	for (u32 cpu = 0; cpu < nr_cpus; cpu++)
 		end_page(&rings[cpu], false);
@@ -278,6 +418,36 @@ static void put_chunk(struct bytes *to, const u8 *data, size_t size)
 	free(space);
 }
 
+static void put_scripted_formats(struct bytes *to, bool of_ftrace)
+{
+	size_t count_at = put_number(to, 0, 4), count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(scripted); i++) {
+		if (of_ftrace != !strcmp(scripted[i].system, "ftrace"))
+			continue;
+		if (!of_ftrace) {
+			put_string(to, scripted[i].system);
+			put_number(to, 1, 4);
+		}
+		put_sized(to, format_text(SCRIPTED_ID + i), 8);
+		set_number(to, count_at, ++count, 4);
+	}
+}
+
+static void put_functions(struct bytes *to)
+{
+	size_t size_at = put_number(to, 0, 4);
+	char line[4096];
+
+	for (u32 id = 0; id <= intern__nr(&functions); id++)
+		put(to, line,
+		    sprintf(line, "%x T %.256s\n", FIRST_FUNCTION + FUNCTION_BYTES * id,
+			    id < intern__nr(&functions) ?
+				    (const char *)intern__key(&functions, id) :
+				    "_etext"));
+	set_number(to, size_at, to->nr - size_at - 4, 4);
+}
+
 /* Parts are numbered as the sections of version 7. */
 static void put_part(struct bytes *to, int id)
 {
@@ -286,6 +456,10 @@ static void put_part(struct bytes *to, int id)
 		put_sized(to, header_page(), 8);
 		put_string(to, "header_event");
 		put_sized(to, "", 8);
+	} else if (script && (id == 17 || id == 18)) {
+		put_scripted_formats(to, id == 17);
+	} else if (script && id == 19) {
+		put_functions(to);
 	} else if (id == 17) {
 		put_number(to, 0, 4);
 	} else if (id == 18) {
@@ -493,6 +667,7 @@ int main(int argc, const char **argv)
 		OPT_BOOLEAN(0, "lose", &lose, "lose 77 events before the second CPU's second page"),
 		OPT_BOOLEAN(0, "unknown", &unknown, "give every hundredth event an unknown id"),
 		OPT_BOOLEAN(0, "folder", &folder, "write a folder"),
+		OPT_BOOLEAN(0, "script", &script, "write the events that standard input lists"),
 		OPT_STRING(0, "codec", &codec, "name", "none, zlib or zstd, for version 7"),
 		OPT_STRING(0, "instance", &instance, "name", "the buffer's name, for version 7"),
 		OPT_STRING(0, "print", &print_format, "text", "the print format of demo:sample"),
@@ -508,7 +683,10 @@ int main(int argc, const char **argv)
 	if (parse_options(argc, argv, options, usage, 0) != 1)
 		usage_with_options(usage, options);
 	rings = calloc(nr_cpus, sizeof(*rings));
-	generate(rings);
+	if (script)
+		follow_script(rings);
+	else
+		generate(rings);
 	if (folder)
 		save_folder(argv[0], rings);
 	else
@@ -518,5 +696,6 @@ int main(int argc, const char **argv)
 		array__exit(&rings[cpu].entries);
 	}
 	free(rings);
+	intern__exit(&functions);
 	return 0;
 }

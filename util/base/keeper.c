@@ -19,6 +19,7 @@ struct duty {
 	int socket;
 	const char *folder;
 	keeper_fn *clean_up;
+	void *context;
 };
 
 /* Replaces the command line too, so that "pkill -f" of the parent spares the keeper. */
@@ -48,7 +49,7 @@ static int keep(void *context)
 	while (TEMP_FAILURE_RETRY(read(STDIN_FILENO, name, sizeof(name))) > 0)
 		;
 	if (name[0])
-		duty->clean_up(name);
+		duty->clean_up(name, duty->context);
 	return 0;
 }
 
@@ -70,7 +71,7 @@ static pid_t spawn(struct duty *duty)
 	return pid;
 }
 
-int keeper__start(struct keeper *keeper, const char *folder, keeper_fn *clean_up)
+int keeper__start(struct keeper *keeper, const char *folder, keeper_fn *clean_up, void *context)
 {
 	int pair[2];
 	char ready;
@@ -78,7 +79,7 @@ int keeper__start(struct keeper *keeper, const char *folder, keeper_fn *clean_up
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair))
 		return -1;
-	pid = spawn(&(struct duty){ pair[1], folder, clean_up });
+	pid = spawn(&(struct duty){ pair[1], folder, clean_up, context });
 	close(pair[1]);
 	if (pid < 0) {
 		close(pair[0]);

@@ -18,10 +18,10 @@ struct keeper {
 };
 
 /* Runs in the keeper, in its folder. It may make only async-signal-safe calls. */
-typedef void keeper_fn(const char *name);
+typedef void keeper_fn(const char *name, void *context);
 
-/* Returns once the keeper is ready: 0, or -1 with errno set. */
-int keeper__start(struct keeper *keeper, const char *folder, keeper_fn *clean_up);
+/* Returns once the keeper is ready: 0, or -1 with errno set. It sees @context as that is now. */
+int keeper__start(struct keeper *keeper, const char *folder, keeper_fn *clean_up, void *context);
 
 /* Makes @name the entry of the folder to clean up. Returns 0, or -1 with errno set. */
 int keeper__entrust(struct keeper *keeper, const char *name);

@@ -2,6 +2,7 @@
 #include "util/event/tracefs.h"
 
 #include <linux/magic.h>
+#include <linux/string.h>
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -22,6 +23,11 @@ static bool is_in(const char *path, long magic)
 bool tracefs__holds(const char *path)
 {
 	return is_in(path, TRACEFS_MAGIC);
+}
+
+const char *tracefs__public_path(const char *path)
+{
+	return strstarts(path, "/proc/self/") ? USUAL_PLACE : path;
 }
 
 bool tracefs__shares_pids(void)

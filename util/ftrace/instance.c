@@ -12,8 +12,10 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "util/base/fd.h"
 #include "util/base/idmap.h"
 #include "util/base/keeper.h"
+#include "util/base/sysfile.h"
 
 #define NAME_FORMAT "perf-xtop-%u-%u"
 #define NAME_BYTES 64
@@ -31,6 +33,8 @@ struct ftrace_instance {
 	struct keeper keeper;
 	int lock_fd;
 	int free_buffer_fd;
+	bool is_top_level;
+	bool has_tracer;
 	ARRAY(const char *) available; /* while events are being enabled */
 };
 
@@ -73,6 +77,11 @@ static void disable_events(int lock_fd)
 
 	if (fd >= 0)
 		close(fd);
+	fd = openat(lock_fd, "current_tracer", O_WRONLY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	fd__write_all(fd, "nop", strlen("nop"));
+	close(fd);
 }
 
 /* Someone who merely looks at one of its files keeps an instance busy. Its events go off anyway. */
@@ -93,7 +102,7 @@ static int remove_patiently(int at, const char *path, int lock_fd, int attempts)
 }
 
 /* In the keeper. The dying run may not have let go of its locks yet. */
-static void remove_orphan(const char *name)
+static void remove_orphan(const char *name, void *context __maybe_unused)
 {
 	int instances = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
@@ -145,7 +154,7 @@ static int ftrace_instance__create(struct ftrace_instance *instance, const char 
 	snprintf(path, sizeof(path), "%s/instances", top);
 	instances = opendir(path);
 	/* This lock keeps another run from taking a new instance for an abandoned one. */
-	if (instances && !keeper__start(&instance->keeper, path, remove_orphan) &&
+	if (instances && !keeper__start(&instance->keeper, path, remove_orphan, NULL) &&
 	    !TEMP_FAILURE_RETRY(flock(dirfd(instances), LOCK_EX))) {
 		remove_abandoned(instances);
 		if (!make_folder(instances, &instance->keeper, name)) {
@@ -176,6 +185,7 @@ static int ftrace_instance__configure(struct ftrace_instance *instance, unsigned
 		{ "options/stacktrace", "0" },
 		{ "options/userstacktrace", "0" },
 		{ "options/event-fork", "1" },
+		{ "options/function-fork", "1" },
 		{ "options/disable_on_free", "1" },
 	};
 	char size[NAME_BYTES];
@@ -184,8 +194,10 @@ static int ftrace_instance__configure(struct ftrace_instance *instance, unsigned
 		if (tracefs_file_exists(instance->files, settings[i][0]) &&
 		    ftrace_instance__write(instance, settings[i][0], settings[i][1], err))
 			return error__code(err);
-	instance->free_buffer_fd = tracefs_instance_file_open(instance->files, "free_buffer",
-							      O_WRONLY | O_CLOEXEC);
+	if (!instance->is_top_level)
+		instance->free_buffer_fd = tracefs_instance_file_open(instance->files,
+								      "free_buffer",
+								      O_WRONLY | O_CLOEXEC);
 
 	snprintf(size, sizeof(size), "%u",
 		 buffer_kb ?: min(BUFFER_KB_PER_CPU, BUFFER_KB_IN_ALL / get_nprocs()));
@@ -195,8 +207,20 @@ static int ftrace_instance__configure(struct ftrace_instance *instance, unsigned
 	return 0;
 }
 
-struct ftrace_instance *ftrace_instance__new(const struct tracefs *tracefs, unsigned int buffer_kb,
-					     struct error *err)
+static int ftrace_instance__adopt(struct ftrace_instance *instance, const char *top,
+				  struct error *err)
+{
+	instance->is_top_level = true;
+	instance->top = tracefs_instance_alloc(top, NULL);
+	instance->files = tracefs_instance_alloc(top, NULL);
+	instance->dir = strdup(top);
+	return instance->top && instance->files && instance->dir ? 0 : error__nomem(err);
+}
+
+static struct ftrace_instance *ftrace_instance__make(int (*place)(struct ftrace_instance *,
+								  const char *, struct error *),
+						     const struct tracefs *tracefs,
+						     unsigned int buffer_kb, struct error *err)
 {
 	struct ftrace_instance *instance = malloc(sizeof(*instance));
 
@@ -205,11 +229,28 @@ struct ftrace_instance *ftrace_instance__new(const struct tracefs *tracefs, unsi
 		return NULL;
 	}
 	*instance = (struct ftrace_instance){ .lock_fd = -1, .free_buffer_fd = -1 };
-	if (!ftrace_instance__create(instance, tracefs->path, err) &&
+	if (!place(instance, tracefs->path, err) &&
 	    !ftrace_instance__configure(instance, buffer_kb, err))
 		return instance;
 	ftrace_instance__delete(instance, NULL);
 	return NULL;
+}
+
+struct ftrace_instance *ftrace_instance__new(const struct tracefs *tracefs, unsigned int buffer_kb,
+					     struct error *err)
+{
+	return ftrace_instance__make(ftrace_instance__create, tracefs, buffer_kb, err);
+}
+
+struct ftrace_instance *ftrace_instance__of_top_level(const struct tracefs *tracefs,
+						      unsigned int buffer_kb, struct error *err)
+{
+	return ftrace_instance__make(ftrace_instance__adopt, tracefs, buffer_kb, err);
+}
+
+bool ftrace_instance__filters(const struct ftrace_instance *instance)
+{
+	return !instance->is_top_level;
 }
 
 void ftrace_instance__delete(struct ftrace_instance *instance, struct notes *notes)
@@ -218,7 +259,7 @@ void ftrace_instance__delete(struct ftrace_instance *instance, struct notes *not
 		return;
 	if (instance->free_buffer_fd >= 0)
 		close(instance->free_buffer_fd);
-	if (instance->dir &&
+	if (instance->dir && !instance->is_top_level &&
 	    remove_patiently(AT_FDCWD, instance->dir, instance->lock_fd, REMOVE_ATTEMPTS))
 		notes__add(notes, "cannot remove the instance %s: %m; the next run will",
 			   tracefs_instance_get_name(instance->files));
@@ -269,13 +310,30 @@ static int ftrace_instance__set_filter(struct ftrace_instance *instance, const c
 	return error__code(err);
 }
 
+/* At the top level an event may have a filter of someone else's. */
+static int ftrace_instance__check_unfiltered(const struct ftrace_instance *instance,
+					     const char *event, struct error *err)
+{
+	char path[PATH_MAX], filter[NAME_BYTES];
+
+	event_file(path, event, "filter");
+	if (sysfile__read(filter, sizeof(filter), "%s/%s", instance->dir, path) <= 0 ||
+	    !strcmp(filter, "none"))
+		return 0;
+	error__set(err, -EBUSY, "someone has set a filter for %s, which would hide events", event);
+	return error__fix(err, "If it is no longer in use, remove it: echo 0 >%s/%s",
+			  tracefs__public_path(instance->dir), path);
+}
+
 static int enable_event(void *context, size_t index, const char *filter, struct error *err)
 {
 	struct ftrace_instance *instance = context;
 	const char *event = instance->available.items[index];
 	char path[PATH_MAX];
 
-	if (filter && ftrace_instance__set_filter(instance, event, filter, err))
+	if (instance->is_top_level ?
+		    ftrace_instance__check_unfiltered(instance, event, err) :
+		    filter && ftrace_instance__set_filter(instance, event, filter, err))
 		return error__code(err);
 	return ftrace_instance__write(instance, event_file(path, event, "enable"), "1", err);
 }
@@ -313,7 +371,7 @@ int ftrace_instance__enable(struct ftrace_instance *instance,
 			ret = error__nomem(err);
 	menu.names = instance->available.items;
 	menu.nr = instance->available.nr;
-	if (!ret)
+	if (!ret && selection->choices.nr)
 		ret = trace_selection__apply(selection, &menu, notes, err);
 	if (!ret)
 		ftrace_instance__enable_naming(instance, selection);
@@ -360,8 +418,10 @@ int ftrace_instance__add_threads(struct ftrace_instance *instance, const struct 
 
 	if ((out && fclose(out)) || nr < 0)
 		nr = error__nomem(err);
-	else if (nr)
+	if (nr > 0)
 		nr = ftrace_instance__write(instance, "set_event_pid", text, err) ?: nr;
+	if (nr > 0 && instance->has_tracer)
+		nr = ftrace_instance__write(instance, "set_ftrace_pid", text, err) ?: nr;
 	free(text);
 	free(known);
 	return nr;
@@ -370,6 +430,21 @@ int ftrace_instance__add_threads(struct ftrace_instance *instance, const struct 
 int ftrace_instance__add_stacks(struct ftrace_instance *instance, struct error *err)
 {
 	return ftrace_instance__write(instance, "options/stacktrace", "1", err);
+}
+
+int ftrace_instance__set_tracer(struct ftrace_instance *instance, const char *name,
+				struct error *err)
+{
+	instance->has_tracer = true;
+	return ftrace_instance__write(instance, "current_tracer", name, err);
+}
+
+void ftrace_instance__spare_thread(struct ftrace_instance *instance, pid_t tid)
+{
+	char text[NAME_BYTES];
+
+	snprintf(text, sizeof(text), "%d", tid);
+	tracefs_instance_file_append(instance->files, "set_ftrace_notrace_pid", text);
 }
 
 int ftrace_instance__switch(struct ftrace_instance *instance, bool on, struct error *err)

@@ -24,12 +24,19 @@ struct ftrace_instance;
 struct ftrace_instance *ftrace_instance__new(const struct tracefs *tracefs, unsigned int buffer_kb,
 					     struct error *err);
 
+/* The top level in the guise of an instance, for one who has borrowed its settings (loan.h). */
+struct ftrace_instance *ftrace_instance__of_top_level(const struct tracefs *tracefs,
+						      unsigned int buffer_kb, struct error *err);
+
+/* Whether ftrace_instance__enable() has the kernel apply filters. At the top level it does not. */
+bool ftrace_instance__filters(const struct ftrace_instance *instance);
+
 /* Removes it, or says in @notes why not. Whatever reads it must be closed first. */
 void ftrace_instance__delete(struct ftrace_instance *instance, struct notes *notes);
 
 const char *ftrace_instance__dir(const struct ftrace_instance *instance);
 
-/* Enables the events of @selection, and those that tell the names of new threads. */
+/* Enables the events that @selection names, and those that tell the names of new threads. */
 int ftrace_instance__enable(struct ftrace_instance *instance,
 			    const struct trace_selection *selection, struct notes *notes,
 			    struct error *err);
@@ -43,6 +50,13 @@ int ftrace_instance__set_cpus(struct ftrace_instance *instance, const struct cpu
  */
 int ftrace_instance__add_threads(struct ftrace_instance *instance, const struct pid_list *threads,
 				 struct error *err);
+
+/* Call it before threads are added, and before the rings are opened. */
+int ftrace_instance__set_tracer(struct ftrace_instance *instance, const char *name,
+				struct error *err);
+
+/* Keeps the tracer off the thread @tid and all that it starts, where the kernel can. */
+void ftrace_instance__spare_thread(struct ftrace_instance *instance, pid_t tid);
 
 int ftrace_instance__switch(struct ftrace_instance *instance, bool on, struct error *err);
 

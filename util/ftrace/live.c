@@ -7,6 +7,7 @@
 #include "util/base/clock.h"
 #include "util/ftrace/instance.h"
 #include "util/ftrace/kernel-ids.h"
+#include "util/ftrace/tracer.h"
 #include "util/target/members.h"
 
 #define REFRESH_PERIOD_NS (500 * NSEC_PER_MSEC)
@@ -27,6 +28,7 @@ struct trace_live {
 	struct notes *notes;
 	struct tracefs tracefs;
 	struct ftrace_instance *instance; /* NULL if it is someone else's */
+	struct ftrace_loan *loan;	  /* NULL without a tracer */
 	struct trace_reader *reader;
 	struct kernel_ids *kernel_ids; /* NULL if ours are the kernel's, or no task is named */
 	bool on;
@@ -39,6 +41,7 @@ void trace_live__delete(struct trace_live *live)
 		return;
 	trace_reader__close(live->reader);
 	ftrace_instance__delete(live->instance, live->notes);
+	ftrace_loan__delete(live->loan, live->notes);
 	kernel_ids__delete(live->kernel_ids);
 	tracefs__close(&live->tracefs);
 	free(live);
@@ -123,15 +126,27 @@ static int trace_live__prepare_ids(struct trace_live *live, struct error *err)
 	return live->kernel_ids ? 0 : error__code(err);
 }
 
-static int trace_live__open_private(struct trace_live *live,
-				    const struct trace_reader_options *options,
+/* Tracing its own reads would give xtop ever more to read. */
+static void trace_live__spare_self(struct trace_live *live)
+{
+	struct error ignored;
+	pid_t self = trace_live__prepare_ids(live, &ignored) ?:
+			     trace_live__kernel_id(live, gettid(), &ignored);
+
+	if (self > 0)
+		ftrace_instance__spare_thread(live->instance, self);
+}
+
+static int trace_live__open_private(struct trace_live *live, struct trace_reader_options *options,
 				    unsigned int buffer_kb, struct error *err)
 {
 	int ret = 1;
 
 	if (trace_live__open_tracefs(live, err))
 		return error__code(err);
-	live->instance = ftrace_instance__new(&live->tracefs, buffer_kb, err);
+	live->instance = options->tracer ? tracer__prepare(&live->tracefs, options->tracer,
+							   buffer_kb, &live->loan, err) :
+					   ftrace_instance__new(&live->tracefs, buffer_kb, err);
 	if (!live->instance ||
 	    ftrace_instance__enable(live->instance, options->selection, live->notes, err) ||
 	    (options->cpus->end && ftrace_instance__set_cpus(live->instance, options->cpus, err)))
@@ -139,10 +154,18 @@ static int trace_live__open_private(struct trace_live *live,
 	/* A kernel that cannot take stacks still gives the events. */
 	if (options->stacks)
 		ftrace_instance__add_stacks(live->instance, &(struct error){});
+	if (options->tracer && live->target->kind == TARGET_SYSTEM)
+		trace_live__spare_self(live);
+	if (options->tracer && tracer__start(&live->tracefs, live->instance, options->tracer, err))
+		return error__code(err);
+	options->unfiltered = !ftrace_instance__filters(live->instance);
 	live->reader = trace_reader__open_instance(ftrace_instance__dir(live->instance), true,
 						   options, err);
 	if (!live->reader)
 		return error__code(err);
+	/* Reading the symbols takes longer than a tracer does to fill the rings. */
+	if (options->tracer)
+		address_table__find(&trace_reader__host(live->reader)->catalog.symbols, 0);
 	if (live->target->kind == TARGET_SYSTEM)
 		return ftrace_instance__switch(live->instance, true, err);
 	if (trace_live__prepare_ids(live, err))

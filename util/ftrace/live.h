@@ -19,8 +19,8 @@ struct trace_live;
 #define TRACE_LIVE_PERIOD_MS 40
 
 /*
- * Begins to trace the events of @options->selection in a private instance, with
- * rings of @buffer_kb (0 for a default); or reads @options->instance, a name or a
+ * Begins to trace the events of @options->selection in a private instance, and the
+ * calls of @options->tracer, whose kind must be set, with rings of @buffer_kb (0 for a default); or reads @options->instance, a name or a
  * path. The CPUs and threads come from @target, which must outlive the result.
  */
 struct trace_live *trace_live__new(const struct target *target,

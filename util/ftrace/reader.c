@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ftrace/reader.h"
 
+#include <linux/stringify.h>
+
+#include "util/ftrace/calls.h"
 #include "util/ftrace/names.h"
 #include "util/ftrace/sieve.h"
 #include "util/base/source-kind.h"
@@ -14,6 +17,7 @@ struct trace_reader {
 	void (*close)(void *state); /* once the source is open */
 	struct plugin_host host;
 	struct trace_sieve sieve;
+	struct call_tracker *calls;
 	struct live_names *names; /* NULL for a file */
 
 	/* Of the current trace_reader__read(). */
@@ -30,6 +34,7 @@ void trace_reader__close(struct trace_reader *reader)
 	if (reader->close)
 		reader->close(reader->state);
 	live_names__delete(reader->names);
+	call_tracker__delete(reader->calls);
 	trace_sieve__exit(&reader->sieve);
 	plugin_host__exit(&reader->host);
 	plugins__exit(&reader->own_plugins);
@@ -54,19 +59,24 @@ static struct trace_reader *trace_reader__new(const char *name,
 	return NULL;
 }
 
-static int trace_reader__set_sieve(struct trace_reader *reader, bool kernel_filters,
+static int trace_reader__set_sieve(struct trace_reader *reader, bool is_ours,
 				   const struct trace_reader_options *options, struct error *err)
 {
 	const struct trace_selection *selection = options->selection;
-	const struct trace_catalog *catalog = &reader->host.catalog;
+	bool selects = selection && (selection->choices.nr || selection->filter);
+	struct trace_catalog *catalog = &reader->host.catalog;
 
+	reader->calls = call_tracker__new(catalog, is_ours ? NULL : options->tracer);
+	if (!reader->calls)
+		return error__nomem(err);
 	if (reader->host.damaged && !catalog->formats.nr)
 		return 0;
-	/* The kernel has made the selection, which does not name the stacks. */
-	if (selection && !options->stacks && (selection->choices.nr || selection->filter) &&
-	    trace_sieve__select(&reader->sieve, catalog, selection, kernel_filters, options->notes,
-				err))
+	if (selects && trace_sieve__select(&reader->sieve, catalog, selection,
+					   is_ours && !options->unfiltered, options->notes, err))
 		return error__code(err);
+	reader->sieve.wants_calls = options->tracer;
+	if (options->tracer || (selects && options->stacks))
+		trace_sieve__keep_stacks(&reader->sieve, catalog);
 	return options->threads ?
 		       trace_sieve__follow(&reader->sieve, catalog, options->threads, err) :
 		       0;
@@ -179,6 +189,7 @@ struct plugin_host *trace_reader__host(struct trace_reader *reader)
 static int trace_reader__admit(struct trace_reader *reader, struct trace_record *record)
 {
 	struct trace_comms *comms = &reader->host.catalog.comms;
+	int wanted;
 	u64 pid;
 
 	if (tracepoint_field__number(&record->format->pid, record->data, record->size, &pid))
@@ -190,7 +201,12 @@ static int trace_reader__admit(struct trace_reader *reader, struct trace_record 
 	    (reader->names && live_names__look_up(reader->names, record->pid)))
 		return -ENOMEM;
 	record->comm = trace_comms__name(comms, record->pid);
-	return trace_sieve__passes(&reader->sieve, record);
+	wanted = call_tracker__take(reader->calls, record);
+	if (wanted == -EBADMSG && !reader->host.damaged)
+		reader->host.table.damaged(&reader->host.table,
+					   "a call is cut short, or nested more than " __stringify(
+						   CALL_DEPTH_MAX) " deep");
+	return wanted == -ENOMEM ? wanted : trace_sieve__passes(&reader->sieve, record, wanted > 0);
 }
 
 static int deliver(const struct xtop_record *outside, void *context)

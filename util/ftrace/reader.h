@@ -6,6 +6,7 @@
 #include "util/base/input.h"
 #include "util/plugin/host.h"
 #include "util/ftrace/selection.h"
+#include "util/ftrace/tracer-options.h"
 #include "util/target/cpus.h"
 #include "util/target/procfs.h"
 
@@ -16,17 +17,20 @@
  */
 struct trace_reader;
 
-/* All may be left zero. What they point at is needed only while opening, but for the first two. */
+/* All may be left zero. What they point at is needed only while opening, but for the first three. */
 struct trace_reader_options {
 	struct plugins *plugins; /* without it, the reader loads what it needs */
 	struct notes *notes;
+	const struct tracer_options
+		*tracer; /* with it, only its calls and the events that are named */
 	const struct trace_selection *selection;
 	const struct cpus *cpus;
 	const struct pid_list *threads; /* only their events, and those of their offspring */
 	const char *instance;		/* its name, in a file or in tracefs */
 	bool consume;			/* live: that instance may be emptied */
 	bool needs_ns;			/* refuse a trace whose clock counts something else */
-	bool stacks;   /* each event of a private instance is followed by its kernel stack */
+	bool unfiltered; /* the instance is ours, but the kernel does not apply the filters */
+	bool stacks; /* an event comes with the stack that follows it, which a private instance records */
 	u64 settle_ns; /* live: how long a record waits for older ones */
 };
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ftrace/sieve.h"
 
+#include "util/ftrace/stack-format.h"
+
 static int take_event(void *context, size_t index, const char *filter, struct error *err)
 {
 	struct trace_sieve *sieve = context;
@@ -55,7 +57,14 @@ int trace_sieve__follow(struct trace_sieve *sieve, const struct trace_catalog *c
 	return 0;
 }
 
-int trace_sieve__passes(struct trace_sieve *sieve, const struct trace_record *record)
+void trace_sieve__keep_stacks(struct trace_sieve *sieve, const struct trace_catalog *catalog)
+{
+	sieve->keeps_stacks = true;
+	sieve->stacks[0] = trace_catalog__find(catalog, STACK_EVENT);
+	sieve->stacks[1] = trace_catalog__find(catalog, USER_STACK_EVENT);
+}
+
+static int trace_sieve__judge(struct trace_sieve *sieve, const struct trace_record *record)
 {
 	const struct sieve_rule *rule;
 	u64 child;
@@ -68,10 +77,37 @@ int trace_sieve__passes(struct trace_sieve *sieve, const struct trace_record *re
 		    idmap__set(&sieve->threads, child, sieve))
 			return -ENOMEM;
 	}
+	if (sieve->wants_calls && record->call)
+		return 1;
 	if (record->format->index >= sieve->rules.nr)
-		return !sieve->rules.nr;
+		return !sieve->rules.nr && !sieve->wants_calls;
 	rule = &sieve->rules.items[record->format->index];
 	return rule->wanted && (!rule->filter || trace_filter__matches(rule->filter, record));
+}
+
+/* An interrupt's events may come between an event and its stack. */
+static u8 level_bit(const struct trace_record *record)
+{
+	unsigned int flags = trace_record__flags(record);
+
+	return flags & TRACE_FLAG_NMI		  ?:
+		       flags & TRACE_FLAG_HARDIRQ ?:
+		       flags & TRACE_FLAG_SOFTIRQ ?:
+						    1;
+}
+
+int trace_sieve__passes(struct trace_sieve *sieve, const struct trace_record *record,
+			bool candidate)
+{
+	int verdict = candidate ? trace_sieve__judge(sieve, record) : 0;
+	u8 *passed = &sieve->passed[record->cpu % CPUS_MAX];
+
+	if (!sieve->keeps_stacks)
+		return verdict;
+	if (record->format == sieve->stacks[0] || record->format == sieve->stacks[1])
+		return !!(*passed & level_bit(record));
+	*passed = verdict ? *passed | level_bit(record) : *passed & ~level_bit(record);
+	return verdict;
 }
 
 void trace_sieve__exit(struct trace_sieve *sieve)

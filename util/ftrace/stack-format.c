@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/ftrace/stack-format.h"
 
-struct stack_format stack_format__find(const struct trace_catalog *catalog)
+struct stack_format stack_format__find(const struct trace_catalog *catalog, const char *event)
 {
-	struct stack_format layout = { .format = trace_catalog__find(catalog, STACK_EVENT) };
+	struct stack_format layout = { .format = trace_catalog__find(catalog, event) };
 
 	if (!layout.format)
 		return layout;

@@ -7,7 +7,8 @@
 #include "util/output/chrome-writer.h"
 
 /*
- * Ftrace records as trace-event JSON. Each event is an instant on its thread.
+ * Ftrace records as trace-event JSON. Each event is an instant on its thread, and each
+ * call that function_graph saw return is a slice there.
  * A made-up process has a track for each CPU, with its losses and, from
  * sched_switch, a slice for each stretch that a thread ran. One thread at a time.
  */
@@ -18,6 +19,7 @@ struct trace_chrome {
 	const struct trace_format *sched_switch;
 	struct tracepoint_field next_pid;
 	struct intern threads; /* the ids that were seen */
+	struct intern idlers;  /* the CPUs whose idle tasks have made calls */
 	struct intern cpus;    /* what runs on each */
 };
 

@@ -4,7 +4,11 @@
 
 #include "util/event/ftrace/printer.h"
 #include "util/output/format.h"
+#include "util/ftrace/calls.h"
 #include "util/ftrace/trace-chrome.h"
+#include "util/ftrace/stack-format.h"
+
+#define TRACE_HEAD_BYTES 1024
 
 /*
  * Streams ftrace records as text laid out like trace-cmd's, as JSON lines, or as
@@ -16,6 +20,15 @@ struct trace_writer {
 	struct trace_printer *printer;
 	const char *tick_clock; /* NULL if times are nanoseconds */
 	struct trace_chrome chrome;
+	struct trace_catalog *catalog;
+	struct stack_format stacks[2];
+	bool name_returns; /* the owner may set it; else only those without their entry are named */
+	u64 first_time;
+
+	/* An entry waits for the next record, to share a line if that is its return. */
+	struct trace_call held; /* it has no function if there is none */
+	size_t head_len;
+	char head[TRACE_HEAD_BYTES];
 };
 
 /* @printer and @tick_clock are borrowed. */
@@ -25,6 +38,9 @@ void trace_writer__begin(struct trace_writer *writer, FILE *out, enum format for
 
 /* Returns 0 or -ENOMEM. */
 int trace_writer__record(struct trace_writer *writer, const struct trace_record *record);
+
+/* Writes what it has held back. */
+void trace_writer__flush(struct trace_writer *writer);
 
 /* Ends the document and frees what the writer holds. It does nothing to a zeroed struct. */
 void trace_writer__end(struct trace_writer *writer, const struct health *health);

@@ -29,6 +29,7 @@ enum profile_kind {
 	PROFILE_WAIT, /* the count is waits, and the value their nanoseconds */
 	PROFILE_WALL, /* the count is samples or waits, and the value nanoseconds of any state */
 	PROFILE_SPAN, /* the count is slices, and the value their self nanoseconds */
+	PROFILE_CALL, /* the same for calls of functions */
 };
 
 /* What the numbers mean. The fields may be changed at any time, through profile__info(). */

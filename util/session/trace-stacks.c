@@ -28,7 +28,7 @@ struct trace_stacks *trace_stacks__new(const struct trace_catalog *catalog,
 	if (!stacks)
 		return NULL;
 	stacks->fd = -1;
-	stacks->layout = stack_format__find(catalog);
+	stacks->layout = stack_format__find(catalog, STACK_EVENT);
 	if (!stacks->layout.format)
 		return stacks;
 	stacks->kallsyms = catalog->symbols.text;

@@ -35,6 +35,7 @@ static struct trace_format *trace_format__new(struct arena *arena, struct tep_ev
 		.fields = arena__alloc(arena,
 				       (event->format.nr_fields + 1) * sizeof(*format->fields)),
 		.pid = tracepoint__field(event, "common_pid"),
+		.flags = tracepoint__field(event, "common_flags"),
 	};
 	if (!format->full_name || !format->text || !format->fields)
 		return NULL;
@@ -42,6 +43,9 @@ static struct trace_format *trace_format__new(struct arena *arena, struct tep_ev
 	     field = field->next)
 		format->fields[format->nr_fields++] =
 			(struct trace_field){ field->name, tracepoint_field__of(field) };
+	/* A kernel stack's format declares eight callers, however many follow. */
+	if (!strcmp(name, "ftrace:kernel_stack") && format->nr_fields)
+		format->fields[format->nr_fields - 1].at.size = 0;
 	return format;
 }
 

@@ -15,9 +15,15 @@ struct step {
 	struct step *next;
 };
 
+enum field_use {
+	FIELD_SHOWN = 1 << 0,
+	FIELD_MISSED = 1 << 1, /* it is in an argument that is not understood */
+};
+
 struct program {
 	bool compiled;
 	struct step *steps; /* NULL to print by field */
+	u8 *uses;	    /* of each field */
 	/* Of trace_printk(), whose arguments are packed in the record. */
 	struct tracepoint_field ip, format, packed;
 };
@@ -59,11 +65,45 @@ static bool parse_arg(struct expr_parser *parser, bool wanted, const struct expr
 	return *expr || !wanted;
 }
 
-static struct step *compile_steps(struct expr_parser *parser)
+/* Passes over one argument, and marks the fields that it names with @use. */
+static void skip_arg(struct lexer *lexer, const struct trace_format *format, u8 *uses,
+		     enum field_use use)
+{
+	for (int depth = 0; lexer->kind != TOKEN_END && (depth || !lexer__is(lexer, ","));
+	     lexer__next(lexer)) {
+		depth += lexer__is(lexer, "(") - lexer__is(lexer, ")");
+		for (u32 i = 0; lexer->kind == TOKEN_WORD && i < format->nr_fields; i++)
+			uses[i] |= lexer__is(lexer, format->fields[i].name) ? use : 0;
+	}
+}
+
+/* Leaves @step without a value if that is not understood, as one with a kernel variable is not. */
+static bool parse_value(struct expr_parser *parser, const struct trace_format *format, u8 *uses,
+			struct step *step)
+{
+	struct expr_parser ahead;
+
+	step->value = NULL;
+	if (!step->conversion.letter)
+		return true;
+	if (!lexer__take(&parser->lexer, ","))
+		return false;
+	ahead = *parser;
+	step->value = expr__parse(&ahead);
+	parser->nodes = ahead.nodes;
+	if (ahead.lexer.kind != TOKEN_END && !lexer__is(&ahead.lexer, ","))
+		step->value = NULL;
+	skip_arg(&parser->lexer, format, uses, step->value ? FIELD_SHOWN : FIELD_MISSED);
+	return true;
+}
+
+static struct step *compile_steps(struct expr_parser *parser, const struct trace_format *event,
+				  u8 *uses)
 {
 	const struct expr *format = expr__parse(parser);
 	const char *rest = format ? format->string : NULL;
 	struct step *first = NULL, **last = &first;
+	bool shows = false, misses = false;
 
 	for (int nr = 0; rest && (*rest || !first); nr++) {
 		struct step *step = arena__alloc(parser->arena, sizeof(*step));
@@ -73,13 +113,15 @@ static struct step *compile_steps(struct expr_parser *parser)
 		rest = conversion__parse(&step->conversion, rest, parser->long_size);
 		if (!parse_arg(parser, step->conversion.width_is_arg, &step->width) ||
 		    !parse_arg(parser, step->conversion.precision_is_arg, &step->precision) ||
-		    !parse_arg(parser, step->conversion.letter, &step->value))
+		    !parse_value(parser, event, uses, step))
 			return NULL;
+		shows |= !!step->value;
+		misses |= step->conversion.letter && !step->value;
 		step->next = NULL;
 		*last = step;
 		last = &step->next;
 	}
-	return rest && parser->lexer.kind == TOKEN_END ? first : NULL;
+	return rest && parser->lexer.kind == TOKEN_END && (shows || !misses) ? first : NULL;
 }
 
 static void program__compile(struct program *program, const struct trace_format *format,
@@ -96,7 +138,10 @@ static void program__compile(struct program *program, const struct trace_format 
 
 	program->compiled = true;
 	if (strcmp(format->full_name, "ftrace:bprint")) {
-		program->steps = compile_steps(&parser);
+		program->uses = arena__alloc(arena, format->nr_fields + 1);
+		if (program->uses)
+			program->steps = compile_steps(&parser, format,
+						       memset(program->uses, 0, format->nr_fields));
 		return;
 	}
 	program->ip = tracepoint__field(format->event, "ip");
@@ -134,6 +179,8 @@ static bool run_steps(const struct step *step, struct expr_scope *scope, struct 
 		line__add(line, step->conversion.literal, step->conversion.literal_len);
 		if (step->value)
 			run_step(step, scope, line);
+		else if (step->conversion.letter)
+			line__char(line, '?');
 	}
 	return !scope->failed;
 }
@@ -221,14 +268,17 @@ static void print_field(const struct tracepoint_field *field, struct cursor cont
 	line__fill(line, ']', is_array);
 }
 
-static void print_by_field(const struct trace_record *record, struct line *line)
+/* With @uses, it adds only those that the print format has failed to show. */
+static void print_by_field(const struct trace_record *record, const u8 *uses, struct line *line)
 {
 	for (u32 i = 0; i < record->format->nr_fields; i++) {
 		const struct trace_field *field = &record->format->fields[i];
-		struct cursor content = tracepoint_field__content(&field->at, record->data,
-								  record->size);
+		struct cursor content;
 
-		line__fill(line, ' ', i > 0);
+		if (uses && uses[i] != FIELD_MISSED)
+			continue;
+		content = tracepoint_field__content(&field->at, record->data, record->size);
+		line__fill(line, ' ', i > 0 || uses);
 		line__string(line, field->name);
 		line__char(line, '=');
 		if (cursor__overrun(&content))
@@ -255,9 +305,12 @@ static bool trace_printer__run(struct trace_printer *printer, const struct trace
 	program = &printer->programs.items[record->format->index];
 	if (!program->compiled)
 		program__compile(program, record->format, &printer->arena);
-	if (program->steps)
-		return run_steps(program->steps, &scope, line);
-	return program->packed.kind && print_printk(program, &scope, line);
+	if (!program->steps)
+		return program->packed.kind && print_printk(program, &scope, line);
+	if (!run_steps(program->steps, &scope, line))
+		return false;
+	print_by_field(record, program->uses, line);
+	return true;
 }
 
 const char *trace_printer__print(struct trace_printer *printer, const struct trace_record *record,
@@ -267,7 +320,7 @@ const char *trace_printer__print(struct trace_printer *printer, const struct tra
 
 	if (!trace_printer__run(printer, record, &line)) {
 		line.pos = printer->text;
-		print_by_field(record, &line);
+		print_by_field(record, NULL, &line);
 	}
 	while (line.pos > printer->text && line.pos[-1] == '\n')
 		line.pos--;

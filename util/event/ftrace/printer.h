@@ -6,8 +6,9 @@
 
 /*
  * Turns an event's fields into the text of its print format, which is compiled
- * when its first event comes. Where that format is not understood or does not
- * fit the record, the text is "name=value" for each field. One thread at a time.
+ * when its first event comes. An argument that is not understood is "?", and its fields
+ * follow as "name=value" unless another shows them. Where nothing is understood or the format
+ * does not fit the record, the text is that for each field. One thread at a time.
  */
 struct trace_printer;
 

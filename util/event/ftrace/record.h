@@ -17,7 +17,7 @@ struct trace_format {
 	u32 index;		 /* in the catalog, counted from 0 */
 	u32 nr_fields;
 	struct trace_field *fields; /* without the common ones */
-	struct tracepoint_field pid;
+	struct tracepoint_field pid, flags;
 };
 
 #define TRACE_LOST_UNKNOWN (~0ULL)
@@ -32,7 +32,21 @@ struct trace_record {
 	const struct trace_format *format; /* NULL in a marker */
 	const void *data;
 	u32 size;
-	u64 lost; /* in a marker: how many, or TRACE_LOST_UNKNOWN */
+	u64 lost;		       /* in a marker: how many, or TRACE_LOST_UNKNOWN */
+	const struct trace_call *call; /* if it is of a function tracer; see ftrace/calls.h */
 };
+
+#define TRACE_FLAG_HARDIRQ 0x08
+#define TRACE_FLAG_SOFTIRQ 0x10
+#define TRACE_FLAG_NMI 0x40
+
+/* The common_flags of an event, which tell what it interrupted. */
+static inline unsigned int trace_record__flags(const struct trace_record *record)
+{
+	u64 flags;
+
+	tracepoint_field__number(&record->format->flags, record->data, record->size, &flags);
+	return flags;
+}
 
 #endif /* XTOP_EVENT_FTRACE_RECORD_H */

@@ -24,10 +24,8 @@
 extern const char asset_flame_js[];
 
 static const char *const counted[] = {
-	[PROFILE_CPU] = "samples",
-	[PROFILE_WAIT] = "waits",
-	[PROFILE_WALL] = "samples and waits",
-	[PROFILE_SPAN] = "slices",
+	[PROFILE_CPU] = "samples", [PROFILE_WAIT] = "waits", [PROFILE_WALL] = "samples and waits",
+	[PROFILE_SPAN] = "slices", [PROFILE_CALL] = "calls",
 };
 
 static bool needs_pruning(const struct profile *profile)

@@ -298,7 +298,8 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 	const struct profile_info *info = profile__info(pprof->profile);
 	static const char *const counted[] = { [PROFILE_WAIT] = "contentions",
 					       [PROFILE_WALL] = "samples",
-					       [PROFILE_SPAN] = "slices" };
+					       [PROFILE_SPAN] = "slices",
+					       [PROFILE_CALL] = "calls" };
 	bool waits = info->kind == PROFILE_WAIT;
 
 	if (info->kind == PROFILE_CPU) {

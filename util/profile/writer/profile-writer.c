@@ -26,6 +26,7 @@ static const struct {
 	[PROFILE_WAIT] = { "waits", "delay_ns" },
 	[PROFILE_WALL] = { "samples and waits", "delay_ns" },
 	[PROFILE_SPAN] = { "slices", "self_ns" },
+	[PROFILE_CALL] = { "calls", "self_ns" },
 };
 
 static void write_folded(struct stack_list *list, const struct profile_info *info, FILE *out)
@@ -51,31 +52,37 @@ static void write_owner(struct json *json, const struct stack_owner *owner)
 	json__string(json, "state", owner->state);
 }
 
+static void write_members(struct json *json, struct stack_list *list,
+			  const struct profile_info *info)
+{
+	stack_list__sort_by_value(list);
+	json__begin_array(json, "samples");
+	array__for_each(row, &list->rows) {
+		json__begin_object(json, NULL);
+		if (row->owner->state)
+			write_owner(json, row->owner);
+		json__begin_array(json, "stack");
+		for (u32 i = 0; i < row->depth; i++)
+			json__string(json, NULL, row->labels[i]);
+		json__end_array(json);
+		json__u64(json, "count", row->count);
+		json__raw(json, vocabulary[info->kind].value_key,
+			  text__decimal(row->value, info->decimals).text);
+		if (row->longest)
+			json__u64(json, "max_ns", row->longest);
+		json__end_object(json);
+	}
+	json__end_array(json);
+	json__extent(json, &info->extent);
+	json__health(json, &info->health);
+}
+
 static void write_json(struct stack_list *list, const struct profile_info *info, FILE *out)
 {
 	struct json json = { .out = out };
 
-	stack_list__sort_by_value(list);
 	json__begin_object(&json, NULL);
-	json__begin_array(&json, "samples");
-	array__for_each(row, &list->rows) {
-		json__begin_object(&json, NULL);
-		if (row->owner->state)
-			write_owner(&json, row->owner);
-		json__begin_array(&json, "stack");
-		for (u32 i = 0; i < row->depth; i++)
-			json__string(&json, NULL, row->labels[i]);
-		json__end_array(&json);
-		json__u64(&json, "count", row->count);
-		json__raw(&json, vocabulary[info->kind].value_key,
-			  text__decimal(row->value, info->decimals).text);
-		if (row->longest)
-			json__u64(&json, "max_ns", row->longest);
-		json__end_object(&json);
-	}
-	json__end_array(&json);
-	json__extent(&json, &info->extent);
-	json__health(&json, &info->health);
+	write_members(&json, list, info);
 	json__end_object(&json);
 }
 
@@ -216,6 +223,17 @@ static int write_stack_list(const struct profile *profile, enum format format, F
 	else
 		ret = write_text(&list, profile, out);
 out_exit:
+	stack_list__exit(&list);
+	return ret;
+}
+
+int json__profile(struct json *json, const struct profile *profile)
+{
+	struct stack_list list;
+	int ret = stack_list__init(&list, profile, LABELS_FUNCTION, OWNERS_NONE);
+
+	if (!ret)
+		write_members(json, &list, profile__info(profile));
 	stack_list__exit(&list);
 	return ret;
 }

@@ -7,6 +7,7 @@
 #include "util/profile/profile.h"
 #include "util/base/error.h"
 #include "util/output/format.h"
+#include "util/output/json.h"
 
 /*
  * Writes @profile, and what its profile__info() says, as:
@@ -22,5 +23,8 @@
  * the profile or its frames meanwhile.
  */
 int profile__write(const struct profile *profile, enum format format, FILE *out, struct error *err);
+
+/* Adds the members of FORMAT_JSON to an open object, without lines or owners. Returns 0 or -ENOMEM. */
+int json__profile(struct json *json, const struct profile *profile);
 
 #endif /* XTOP_PROFILE_WRITER_PROFILE_WRITER_H */

@@ -224,7 +224,7 @@ static int wakeups__open_trace(struct wakeups *wakeups, const struct target *tar
 
 	reader = trace_live__reader(wakeups->trace);
 	wakeups->waking = trace_catalog__find(&trace_reader__host(reader)->catalog, WAKEUP_EVENT);
-	wakeups->stack = stack_format__find(&trace_reader__host(reader)->catalog);
+	wakeups->stack = stack_format__find(&trace_reader__host(reader)->catalog, STACK_EVENT);
 	wakeups->format = sched_decoder__add_format(wakeups->decoder,
 						    wakeups->waking ? wakeups->waking->event :
 								      NULL);
