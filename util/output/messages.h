@@ -14,6 +14,7 @@ enum status {
 	STATUS_DONE = 0,
 	STATUS_FAILED = 1,
 	STATUS_DAMAGED = 2,
+	STATUS_GROWN = 3, /* diff --fail-above */
 	STATUS_USAGE = 129,
 };
 

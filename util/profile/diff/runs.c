@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sums the stacks of each run by function. */
+#include <linux/kernel.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/profile/diff/diff.h"
+#include "util/profile/diff/stable-name.h"
+
+int diff__begin_run(struct diff *diff, enum diff_side side, const char *name,
+		    const struct frames *frames)
+{
+	struct diff_run *run;
+
+	diff->functions = diff->functions ?: frames__new();
+	run = diff->functions ? array__add(&diff->sides[side]) : NULL;
+	if (!run)
+		return -ENOMEM;
+	*run = (struct diff_run){};
+	snprintf(run->name, sizeof(run->name), "%s", name);
+	diff->run = run;
+	diff->frames = frames;
+	diff->function_of_frame.nr = 0;
+	return 0;
+}
+
+/* A new string, or NULL. A library's name loses its version, which differs between builds. */
+static char *name_by_object(const char *dso)
+{
+	const char *object = basename(dso), *version = strstr(object, ".so.");
+	int len = version ? version + strlen(".so") - object : (int)strlen(object);
+	char *name;
+
+	return asprintf(&name, FRAME_NAME_UNKNOWN " in %.*s", len, object) < 0 ? NULL : name;
+}
+
+static s64 diff__add_function(struct diff *diff, const struct frame *frame)
+{
+	bool by_object = diff->has_objects && !strcmp(frame->function, FRAME_NAME_UNKNOWN) &&
+			 frame->dso && strcmp(frame->dso, FRAME_NAME_UNKNOWN) != 0;
+	char *name = by_object ? name_by_object(frame->dso) : strdup(frame->function);
+	s64 id;
+
+	if (!name)
+		return -ENOMEM;
+	stable_name__make(name);
+	id = frames__add(diff->functions, &(struct frame){ .function = name });
+	free(name);
+	return id;
+}
+
+static int diff__learn_frames(struct diff *diff)
+{
+	struct diff_run *run = diff->run;
+
+	while (diff->function_of_frame.nr < frames__nr(diff->frames)) {
+		s64 id = diff__add_function(diff,
+					    frames__at(diff->frames, diff->function_of_frame.nr));
+
+		if (id < 0 || array__push(&diff->function_of_frame, id))
+			return -ENOMEM;
+	}
+	while (run->functions.nr < frames__nr(diff->functions))
+		if (array__push(&run->functions, (struct diff_function){}))
+			return -ENOMEM;
+	return 0;
+}
+
+/* Only the longest of a stack's waits may be known, so the others are taken to be equal. */
+static double sum_of_squares(const struct profile_sample *sample)
+{
+	double longest = min(sample->longest, sample->value), rest = sample->value - longest;
+	u64 nr_others = sample->count - (longest && sample->count);
+
+	return longest * longest + rest * rest / (nr_others ?: 1);
+}
+
+static void diff_sum__add(struct diff_sum *sum, const struct diff_sum *more)
+{
+	sum->value += more->value;
+	sum->squares += more->squares;
+}
+
+int diff__add(struct diff *diff, const struct profile_sample *sample)
+{
+	const struct diff_sum weight = { sample->value, sum_of_squares(sample) };
+	struct diff_run *run = diff->run;
+	u32 stack[PROFILE_DEPTH_MAX];
+	u64 stamp = ++diff->stamp;
+
+	if (diff__learn_frames(diff))
+		return -ENOMEM;
+	run->count += sample->count;
+	diff_sum__add(&run->total, &weight);
+	for (u32 i = 0; i < sample->depth; i++) {
+		struct diff_function *function;
+
+		stack[i] = diff->function_of_frame.items[sample->frames[i]];
+		function = &run->functions.items[stack[i]];
+		if (!i)
+			diff_sum__add(&function->self, &weight);
+		if (function->stamp != stamp)
+			diff_sum__add(&function->children, &weight);
+		function->stamp = stamp;
+	}
+	return 0;
+}
+
+void diff__end_run(struct diff *diff, const struct profile_info *info, bool has_counts)
+{
+	diff->run->info = *info;
+	diff->run->has_counts = has_counts;
+	health__add(&diff->health, &info->health);
+}
+
+void diff__exit(struct diff *diff)
+{
+	diff__for_each_run(run, diff)
+		array__exit(&run->functions);
+	array__exit(&diff->sides[DIFF_OLD]);
+	array__exit(&diff->sides[DIFF_NEW]);
+	array__exit(&diff->function_of_frame);
+	array__exit(&diff->rows);
+	frames__put(diff->functions);
+}
