@@ -170,6 +170,36 @@ int cli__parse_duration(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
+bool cli__read_percent(const char *text, double *percent)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || (*end && strcmp(end, "%") != 0) || !(value >= 0 && value <= 100))
+		return false;
+	*percent = value;
+	return true;
+}
+
+double cli__percent_of(const struct option *opt, const char *arg, int unset)
+{
+	double percent = 0;
+
+	if (!unset && !cli__read_percent(arg, &percent))
+		exit(cli__usage("--%s takes a percentage from 0 to 100, not '%s'", opt->long_name,
+				arg));
+	return percent;
+}
+
+const char *cli__default_input(void)
+{
+	struct stat st;
+
+	return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode) && access("perf.data", F_OK) ?
+		       "-" :
+		       "perf.data";
+}
+
 bool cli_output__is_batch(const struct cli_output *output)
 {
 	return output->format != FORMAT_UNSET || output->path || !isatty(STDOUT_FILENO);

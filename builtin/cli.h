@@ -88,6 +88,15 @@ int cli__parse_duration(const struct option *opt, const char *arg, int unset);
 
 #define OPT_DURATION(s, l, ns, help) OPT_CALLBACK(s, l, ns, "seconds", help, cli__parse_duration)
 
+/* Reads a percentage from 0 to 100. Returns false, and leaves @percent, for anything else. */
+bool cli__read_percent(const char *text, double *percent);
+
+/* The same for the value of an option, or it exits with STATUS_USAGE. */
+double cli__percent_of(const struct option *opt, const char *arg, int unset);
+
+/* As in perf: a pipe on standard input, else perf.data. */
+const char *cli__default_input(void);
+
 /* --time, into a struct time_ranges. */
 int cli__parse_times(const struct option *opt, const char *arg, int unset);
 

@@ -1,85 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf xtop report: the views of top, on a perf.data. */
-#include <limits.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "builtin/builtin.h"
+#include "builtin/lacking.h"
 #include "builtin/target.h"
 #include "builtin/view.h"
+#include "util/perf/data/overview.h"
 #include "util/perf/data/recording-info.h"
 #include "util/session/sample-filter.h"
 #include "util/base/source-kind.h"
 #include "util/base/text.h"
 #include "util/ui/results.h"
 
-/* Takes a word of perf report's -g. The recording decides fp or dwarf. */
-static bool take_tree_word(struct hists_style *style, const char *word)
-{
-	static const char *const always[] = { "graph", "function", "percent", "fp", "dwarf" };
-
-	if (!strcmp(word, "caller") || !strcmp(word, "callee")) {
-		if (style->trees != TREES_NONE)
-			style->trees = strcmp(word, "caller") ? TREES_UP : TREES_DOWN;
-		return true;
-	}
-	if (!strcmp(word, "none")) {
-		style->trees = TREES_NONE;
-		return true;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
-		if (!strcmp(word, always[i]))
-			return true;
-	return false;
-}
-
-/* The first number is the least percentage, and the second the most branches. */
-static bool take_tree_number(struct hists_style *style, double number, int nr_before)
-{
-	if (!nr_before && number >= 0 && number <= 100)
-		style->tree_limit = number;
-	else if (nr_before == 1 && number >= 0 && number <= INT_MAX && number == (int)number)
-		style->tree_branches = number;
-	else
-		return false;
-	return true;
-}
-
-static int parse_call_graph(const struct option *opt, const char *arg, int unset)
-{
-	struct hists_style *style = opt->value;
-	const char *previous = "";
-	int nr_numbers = 0;
-
-	style->trees = unset ? TREES_NONE : style->trees ?: TREES_AUTO;
-	style->trees_asked = true;
-	for (char *rest = strdupa(arg ?: ""), *word; (word = strsep(&rest, ",")); previous = word) {
-		char *end;
-		double number = strtod(word, &end);
-		bool is_stack_size = !*end && number > 100 && !strcmp(previous, "dwarf");
-
-		if (!*word || is_stack_size)
-			continue;
-		if (*end ? !take_tree_word(style, word) :
-			   !take_tree_number(style, number, nr_numbers++))
-			exit(cli__usage(
-				"-g takes none, caller, callee, a percentage and then a number of branches, not '%s'",
-				word));
-	}
-	return 0;
-}
-
-static int parse_cpus(const struct option *opt, const char *arg, int unset)
-{
-	struct error err;
-
-	if (cpus__parse_option(opt->value, unset ? "" : arg, &err))
-		exit(cli__misuse(&err));
-	return 0;
-}
+/* What is printed of a recording besides its tables, or in their place. */
+struct overview {
+	bool header;
+	bool header_only;
+	bool stats;
+	bool tasks;
+};
 
 /* As in perf report, a number without a unit is nanoseconds. */
 static int parse_quantum(const struct option *opt, const char *arg, int unset)
@@ -92,16 +34,6 @@ static int parse_quantum(const struct option *opt, const char *arg, int unset)
 		exit(cli__usage("--time-quantum takes a time above zero, such as 10ms, not '%s'",
 				given));
 	return 0;
-}
-
-/* As in perf: a pipe on standard input, else perf.data. */
-static const char *default_input(void)
-{
-	struct stat st;
-
-	return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode) && access("perf.data", F_OK) ?
-		       "-" :
-		       "perf.data";
 }
 
 static int first_event(struct session *session, const char *wanted, struct error *err)
@@ -148,13 +80,16 @@ static int show(struct session *session, struct view_options *view, struct error
 	return browser__run(session, &browser, err);
 }
 
-static int report(const char *path, struct view_options *view, bool needs_branches, bool verbose)
+static int report(const char *path, struct view_options *view, bool header, bool needs_branches,
+		  bool verbose)
 {
 	struct session_status status = {};
 	struct session *session = NULL;
 	struct error err;
 	int kind, ret;
-	struct input *in = cli__open_input(path, SOURCE_PERF_DATA | SOURCES_OF_STACKS, &kind, &err);
+	struct input *in = cli__open_input(path,
+					   SOURCE_PERF_DATA | (header ? 0 : SOURCES_OF_STACKS),
+					   &kind, &err);
 
 	view->session.sample_type = view->style.event;
 	view->session.waits = view->tui ? &view->waits : NULL;
@@ -166,18 +101,57 @@ static int report(const char *path, struct view_options *view, bool needs_branch
 	ret = session ? 0 : error__code(&err);
 	if (!ret && needs_branches)
 		ret = check_branches(session__evlist(session), &err);
+	if (!ret && header)
+		recording_info__print_header(session__evlist(session), view->output.out.file);
 	ret = ret ?: show(session, view, &err);
 	if (session)
 		status = session__status(session);
 	session__delete(session);
 	input__close(in);
-	return cli_output__finish(&view->output, ret, &status.health, &err);
+	return view_options__finish(view, ret, &status.health, &err);
+}
+
+static int overview__settle(const struct overview *overview, struct view_options *view)
+{
+	view->is_text = overview->header || overview->header_only || overview->stats ||
+			overview->tasks;
+	if (view->is_text && (view->tui || (view->output.format ?: FORMAT_TEXT) != FORMAT_TEXT))
+		return cli__usage(
+			"--header, --header-only, --stats and --tasks print text, so they take no other --format and no --tui");
+	if (overview->header_only + overview->stats + overview->tasks > 1)
+		return cli__usage("--header-only, --stats and --tasks exclude each other");
+	return 0;
+}
+
+/* None of this needs the samples in order, or their names. */
+static int describe(const char *path, const struct overview *overview, struct cli_output *output)
+{
+	struct perf_data *data = NULL;
+	struct health health = {};
+	struct error err;
+	struct input *in = cli__open_input(path, SOURCE_PERF_DATA, NULL, &err);
+	int ret;
+
+	if (in && !cli_output__open(output, &err))
+		data = perf_data__open(in, cli__notes(), &err);
+	ret = data ? 0 : error__code(&err);
+	if (!ret && (overview->header || overview->header_only))
+		recording_info__print_header(perf_data__evlist(data), output->out.file);
+	if (!ret && overview->stats)
+		ret = perf_data__print_stats(data, output->out.file, &err);
+	if (!ret && overview->tasks)
+		ret = perf_data__print_tasks(data, output->out.file, &err);
+	health.truncated = data && perf_data__damaged(data);
+	perf_data__close(data);
+	input__close(in);
+	return cli_output__finish(output, ret, &health, &err);
 }
 
 int cmd_xtop_report(int argc, const char **argv)
 {
 	static const char *const usage[] = { "perf xtop report [<options>] [-i <file>]", NULL };
 	struct sample_filter filter = {};
+	struct overview overview = {};
 	struct view_options view;
 	const char *path = NULL;
 	bool force = false, branches_set = false, quiet = false, verbose = false;
@@ -185,48 +159,60 @@ int cmd_xtop_report(int argc, const char **argv)
 		OPT_INPUT(&path, "the recording; - is standard input (default: perf.data)"),
 		OPT_CALLBACK('e', "event", &view.style.event, "name", "show only this event",
 			     cli__parse_once),
-		OPT_CALLBACK_DEFAULT('g', "call-graph", &view.style,
-				     "none|caller|callee[,percent[,branches]]",
+		OPT_CALLBACK_DEFAULT('g', "call-graph", &view.trees, TREE_OPTIONS_HELP,
 				     "the call trees under the rows of a text result",
-				     parse_call_graph, "graph"),
+				     cli__parse_trees, ""),
+		OPT_CALLBACK_NOOPT('G', "inverted", &view.trees, NULL,
+				   "put callers first, as -g caller does", cli__parse_inverted),
 		OPT_BOOLEAN_SET('b', "branch-stack", &view.session.sampler.branches, &branches_set,
 				"count the targets of recorded branches (the default for tables)"),
-		OPT_CALLBACK('C', "cpu", &filter.cpus, "cpus",
-			     "count only the samples of these CPUs", parse_cpus),
-		OPT_TIME(&filter.times),
+		OPT_SAMPLE_FILTER(&filter),
 		OPT_CALLBACK(0, "time-quantum", &view.session.sampler.quantum_ns, "time",
 			     "the length of a row of --sort time (default: 100ms)", parse_quantum),
-		OPT_CALLBACK(0, "pid", &filter.pids, "pids", "show only these processes",
-			     cli__parse_recorded_ids),
-		OPT_CALLBACK(0, "tid", &filter.tids, "tids", "show only these threads",
-			     cli__parse_recorded_ids),
+		OPT_BOOLEAN(0, "header", &overview.header,
+			    "first print what the recording says about itself"),
+		OPT_BOOLEAN(0, "header-only", &overview.header_only, "print only that"),
+		OPT_BOOLEAN(0, "stats", &overview.stats,
+			    "count the records by type, in place of the tables"),
+		OPT_BOOLEAN(0, "tasks", &overview.tasks, "list the tasks, in place of the tables"),
 		OPT_BOOLEAN('q', "quiet", &quiet, "print no headings, warnings or progress"),
 		OPT_BOOLEAN('v', "verbose", &verbose,
 			    "list the recording's machine, time, events and build ids"),
 		OPT_BOOLEAN('f', "force", &force,
 			    "accepted as in perf report; a file's owner never matters"),
-		OPT_VIEW(&view, 'c', 'd', 'S'),
-		OPT_END(),
+		{ .type = OPTION_BOOLEAN,
+		  .long_name = "showcpuutilization",
+		  .value = &view.style.show_modes,
+		  .help = "perf's older spelling",
+		  .flags = PARSE_OPT_HIDDEN },
+		OPT_VIEW(&view, 'c', 'd', 'S', 'F', 't', 'p'),
+		OPT_PARENT(lacking_in_report),
 	};
 	int status;
 
 	view_options__init(&view, SESSION_REPLAY_STACK_MEMORY);
-	view.style.trees = TREES_AUTO;
 	view.session.filter = &filter;
 	if (parse_options(argc, argv, options, (const char **)usage, 0))
 		status = cli__usage("report takes no argument '%s'; name the recording with -i",
 				    argv[0]);
 	else
-		status = view_options__settle(&view);
+		status = overview__settle(&overview, &view) ?:
+							      view_options__settle(&view, "report");
+	path = path ?: cli__default_input();
 	if (!status) {
 		if (!branches_set)
 			view.session.sampler.branches = !(view.style.format & FORMATS_OF_STACKS);
 		if (quiet)
 			cli__be_quiet();
 		view.style.rows_only = quiet;
-		status = report(path ?: default_input(), &view,
-				branches_set && view.session.sampler.branches, verbose && !quiet);
+		if (overview.header_only || overview.stats || overview.tasks)
+			status = describe(path, &overview, &view.output);
+		else
+			status = report(path, &view, overview.header,
+					branches_set && view.session.sampler.branches,
+					verbose && !quiet);
 	}
+	view_options__exit(&view);
 	sample_filter__exit(&filter);
 	return status;
 }

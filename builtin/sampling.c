@@ -144,9 +144,21 @@ static bool is_mode(const char *arg, const char *mode, u32 max, u32 *value)
 	if (!arg[len])
 		return true;
 	*value = number(arg + len + 1, max, NULL);
-	if (!*value)
-		exit(cli__usage("--call-graph %s takes a size from 1 to %u, not '%s'", mode, max,
-				arg + len + 1));
+	return *value;
+}
+
+bool sampling__take_call_graph(struct sampling_options *options, const char *mode)
+{
+	if (!strcmp(mode, "auto"))
+		options->call_graph = CALL_GRAPH_AUTO;
+	else if (is_mode(mode, "fp", USHRT_MAX, &options->max_stack))
+		options->call_graph = CALL_GRAPH_FP;
+	else if (!strcmp(mode, "lbr"))
+		options->call_graph = CALL_GRAPH_LBR;
+	else if (is_mode(mode, "dwarf", STACK_SIZE_MAX, &options->stack_size))
+		options->call_graph = CALL_GRAPH_DWARF;
+	else
+		return false;
 	return true;
 }
 
@@ -159,17 +171,10 @@ int cli__parse_call_graph(const struct option *opt, const char *arg, int unset)
 		options->call_graph = CALL_GRAPH_NONE;
 	else if (!arg)
 		options->call_graph = options->call_graph ?: CALL_GRAPH_AUTO;
-	else if (!strcmp(arg, "auto"))
-		options->call_graph = CALL_GRAPH_AUTO;
-	else if (is_mode(arg, "fp", USHRT_MAX, &options->max_stack))
-		options->call_graph = CALL_GRAPH_FP;
-	else if (!strcmp(arg, "lbr"))
-		options->call_graph = CALL_GRAPH_LBR;
-	else if (is_mode(arg, "dwarf", STACK_SIZE_MAX, &options->stack_size))
-		options->call_graph = CALL_GRAPH_DWARF;
-	else
+	else if (!sampling__take_call_graph(options, arg))
 		exit(cli__usage(
-			"--call-graph takes auto, fp[,DEPTH], dwarf[,SIZE] or lbr, not '%s'", arg));
+			"--call-graph takes auto, fp[,DEPTH], dwarf[,SIZE] or lbr, with a depth from 1 to %u and a size from 1 to %u, not '%s'",
+			USHRT_MAX, STACK_SIZE_MAX, arg));
 	return 0;
 }
 

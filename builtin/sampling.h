@@ -21,6 +21,9 @@ int cli__parse_overhead(const struct option *opt, const char *arg, int unset);
 		     "most that tracing waits may cost the target (default: " otherwise ")", \
 		     cli__parse_overhead)
 
+/* Takes a way to record call chains, such as "dwarf,4096". Returns false if @mode is none. */
+bool sampling__take_call_graph(struct sampling_options *options, const char *mode);
+
 /* The options of any live session, for a zeroed struct sampling_options. */
 #define OPT_RINGS(sampling)                                                                        \
 	LIST_OF(OPT_CALLBACK('m', "mmap-pages", sampling, "pages",                                 \
@@ -32,7 +35,10 @@ int cli__parse_overhead(const struct option *opt, const char *arg, int unset);
 			    "do not follow new threads and children"))
 
 /* Those, and the options that say what to sample. */
-#define OPT_SAMPLING(sampling)                                                                     \
+#define OPT_SAMPLING(sampling) OPT_SAMPLING_WITH(sampling, cli__parse_call_graph, sampling)
+
+/* The same, where --call-graph goes to @parse with @value. */
+#define OPT_SAMPLING_WITH(sampling, parse, value)                                                  \
 	LIST_OF(OPT_CALLBACK('e', "event", sampling, "event",                                      \
 			     "events to sample (default: cycles, or else cpu-clock)",              \
 			     cli__parse_event),                                                    \
@@ -44,8 +50,8 @@ int cli__parse_overhead(const struct option *opt, const char *arg, int unset);
 			     "take a sample every so many events", cli__parse_period),             \
 		OPT_CALLBACK_NOOPT('g', NULL, sampling, NULL, "record call chains",                \
 				   cli__parse_call_graph),                                         \
-		OPT_CALLBACK(0, "call-graph", sampling, "auto|fp|dwarf[,size]|lbr",                \
-			     "record call chains in this way", cli__parse_call_graph),             \
+		OPT_CALLBACK(0, "call-graph", value, "auto|fp|dwarf[,size]|lbr",                   \
+			     "record call chains in this way", parse),                             \
 		OPT_RINGS(sampling))
 
 #endif /* XTOP_BUILTIN_SAMPLING_H */

@@ -63,6 +63,15 @@ int cli__parse_ids(const struct option *opt, const char *arg, int unset)
 	return parse_ids(opt, unset ? "" : arg, 1);
 }
 
+int cli__parse_recorded_cpus(const struct option *opt, const char *arg, int unset)
+{
+	struct error err;
+
+	if (cpus__parse_option(opt->value, unset ? "" : arg, &err))
+		exit(cli__misuse(&err));
+	return 0;
+}
+
 int cli__parse_recorded_ids(const struct option *opt, const char *arg, int unset)
 {
 	return parse_ids(opt, unset ? "" : arg, 0);

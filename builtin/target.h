@@ -26,6 +26,19 @@ int cli__parse_ids(const struct option *opt, const char *arg, int unset);
 /* The same for the tasks of a recording, where 0 is the idle task. */
 int cli__parse_recorded_ids(const struct option *opt, const char *arg, int unset);
 
+/* Stores the -C of a recording in a struct cpus, or exits with STATUS_USAGE. */
+int cli__parse_recorded_cpus(const struct option *opt, const char *arg, int unset);
+
+/* The options that fill a struct sample_filter. */
+#define OPT_SAMPLE_FILTER(filter)                                                               \
+	LIST_OF(OPT_CALLBACK('C', "cpu", &(filter)->cpus, "cpus",                               \
+			     "count only the samples of these CPUs", cli__parse_recorded_cpus), \
+		OPT_TIME(&(filter)->times),                                                     \
+		OPT_CALLBACK(0, "pid", &(filter)->pids, "pids", "show only these processes",    \
+			     cli__parse_recorded_ids),                                          \
+		OPT_CALLBACK(0, "tid", &(filter)->tids, "tids", "show only these threads",      \
+			     cli__parse_recorded_ids))
+
 /*
  * Takes what parse_options() with PARSE_OPT_STOP_AT_NON_OPTION left over as the
  * command, checks the options, and turns --name into pids. Returns 0, or an exit

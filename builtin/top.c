@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf xtop top: the live profile. */
 #include <linux/time64.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "builtin/builtin.h"
+#include "builtin/config.h"
+#include "builtin/lacking.h"
 #include "builtin/sampling.h"
 #include "builtin/target.h"
 #include "builtin/view.h"
@@ -19,7 +23,51 @@ struct top {
 	u32 iterations;
 	bool zero;
 	bool batch;
+	bool unwinder_given;
 };
+
+/* As in perf top, the words for the call trees may follow the way to record them. */
+static int top__parse_call_graph(const struct option *opt, const char *arg, int unset)
+{
+	struct top *top = opt->value;
+	const struct option recording = { .value = &top->view.session.sampling };
+	char *mode = strdupa(unset ? "none" : arg), *words = mode;
+
+	while (words) {
+		char *word = strndupa(words, strcspn(words, ","));
+
+		if (tree_options__is_word(word) && strcmp(mode, "none") != 0)
+			break;
+		words = strchr(words, ',');
+		words += !!words;
+	}
+	if (words)
+		tree_options__parse(&top->view.trees, words);
+	if (words == mode)
+		return cli__parse_call_graph(&recording, NULL, false);
+	if (words)
+		words[-1] = '\0';
+	top->unwinder_given = true;
+	return cli__parse_call_graph(&recording, mode, false);
+}
+
+/* As in perf, the configuration says how -g records, and does not turn it on. */
+static void top__configure_unwinder(struct sampling_options *sampling)
+{
+	static const char size_key[] = "call-graph.dump-size";
+	const char *key = config__get("top.call-graph") ? "top.call-graph" :
+							  "call-graph.record-mode";
+	const char *mode = config__get(key), *size = config__get(size_key);
+	char dwarf[32];
+
+	if (mode && !sampling__take_call_graph(sampling, mode))
+		config__ignore(key, "it must be auto, fp, dwarf or lbr");
+	if (!size || sampling->call_graph != CALL_GRAPH_DWARF || sampling->stack_size)
+		return;
+	snprintf(dwarf, sizeof(dwarf), "dwarf,%s", size);
+	if (!sampling__take_call_graph(sampling, dwarf))
+		config__ignore(size_key, "it must be a number of bytes below 64K");
+}
 
 static int top__settle(struct top *top)
 {
@@ -37,11 +85,17 @@ static int top__settle(struct top *top)
 	/* With --stdio and nobody at the keyboard, there is nobody to refresh the table for. */
 	top->batch = top->iterations || cli_output__is_batch(&view->output) ||
 		     (view->stdio && !isatty(STDIN_FILENO));
-	if (top->batch) {
+	if (top->batch)
 		view->output.format = view->output.format ?: FORMAT_TEXT;
-		view->style.trees = sampling->call_graph ? TREES_AUTO : TREES_NONE;
-	}
-	status = view_options__settle(view);
+	if (sampling->call_graph && !top->unwinder_given &&
+	    (view->output.format ?: FORMAT_TEXT) == FORMAT_TEXT)
+		top__configure_unwinder(sampling);
+	if (!top->batch || !sampling->call_graph)
+		view->style.trees = TREES_NONE;
+	status = view_options__settle(view, "top");
+	if (!status && view->session.hists.parent && !sampling->call_graph)
+		status = cli__usage(
+			"a parent is found among the callers of a sample, so it needs -g");
 	view->session.patient = top->batch && !top->iterations;
 	view->session.prompt = view->tui;
 	top->target.command.no_terminal_input = view->tui;
@@ -115,6 +169,19 @@ static int top__profile(struct top *top, struct target *target, struct health *h
 	return ret;
 }
 
+static int top__run(struct top *top)
+{
+	struct health health = {};
+	struct error err;
+	struct target *target = cli__new_target(&top->target, &top->view.output, &err);
+	int ret;
+
+	if (!target)
+		return cli__fail(&err);
+	ret = top__profile(top, target, &health, &err);
+	return cli__end_target(target, view_options__finish(&top->view, ret, &health, &err));
+}
+
 int cmd_xtop_top(int argc, const char **argv)
 {
 	static const char *const usage[] = { "perf xtop [top] [<options>] [-- <command>...]",
@@ -124,7 +191,7 @@ int cmd_xtop_top(int argc, const char **argv)
 		OPT_GROUP("What to watch"),
 		OPT_TARGET(&top.target),
 		OPT_GROUP("What to sample"),
-		OPT_SAMPLING(&top.view.session.sampling),
+		OPT_SAMPLING_WITH(&top.view.session.sampling, top__parse_call_graph, &top),
 		OPT_OVERHEAD(&top.view.session.overhead, "none"),
 		OPT_GROUP("When to show it"),
 		OPT_DURATION('d', "delay", &top.delay_ns, "time between refreshes (default: 2)"),
@@ -133,25 +200,17 @@ int cmd_xtop_top(int argc, const char **argv)
 		OPT_CALLBACK(0, "iterations", &top.iterations, "n",
 			     "print this many results, one for each delay", cli__parse_count),
 		OPT_GROUP("How to show it"),
-		OPT_VIEW(&top.view, 0, 0, 0),
-		OPT_END(),
+		OPT_VIEW(&top.view, 0, 0, 0, 0, 0, 0),
+		OPT_PARENT(lacking_in_top),
 	};
-	struct health health = {};
-	struct target *target;
-	struct error err;
 	int status;
 
 	view_options__init(&top.view, TOP_STACK_MEMORY);
 	argc = parse_options(argc, argv, options, (const char **)usage,
 			     PARSE_OPT_STOP_AT_NON_OPTION);
 	status = cli__check_target(&top.target, argc, argv) ?: top__settle(&top);
-	if (status)
-		return status;
-
-	target = cli__new_target(&top.target, &top.view.output, &err);
-	if (!target)
-		return cli__fail(&err);
-	status = cli_output__finish(&top.view.output, top__profile(&top, target, &health, &err),
-				    &health, &err);
-	return cli__end_target(target, status);
+	if (!status)
+		status = top__run(&top);
+	view_options__exit(&top.view);
+	return status;
 }

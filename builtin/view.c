@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "builtin/config.h"
+
+#define WIDTH_MAX 1000
+
 void view_options__init(struct view_options *view, size_t stack_memory)
 {
 	*view = (struct view_options){
@@ -16,23 +20,79 @@ void view_options__init(struct view_options *view, size_t stack_memory)
 			.notes = cli__notes(),
 		},
 		.symbols.nr_interrupts = cli__nr_stop_signals,
-		.style.tree_limit = HISTS_TREE_LIMIT,
+		.style = { .trees = TREES_AUTO, .tree.limit = HISTS_TREE_LIMIT },
+		.trees.style = &view->style,
 		.output.offered = FORMAT_TEXT | FORMAT_JSON | FORMATS_OF_STACKS,
-		.sort = SORT_DEFAULT,
+		.source = true,
+		.skip_empty = true,
 	};
 }
 
-/* As in perf, it also sets the limit of the call trees. */
+void view_options__exit(struct view_options *view)
+{
+	if (view->session.hists.parent)
+		regfree(&view->parent_regex);
+}
+
 int cli__parse_percent_limit(const struct option *opt, const char *arg, int unset)
 {
 	struct hists_style *style = opt->value;
-	char *end;
-	double percent = strtod(unset ? "0" : arg, &end);
 
-	if (end == arg || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
-		exit(cli__usage("--%s takes a percentage from 0 to 100, not '%s'", opt->long_name,
-				arg));
-	style->percent_limit = style->tree_limit = percent;
+	style->percent_limit = cli__percent_of(opt, arg, unset);
+	return 0;
+}
+
+static bool view_options__take_percentage(struct view_options *view, const char *word)
+{
+	view->session.hists.relative = !strcmp(word, "relative");
+	return view->session.hists.relative || !strcmp(word, "absolute");
+}
+
+int cli__parse_percentage(const struct option *opt, const char *arg, int unset)
+{
+	struct view_options *view = opt->value;
+
+	if (!view_options__take_percentage(view, unset ? "absolute" : arg))
+		exit(cli__usage("--percentage takes relative or absolute, not '%s'", arg));
+	view->percentage_given = true;
+	return 0;
+}
+
+int cli__parse_widths(const struct option *opt, const char *arg, int unset)
+{
+	char *rest = unset ? NULL : strdupa(arg), *end;
+	u16 *widths = opt->value;
+
+	for (int column = 0; column < NR_COLUMNS; column++) {
+		long width = strtol(strsep(&rest, ",") ?: "", &end, 10);
+
+		if (*end || width < 0 || width > WIDTH_MAX)
+			exit(cli__usage(
+				"-w takes widths from 0 to %d, with commas between them, not '%s'",
+				WIDTH_MAX, arg));
+		widths[column] = width;
+	}
+	return 0;
+}
+
+int cli__parse_index(const struct option *opt, const char *arg, int unset)
+{
+	char *end;
+	long index = strtol(unset ? "0" : arg, &end, 10);
+
+	if (*end || index < 0 || index > INT_MAX)
+		exit(cli__usage("--%s takes a whole number from 0, not '%s'", opt->long_name, arg));
+	*(u32 *)opt->value = index;
+	return 0;
+}
+
+int cli__parse_syntax(const struct option *opt, const char *arg, int unset)
+{
+	enum disasm_syntax *syntax = opt->value;
+
+	*syntax = unset ? SYNTAX_ATT : disasm_syntax__find(arg);
+	if (!*syntax)
+		exit(cli__usage("-M takes att or intel, not '%s'", arg));
 	return 0;
 }
 
@@ -62,15 +122,32 @@ int cli__parse_size(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
+/* What the options ask for that only plain tables have, or NULL. */
+static const char *view_options__beyond_browser(const struct view_options *view)
+{
+	const struct sort_order *sort = &view->session.hists.sort;
+
+	if (sort_order__has(sort, SORT_TIME))
+		return "column of times";
+	if (sort->nr_fields)
+		return "columns for the fields of tracepoints";
+	if (view->style.groups == GROUPS_FORCED)
+		return "--group";
+	if (view->style.show_modes)
+		return "--show-cpu-utilization";
+	return view->style.separator ? "--field-separator" : NULL;
+}
+
 static bool view_options__wants_browser(const struct view_options *view)
 {
+	const char *lack = view_options__beyond_browser(view);
 	struct error err;
 
-	if (view->stdio || cli_output__is_batch(&view->output))
+	if (view->stdio || view->is_text || cli_output__is_batch(&view->output))
 		return false;
-	if (sort_order__has(&view->session.hists.sort, SORT_TIME)) {
-		notes__add(cli__notes(),
-			   "the browser has no column of times; printing plain tables instead");
+	if (lack) {
+		notes__add(cli__notes(), "the browser has no %s; printing plain tables instead",
+			   lack);
 		return false;
 	}
 	if (!browser__check_terminal(&err))
@@ -95,14 +172,116 @@ static void view_options__keep_history(struct view_options *view)
 					     .optional = true };
 }
 
-int view_options__settle(struct view_options *view)
+static void view_options__configure_sort(struct view_options *view)
+{
+	static const char key[] = "report.sort_order";
+	const char *keys = view->sort || (view->fields && view->fields[0] != '+') ?
+				   NULL :
+				   config__get(key);
+	struct sort_order order;
+	struct error err;
+
+	if (!keys)
+		return;
+	if (sort_order__parse(&order, keys, &err))
+		config__ignore(key, err.cause);
+	else if (order.nr_fields)
+		config__ignore(
+			key,
+			"it holds for every recording, so it may name only the keys that all have");
+	else
+		view->sort = keys;
+}
+
+static void view_options__configure(struct view_options *view, const char *command)
+{
+	static const char percentage[] = "hist.percentage";
+	bool is_report = !strcmp(command, "report"), hide_source = !view->source;
+
+	if (is_report)
+		view_options__configure_sort(view);
+	if (!view->children_given)
+		config__get_bool(is_report ? "report.children" : "top.children",
+				 &view->session.hists.children);
+	if (is_report && !view->group_given)
+		config__get_bool("report.group", &view->group);
+	if (is_report && !view->skip_empty_given)
+		config__get_bool("report.skip-empty", &view->skip_empty);
+	if (!view->percentage_given && config__get(percentage) &&
+	    !view_options__take_percentage(view, config__get(percentage)))
+		config__ignore(percentage, "it must be relative or absolute");
+	if (!view->source_given)
+		config__get_bool("annotate.hide_src_code", &hide_source);
+	view->annotation.hide_source = hide_source;
+	tree_options__configure(&view->trees, is_report ? "report.percent-limit" : NULL);
+	config__fill_syntax(&view->annotation.syntax);
+	config__fill_symbols(&view->symbols);
+}
+
+static int view_options__settle_keys(struct view_options *view)
+{
+	struct hists_options *hists = &view->session.hists;
+	const char *pattern = view->parent ?: SORT_PARENT_PATTERN;
+	struct error err;
+	char why[128];
+	int ret;
+
+	if (sort_order__parse_columns(&hists->sort, &view->style.columns, view->sort, view->fields,
+				      &err))
+		return cli__misuse(&err);
+	if (view->parent || hists->only_parented)
+		sort_order__add(&hists->sort, SORT_PARENT);
+	if (!sort_order__has(&hists->sort, SORT_PARENT))
+		return 0;
+	ret = regcomp(&view->parent_regex, pattern, REG_EXTENDED | REG_NOSUB);
+	if (ret) {
+		regerror(ret, &view->parent_regex, why, sizeof(why));
+		return cli__usage("--parent takes a regular expression, and '%s' is none: %s",
+				  pattern, why);
+	}
+	hists->parent = &view->parent_regex;
+	return 0;
+}
+
+static int view_options__settle_columns(struct view_options *view)
+{
+	struct hists_style *style = &view->style;
+
+	if (style->separator && (!*style->separator || strchr(style->separator, '.')))
+		return cli__usage(
+			"--field-separator cannot be empty or hold a dot, which stands for it within names");
+	if (view->group)
+		style->groups = view->group_given ? GROUPS_FORCED : GROUPS_JOINED;
+	else if (style->group_order && !view->group_given)
+		style->groups = GROUPS_FORCED;
+	if (style->hierarchy && (view->fields || style->separator || style->widths[0] ||
+				 style->show_modes || style->groups == GROUPS_FORCED))
+		return cli__usage(
+			"--hierarchy has its own columns, so it takes no --fields, --field-separator, -w, --group or --show-cpu-utilization");
+	style->tree.separator = style->separator;
+	style->show_empty = !view->skip_empty;
+	return 0;
+}
+
+int view_options__finish(struct view_options *view, int ret, const struct health *health,
+			 struct error *err)
+{
+	int status = cli_output__finish(&view->output, ret, health, err);
+
+	return ret == SORT_NO_KEY ? STATUS_USAGE : status;
+}
+
+int view_options__settle(struct view_options *view, const char *command)
 {
 	struct hists_options *hists = &view->session.hists;
 	enum format format = view->output.format ?: FORMAT_TEXT;
-	struct error err;
+	int status;
 
-	if (sort_order__parse(&hists->sort, view->sort ?: SORT_DEFAULT, &err))
-		return cli__misuse(&err);
+	if (format == FORMAT_TEXT)
+		view_options__configure(view, command);
+	status = view_options__settle_keys(view) ?: view_options__settle_columns(view);
+	if (status)
+		return status;
 	if (view->session.sampler.hide_kernel && view->session.sampler.hide_user)
 		return cli__usage("-K and -U together hide every sample");
 	if (view->tui && view->stdio)
@@ -117,6 +296,8 @@ int view_options__settle(struct view_options *view)
 
 	view->tui = view_options__wants_browser(view);
 	view->style.format = format;
+	if (view->tui)
+		view->style.tree.key = CALLTREE_BY_FUNCTION;
 	hists_style__settle(&view->style, hists);
 	if (view->tui)
 		view_options__keep_history(view);
@@ -128,7 +309,11 @@ struct browser_options view_options__for_browser(const struct view_options *view
 	return (struct browser_options){
 		.percent_limit = view->style.percent_limit,
 		.entries = view->style.entries,
-		.show_samples = view->style.show_samples,
+		.show_samples = view->style.show_samples ||
+				column_list__has(&view->style.columns.fields, SORT_SAMPLES),
+		.show_period = view->style.show_period ||
+			       column_list__has(&view->style.columns.fields, SORT_PERIOD),
+		.annotation = view->annotation,
 		.hierarchy = view->style.hierarchy,
 		.stop_fd = stop_fd,
 		.waits = &view->waits,

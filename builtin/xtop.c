@@ -34,6 +34,8 @@ static const struct command commands[] = {
 	{ "top", cmd_xtop_top, "profile a target live (the default)" },
 	{ "report", cmd_xtop_report, "show the same views of a perf.data" },
 	{ "diff", cmd_xtop_diff, "show what changed between two profiles" },
+	{ "annotate", cmd_xtop_annotate,
+	  "show the instructions and source of a perf.data's functions" },
 	{ "trace", cmd_xtop_trace, "show raw ftrace events of all CPUs, oldest first" },
 	{ "summary", cmd_xtop_summary, "show where the wall time of threads or goroutines went" },
 	{ "why", cmd_xtop_why, "find stalls, and the code that caused them" },

@@ -134,7 +134,7 @@ static int result__write_cpu_profile(struct result *result, const struct preambl
 		.style = { .format = request->format,
 			   .event = request->event,
 			   .trees = TREES_AUTO,
-			   .tree_limit = HISTS_TREE_LIMIT },
+			   .tree.limit = HISTS_TREE_LIMIT },
 		.out = &result->out,
 		.notes = result->notes,
 	};

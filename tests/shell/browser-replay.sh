@@ -44,6 +44,25 @@ test_rows_are_those_of_the_plain_report() {
 	quit
 }
 
+test_enter_opens_nothing_on_an_empty_table() {
+	browse
+	press / nothing-is-called-so Enter
+	see 'No rows match'
+	press Enter
+	see 'There is no row to open'
+	quit
+}
+
+test_periods_and_the_style_of_annotations_follow_the_options() {
+	browse --show-total-period -M intel --no-source
+	see 'Self +Period +Command'
+	pick checksum
+	press a
+	see 'dword ptr'
+	assert_no_match screen 'server\.c'
+	quit
+}
+
 test_rows_open_into_callers_and_callees() {
 	browse --no-children
 	press / checksum Enter

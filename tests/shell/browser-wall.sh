@@ -135,6 +135,13 @@ test_the_strip_and_the_bars_follow_a_range() {
 	see ' t7 +1\.00 s +30\.0% '
 	press '{' '{'
 	see ' t7 +1\.20 s +41\.7% '
+	press + Down Down
+	for key in + E; do
+		see_selected '^ +other '
+		press $key
+		see '^t7 \(7\), other: '
+		press q
+	done
 	quit
 }
 

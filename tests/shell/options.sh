@@ -44,7 +44,7 @@ test_the_second_number_of_g_counts_branches() {
 	assert_eq "$(table -g graph,0.5,5,caller)" "$(table -g graph,0.5,caller)"
 	assert_eq "$(table -g graph,0.5,1,caller -d mid)" '20.00% mid 20.00% main 17.00% a mid'
 	assert_eq "$(table -g none,caller)" "$(table -g none)"
-	for words in 101 1,2,3 1,2.5 nan fractal; do
+	for words in 101 1,2,3 1,2.5 nan sideways; do
 		refused 'g takes' report -g $words
 	done
 }

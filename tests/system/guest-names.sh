@@ -51,14 +51,52 @@ test_hidden_kernel_addresses_are_explained() {
 	assert_match err 'sysctl kernel.kptr_restrict=0'
 }
 
-test_kernel_code_is_read_from_kcore() {
-	local start name size
+test_annotation_shows_a_call_site_as_the_kernel_has_patched_it() {
+	local tracing=/sys/kernel/tracing
 
-	start=$(awk '$3 == "vfs_read" { print $1 }' /proc/kallsyms)
-	run 0 "$TOOLS/kernel-code" "$start"
-	read -r name size <out
-	assert_eq "$name" vfs_read
-	[ "$size" -gt 100 ] || fail "only $size bytes of code were read"
+	run 0 perf record -q -N -e cpu-clock -F 250 -- dd if=/dev/zero of=/dev/null bs=1 count=100000
+	run 0 "$XTOP" annotate --no-source vfs_read
+	assert_match out 'from /proc/kcore'
+	assert_match out 'call.* <rw_verify_area>|call.* <security_file_permission>'
+	grep -m 1 ' :  ' out >entry
+	assert_match entry ': +nop'
+	[ -e $tracing/kprobe_events ] || mount -t tracefs none $tracing
+	echo 'p:patched vfs_read' >$tracing/kprobe_events
+	defer sh -c "echo 0 >$tracing/events/kprobes/enable; echo >$tracing/kprobe_events"
+	echo 1 >$tracing/events/kprobes/enable
+	run 0 "$XTOP" annotate --no-source vfs_read
+	grep -m 1 ' :  ' out >entry
+	assert_match entry ': +call'
+	touch -d 2020-01-01 perf.data
+	run 0 "$XTOP" annotate vfs_read
+	assert_match out 'No disassembly'
+}
+
+test_annotation_reads_modules_and_bpf_programs_from_kcore() {
+	spawn "$WORKLOADS/bpf-spin" 60
+	wait_until test -e ready
+	run 0 perf record -q -N -e cpu-clock -F 250 -p $! -- sleep 1
+	kill -STOP $!
+	run 0 "$XTOP" annotate -E 1 --format json
+	assert_json out '.events[0].functions[0] | (.sym | startswith("bpf_prog_")) and .code == "kcore"'
+	truncate -s 16M disk
+	busybox mke2fs -F disk
+	mkdir ext4
+	mount -t ext4 -o loop disk ext4
+	defer umount ext4
+	run 0 perf record -q -N -e cpu-clock -F 250 -- dd if=/dev/zero of=ext4/file bs=512 count=10000
+	run 0 "$XTOP" annotate -d '[ext4]'
+	assert_match out 'from /proc/kcore'
+	assert_match out 'call.* <(__)?(block_|folio_|generic_|_raw_spin_|down_|up_)[a-z_]+>$'
+}
+
+test_a_leader_reads_its_group_on_whole_cpus_and_on_a_command() {
+	local target
+
+	for target in -a ''; do
+		run 0 "$XTOP" top $target -e '{page-faults/period=100/,minor-faults}:S' -s sym --format json -- "$WORKLOADS/faults" now 5000
+		assert_json out '.events | length == 2 and all(.rows[0] | .sym == "touch_pages" and (.period - 5000 | fabs) <= 400)'
+	done
 }
 
 run_tests "$@"

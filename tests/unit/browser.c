@@ -21,7 +21,7 @@
 
 TEST(x86_branches_have_their_targets)
 {
-	struct disasm *disasm = disasm__new(EM_X86_64);
+	struct disasm *disasm = disasm__new(EM_X86_64, SYNTAX_ATT);
 	struct instruction insn = disasm__decode(disasm, CODE("\x75\xf0"), 0x1020);
 
 	EXPECT_STREQ("jne", insn.mnemonic);
@@ -50,7 +50,7 @@ TEST(vector_instructions_have_their_size_even_without_a_name)
 		{ CODE("\x62\xb2\x66\x20\x26\xc3") },		  /* vptestnmb */
 		{ CODE("\xc5\xfd\x70\x05\x01\x00\x00\x00\x1b") }, /* vpshufd 1(%rip) */
 	};
-	struct disasm *disasm = disasm__new(EM_X86_64);
+	struct disasm *disasm = disasm__new(EM_X86_64, SYNTAX_ATT);
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		u8 padded[16] = {};
@@ -63,7 +63,7 @@ TEST(vector_instructions_have_their_size_even_without_a_name)
 
 TEST(arm64_branches_have_their_targets)
 {
-	struct disasm *disasm = disasm__new(EM_AARCH64);
+	struct disasm *disasm = disasm__new(EM_AARCH64, SYNTAX_ATT);
 	struct instruction insn = disasm__decode(disasm, CODE("\x04\x00\x00\x94"), 0x1000);
 
 	EXPECT_STREQ("bl", insn.mnemonic);
@@ -77,7 +77,7 @@ TEST(arm64_branches_have_their_targets)
 	EXPECT_EQ(FLOW_RETURN, disasm__decode(disasm, CODE("\xc0\x03\x5f\xd6"), 0).flow);
 	EXPECT_EQ(4, disasm__decode(disasm, CODE("\xff\xff\xff\xff\xff"), 0).size);
 	disasm__delete(disasm);
-	EXPECT_EQ(NULL, disasm__new(EM_RISCV));
+	EXPECT_EQ(NULL, disasm__new(EM_RISCV, SYNTAX_ATT));
 }
 
 TEST(source_with_crlf_and_a_byte_order_mark_reads_clean_and_a_fifo_is_left_alone)

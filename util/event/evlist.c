@@ -27,6 +27,18 @@ static void perf_env__exit(struct perf_env *env)
 	free(env->arch);
 	free(env->os_release);
 	free(env->hostname);
+	free(env->perf_version);
+	free(env->cpu_desc);
+	free(env->cpuid);
+	free(env->cmdline);
+}
+
+bool evlist__reads_counts(const struct evlist *evlist, size_t first)
+{
+	for (size_t i = first; i < evlist->evsels.nr; i++)
+		if (evlist->evsels.items[i]->reads_counts)
+			return true;
+	return false;
 }
 
 void evlist__truncate(struct evlist *evlist, size_t nr)

@@ -44,6 +44,8 @@ struct evsel {
 	bool precise_max;	       /* :P, so attr.precise_ip may be lowered until it opens */
 	bool default_rate;	       /* xtop has chosen its frequency, and may lower it */
 	bool any_core; /* a raw event that names no PMU, and so is for each kind of core */
+	bool reads_counts; /* :S, so only the leader of its group samples, and reads the counts of all */
+	u32 leader_distance; /* back to the leader of its group, or 0 */
 	__u64 late_configs[NR_LATE_CONFIGS];
 };
 
@@ -97,6 +99,8 @@ struct perf_env {
 	char *arch;
 	char *os_release;
 	char *hostname;
+	char *perf_version, *cpu_desc, *cpuid, *cmdline; /* of a recording */
+	u64 total_memory_kb;				 /* likewise; or 0 */
 	u32 nr_cpus;
 	u32 nr_online_cpus;			 /* of a recording */
 	u64 first_sample_time, last_sample_time; /* of a recording that states them, else 0 */
@@ -135,6 +139,9 @@ void evlist__remove_id(struct evlist *evlist, u64 id);
 
 /* Deletes all but the first @nr events. Their ids must have been removed. */
 void evlist__truncate(struct evlist *evlist, size_t nr);
+
+/* Whether an event from the @first on has the modifier S. */
+bool evlist__reads_counts(const struct evlist *evlist, size_t first);
 
 /* Replaces the name of @evsel with a copy of @name. Returns 0 or -ENOMEM. */
 int evsel__set_name(struct evsel *evsel, const char *name);

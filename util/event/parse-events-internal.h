@@ -15,6 +15,7 @@ struct event_draft {
 	struct perf_event_attr attr;
 	bool precise_max;
 	bool any_core;
+	bool reads_counts;
 	__u64 late_configs[NR_LATE_CONFIGS];
 	char name[EVENT_TEXT_MAX]; /* from a name= term, or empty */
 };

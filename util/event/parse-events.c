@@ -7,7 +7,7 @@
 #include "util/event/event-name.h"
 #include "util/event/parse-events-internal.h"
 
-#define MODIFIERS "ukhpPGHID"
+#define MODIFIERS "ukhpPGHIDS"
 #define PRECISE_MAX 3
 
 struct evsel *event_draft__add(struct event_draft *draft, const char *name)
@@ -26,6 +26,7 @@ struct evsel *event_draft__add(struct event_draft *draft, const char *name)
 	}
 	evsel->precise_max = draft->precise_max;
 	evsel->any_core = draft->any_core;
+	evsel->reads_counts = draft->reads_counts;
 	memcpy(evsel->late_configs, draft->late_configs, sizeof(evsel->late_configs));
 	return evsel;
 }
@@ -60,7 +61,7 @@ static int apply_modifiers(struct event_draft *draft, const char *modifiers)
 	if (*unknown) {
 		error__set(draft->err, -EINVAL, "event '%s' has the unknown modifier '%c'",
 			   draft->text, *unknown);
-		return error__fix(draft->err, "The modifiers are u, k, h, p, P, G, H, I and D.");
+		return error__fix(draft->err, "The modifiers are u, k, h, p, P, G, H, I, D and S.");
 	}
 	for (const char *c = modifiers; *c; c++)
 		precise += *c == 'p';
@@ -76,6 +77,7 @@ static int apply_modifiers(struct event_draft *draft, const char *modifiers)
 	attr->exclude_host = !attr->exclude_guest && !strchr(modifiers, 'H');
 	attr->exclude_idle = !!strchr(modifiers, 'I');
 	attr->pinned = !!strchr(modifiers, 'D');
+	draft->reads_counts = strchr(modifiers, 'S');
 	draft->precise_max = strchr(modifiers, 'P');
 	attr->precise_ip = draft->precise_max ? PRECISE_MAX : precise;
 	return 0;
@@ -170,12 +172,24 @@ static int parse_list(const struct event_draft *blank, const char *list, const c
 
 static int parse_group(const struct event_draft *blank, char *text)
 {
+	size_t first = blank->evlist->evsels.nr;
 	char *close = strchr(text, '}');
+	struct evsel **members;
 
 	if (!close || strchr(text + 1, '{') || (close[1] && close[1] != ':'))
 		return malformed(blank->err, text, "its braces do not pair up");
 	*close = '\0';
-	return parse_list(blank, text + 1, close[1] ? close + 2 : "");
+	if (parse_list(blank, text + 1, close[1] ? close + 2 : ""))
+		return error__code(blank->err);
+	members = &blank->evlist->evsels.items[first];
+	for (size_t i = 0; first + i < blank->evlist->evsels.nr; i++) {
+		if (members[i]->reads_counts && !members[0]->reads_counts)
+			return malformed(blank->err, members[i]->name,
+					 "'S' is for a whole group, or for its first event");
+		members[i]->reads_counts = members[0]->reads_counts;
+		members[i]->leader_distance = i;
+	}
+	return 0;
 }
 
 static int parse_list(const struct event_draft *blank, const char *list, const char *modifiers)

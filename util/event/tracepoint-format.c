@@ -202,7 +202,17 @@ struct tep_event *tracepoint_formats__add(struct tep_handle *tep, const char *sy
 	       !tep_parse_format(tep, &event, clean, len, system);
 	free(clean);
 	/* It reports success even where it gave up among the fields, and has not counted them. */
-	return good && !(event->flags & TEP_EVENT_FL_FAILED) ? event : NULL;
+	if (!good || (event->flags & TEP_EVENT_FL_FAILED))
+		return NULL;
+	/* The library frees this with the event, and reads it only to print one. */
+	free(event->print_fmt.format);
+	event->print_fmt.format = strndup(text, size);
+	return event;
+}
+
+const char *tracepoint_format__text(const struct tep_event *event)
+{
+	return event->print_fmt.format ?: "";
 }
 
 const char *tracepoint_format__print_text(const char *text, size_t size, size_t *len)

@@ -27,6 +27,9 @@ struct tep_handle *tracepoint_formats__new(bool big_endian, int long_size);
 struct tep_event *tracepoint_formats__add(struct tep_handle *tep, const char *system,
 					  const char *text, size_t size);
 
+/* The text that @event was added from. */
+const char *tracepoint_format__text(const struct tep_event *event);
+
 /* Finds what follows "print fmt:" in @text, and its length. Returns NULL if there is none. */
 const char *tracepoint_format__print_text(const char *text, size_t size, size_t *len);
 

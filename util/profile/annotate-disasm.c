@@ -18,7 +18,14 @@ struct disasm {
 	char bytes[64];
 };
 
-struct disasm *disasm__new(u16 machine)
+enum disasm_syntax disasm_syntax__find(const char *name)
+{
+	if (!strcmp(name, "intel"))
+		return SYNTAX_INTEL;
+	return strcmp(name, "att") ? SYNTAX_UNSET : SYNTAX_ATT;
+}
+
+struct disasm *disasm__new(u16 machine, enum disasm_syntax syntax)
 {
 	cs_mode x86_mode = machine == EM_386 ? CS_MODE_32 : CS_MODE_64;
 	bool arm = machine == EM_AARCH64;
@@ -35,7 +42,8 @@ struct disasm *disasm__new(u16 machine)
 		return NULL;
 	}
 	if (!arm)
-		cs_option(disasm->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+		cs_option(disasm->handle, CS_OPT_SYNTAX,
+			  syntax == SYNTAX_INTEL ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
 	cs_option(disasm->handle, CS_OPT_DETAIL, CS_OPT_ON);
 	disasm->machine = machine;
 	disasm->insn = cs_malloc(disasm->handle);

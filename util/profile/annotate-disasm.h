@@ -23,8 +23,18 @@ struct instruction {
 	enum instruction_flow flow;
 };
 
+/* Of x86; arm64 has only one. */
+enum disasm_syntax {
+	SYNTAX_UNSET, /* stands for AT&T's */
+	SYNTAX_ATT,
+	SYNTAX_INTEL,
+};
+
+/* The syntax that objdump's -M calls @name, or SYNTAX_UNSET. */
+enum disasm_syntax disasm_syntax__find(const char *name);
+
 /* Returns NULL if the ELF @machine is not known, or without memory. */
-struct disasm *disasm__new(u16 machine);
+struct disasm *disasm__new(u16 machine, enum disasm_syntax syntax);
 void disasm__delete(struct disasm *disasm);
 
 /* Decodes the start of @size > 0 bytes. What it cannot name still has a size, so that it goes on. */

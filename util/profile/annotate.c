@@ -17,7 +17,10 @@ struct builder {
 	struct dso *dso;
 	struct symbol symbol;
 	u64 vaddr_bias; /* from an address in the dso to objdump's */
-	struct sources sources;
+	const struct annotation_options *options;
+	struct sources *sources;
+	const struct dso_code *code;
+	const char *file; /* the latest, in the arena */
 	struct srcline last;
 	bool failed;
 };
@@ -46,15 +49,24 @@ static void builder__add_source(struct builder *builder, struct annotation_line 
 	struct srcline now;
 	const char *text;
 
-	if (!srcline__spell(&now, lines, nr) || !lines->line ||
-	    !strcmp(now.text, builder->last.text))
+	if (!srcline__spell(&now, lines, nr) || !lines->line)
+		return;
+	if (!builder->file || strcmp(builder->file, lines->file) != 0) {
+		builder->file = arena__strndup(&builder->annotation->arena, lines->file,
+					       strlen(lines->file));
+		builder->failed |= !builder->file;
+		builder->last.text[0] = '\0';
+	}
+	line->file = builder->file;
+	line->line = lines->line;
+	if (!strcmp(now.text, builder->last.text))
 		return;
 	builder->last = now;
 	line->place = builder__text(builder, "%s", now.text);
 	origin = dso__lines_origin(builder->dso);
-	builder->sources.author = origin.author;
-	builder->sources.built = origin.built;
-	text = sources__line(&builder->sources, lines->file, lines->line);
+	builder->sources->author = origin.author;
+	builder->sources->built = origin.built;
+	text = sources__line(builder->sources, lines->file, lines->line);
 	if (text)
 		line->source = builder__text(builder, "%s", text);
 }
@@ -67,6 +79,23 @@ static void builder__add(struct builder *builder, struct annotation_line line)
 		builder->failed = true;
 }
 
+static bool builder__find_callee(const struct builder *builder, u64 addr, struct symbol *callee)
+{
+	return dso__symbol(builder->dso, addr, callee) ||
+	       (builder->code->origin == CODE_FROM_KCORE &&
+		dso__core_symbol(builder->dso, addr, callee));
+}
+
+/* Where the loader is yet to fill in an address, the operand means nothing. */
+static const char *builder__describe_unlinked(struct builder *builder,
+					      const struct instruction *insn, const char *symbol)
+{
+	if (insn->target)
+		return builder__text(builder, "%-*s <%s>", MNEMONIC_WIDTH, insn->mnemonic, symbol);
+	return builder__text(builder, "%-*s %s  # %s", MNEMONIC_WIDTH, insn->mnemonic,
+			     insn->operands, symbol);
+}
+
 /* A branch out of the function gets the name of its target. */
 static const char *builder__describe(struct builder *builder, const struct instruction *insn)
 {
@@ -74,7 +103,7 @@ static const char *builder__describe(struct builder *builder, const struct instr
 	char offset[24] = "";
 	struct symbol callee;
 
-	if (!insn->target || !dso__symbol(builder->dso, addr, &callee) ||
+	if (!insn->target || !builder__find_callee(builder, addr, &callee) ||
 	    (insn->flow == FLOW_JUMP && callee.start == builder->symbol.start))
 		return builder__text(builder, "%-*s %s", MNEMONIC_WIDTH, insn->mnemonic,
 				     insn->operands);
@@ -94,13 +123,15 @@ static void builder__disassemble(struct builder *builder, struct disasm *disasm,
 		struct instruction insn = disasm__decode(disasm, code + offset, size - offset,
 							 start + offset + builder->vaddr_bias);
 		u64 target = insn.target - builder->vaddr_bias - start;
-		bool local = insn.flow == FLOW_JUMP && insn.target && target < size;
+		const char *unlinked = dso_code__reference(builder->code, offset, insn.size);
+		bool local = insn.flow == FLOW_JUMP && insn.target && !unlinked && target < size;
 		struct annotation_line line = {
 			.addr = start + offset,
 			.size = insn.size,
 			.flow = insn.flow,
 			.target = local ? (ssize_t)target : -1, /* an offset until all are known */
-			.text = builder__describe(builder, &insn),
+			.text = unlinked ? builder__describe_unlinked(builder, &insn, unlinked) :
+					   builder__describe(builder, &insn),
 		};
 
 		builder__add(builder, line);
@@ -118,7 +149,7 @@ static void builder__disassemble(struct builder *builder, struct disasm *disasm,
 static const char *builder__add_function(struct builder *builder, u64 addr)
 {
 	struct disasm *disasm;
-	struct dso_code info;
+	struct dso_code info = {};
 	ssize_t size;
 	u8 *code;
 
@@ -131,16 +162,22 @@ static const char *builder__add_function(struct builder *builder, u64 addr)
 		return "out of memory";
 	size = dso__read_code(builder->dso, builder->symbol.start, code, builder->symbol.size,
 			      &info);
-	if (size <= 0) {
+	if (size <= 0 || (u64)size <= addr - builder->symbol.start) {
+		free(info.references);
 		free(code);
-		return dso__is_kernel(builder->dso) ? "the kernel's code needs --vmlinux" :
-						      "no file holds this code";
+		return dso__is_kernel(builder->dso) ?
+			       "the kernel's code needs --vmlinux, the module's file, or root and the /proc/kcore of the boot that ran it" :
+			       "no file holds this code";
 	}
+	builder->code = &info;
+	builder->annotation->origin = info.origin;
 	builder->vaddr_bias = info.vaddr - builder->symbol.start;
-	disasm = disasm__new(info.machine);
+	disasm = disasm__new(info.machine, builder->options->syntax);
 	if (disasm)
 		builder__disassemble(builder, disasm, code, size);
 	disasm__delete(disasm);
+	builder->code = NULL;
+	free(info.references);
 	free(code);
 	return builder->annotation->lines.nr ? NULL : "only x86 and arm64 are supported";
 }
@@ -173,18 +210,23 @@ static u64 hottest_address(const struct hists_hits *hits)
 	return hottest->addr;
 }
 
-struct annotation *annotation__new(const struct hists_hits *hits)
+struct annotation *annotation__new(const struct hists_hits *hits,
+				   const struct annotation_options *options)
 {
 	struct annotation *annotation = calloc(1, sizeof(*annotation));
-	struct builder builder = { .annotation = annotation, .dso = hits->dso };
+	struct sources own;
+	struct builder builder = { .annotation = annotation,
+				   .dso = hits->dso,
+				   .options = options,
+				   .sources = options->sources ?: &own };
 
 	if (!annotation)
 		return NULL;
-	sources__init(&builder.sources);
+	sources__init(&own);
 	annotation->no_code = builder__add_function(&builder, hottest_address(hits));
 	if (annotation->no_code)
 		builder__add_addresses(&builder, hits);
-	sources__exit(&builder.sources);
+	sources__exit(&own);
 	if (builder.failed) {
 		annotation__delete(annotation);
 		return NULL;

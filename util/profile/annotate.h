@@ -6,6 +6,9 @@
 #include "util/profile/hists.h"
 #include "util/base/arena.h"
 #include "util/base/array.h"
+#include "util/symbol/dso.h"
+
+struct sources;
 
 /* Of a larger function only the sampled addresses are listed. */
 #define ANNOTATION_CODE_MAX (1 << 20)
@@ -18,6 +21,8 @@ struct annotation_line {
 	ssize_t target; /* the line that it jumps to, or -1 */
 	bool is_target;
 	const char *text;
+	const char *file; /* of the innermost source line, or NULL */
+	u32 line;
 	/* Where an instruction starts another source line: "file:line", and its text if found. */
 	const char *place;
 	const char *source;
@@ -31,11 +36,22 @@ struct annotation {
 	ARRAY(struct annotation_line) lines;
 	/* Why there is no disassembly, but only a line for each sampled address; or NULL. */
 	const char *no_code;
+	enum code_origin origin; /* otherwise */
 	struct arena arena;
 };
 
-/* Lists the function with the hottest of @hits, which has some. Returns NULL without memory. */
-struct annotation *annotation__new(const struct hists_hits *hits);
+struct annotation_options {
+	enum disasm_syntax syntax;
+	bool hide_source;	 /* in what shows it, at first */
+	struct sources *sources; /* to read each file once for many functions; or NULL */
+};
+
+/*
+ * Lists the function with the hottest of @hits, which has some. A line is sure to cover that
+ * hit. Returns NULL without memory.
+ */
+struct annotation *annotation__new(const struct hists_hits *hits,
+				   const struct annotation_options *options);
 void annotation__delete(struct annotation *annotation);
 
 /* The line that covers @addr, or -1. */

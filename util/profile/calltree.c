@@ -35,6 +35,7 @@ struct builder {
 	const struct profile *profile;
 	struct calltree *tree;
 	enum calltree_direction direction;
+	enum calltree_key key;
 	u64 min_value;
 	u32 levels_left;
 	struct calltree_entry *entries;
@@ -55,7 +56,12 @@ static struct function *builder__function(struct builder *b, u32 id)
 
 	if (cached->frame_plus_1 != id + 1) {
 		const struct frame *frame = frames__at(profile__frames(b->profile), id);
-		const char *key[] = { frame->function, frame->dso };
+		const u64 key[] = {
+			(uintptr_t)frame->function,
+			(uintptr_t)frame->dso,
+			b->key == CALLTREE_BY_LINE ? (uintptr_t)frame->srcline : 0,
+			b->key == CALLTREE_BY_ADDRESS ? frame->address : 0,
+		};
 
 		cached->function = intern__get(&b->functions, key, sizeof(key));
 		cached->frame_plus_1 = id + 1;
@@ -74,6 +80,7 @@ static int builder__classify(struct builder *b, size_t i, struct calltree_node *
 
 	if (entry->frame >= sample.depth) {
 		node->self += sample.value;
+		node->self_count += sample.count;
 		b->group_of[i] = NO_FRAME;
 		return 0;
 	}
@@ -173,12 +180,13 @@ static int builder__grow(struct builder *b, struct calltree_node *node, size_t f
 
 struct calltree *calltree__new(const struct profile *profile, struct calltree_entry *entries,
 			       size_t nr, enum calltree_direction direction, u64 min_value,
-			       u32 levels)
+			       u32 levels, enum calltree_key key)
 {
 	struct builder b = {
 		.profile = profile,
 		.tree = calloc(1, sizeof(struct calltree)),
 		.direction = direction,
+		.key = key,
 		.min_value = min_value ?: 1,
 		.levels_left = levels ?: PROFILE_DEPTH_MAX,
 		.entries = entries,
@@ -226,7 +234,8 @@ struct calltree *calltree__of_profile(const struct profile *profile, double min_
 		entries[nr++] = (struct calltree_entry){ .sample = i, .frame = sample.depth - 1 };
 		total += sample.value;
 	}
-	tree = calltree__new(profile, entries, nr, CALLTREE_CALLEES, total * min_share, 0);
+	tree = calltree__new(profile, entries, nr, CALLTREE_CALLEES, total * min_share, 0,
+			     CALLTREE_BY_FUNCTION);
 	free(entries);
 	return tree;
 }

@@ -20,6 +20,7 @@ struct calltree_node {
 	u64 count;		   /* of the stacks through this node */
 	u64 value;
 	u64 self; /* the value of those that end here */
+	u64 self_count;
 	u32 nr_children;
 	bool cut;			      /* it has children, which lie too deep */
 	const struct calltree_node *children; /* heaviest first */
@@ -28,6 +29,13 @@ struct calltree_node {
 enum calltree_direction {
 	CALLTREE_CALLEES, /* towards the leaves, as in a flame graph */
 	CALLTREE_CALLERS,
+};
+
+/* What tells the frames of one object's function apart. */
+enum calltree_key {
+	CALLTREE_BY_FUNCTION, /* nothing */
+	CALLTREE_BY_LINE,
+	CALLTREE_BY_ADDRESS,
 };
 
 /* Where a stack enters a tree: an index in the profile, and one in that sample's frames. */
@@ -43,7 +51,7 @@ struct calltree_entry {
  */
 struct calltree *calltree__new(const struct profile *profile, struct calltree_entry *entries,
 			       size_t nr, enum calltree_direction direction, u64 min_value,
-			       u32 levels);
+			       u32 levels, enum calltree_key key);
 
 /*
  * The flame graph of the samples that @keep accepts, or of all if it is NULL.

@@ -46,6 +46,8 @@ enum resolver_lines {
 	LINES_NONE,
 	LINES_OF_FUNCTION,    /* in the frame's function, where it calls any inlined code */
 	LINES_OF_INSTRUCTION, /* in the innermost inlined code, as addr2line gives it */
+	/* Added to any of them: a frame's address is its offset in the function. */
+	LINES_WITH_OFFSETS = 1 << 2,
 };
 
 /* The table is counted: the last frames__put() frees it. */

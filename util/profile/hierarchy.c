@@ -140,7 +140,7 @@ const struct hierarchy_node *hierarchy__find(const struct hierarchy *hierarchy, 
 
 const char *hierarchy__mark(const struct hists_row *row, enum sort_key key)
 {
-	if (key != SORT_SYM)
+	if (key != SORT_SYM && key != SORT_SYMOFF)
 		return "";
 	return row->frame && row->frame->flags & FRAME_KERNEL ? "[k] " : "[.] ";
 }

@@ -17,14 +17,15 @@ struct row {
 	u64 samples;
 };
 
-struct histogram *histogram__new(struct row_keys *keys, bool children)
+struct histogram *histogram__new(struct row_keys *keys, const struct hists_options *options)
 {
 	struct histogram *histogram = calloc(1, sizeof(*histogram));
 
 	if (!histogram)
 		return NULL;
 	histogram->keys = keys;
-	histogram->children = children;
+	histogram->children = options->children;
+	histogram->relative = options->relative;
 	histogram->rows = INTERN_INIT(struct row);
 	hits__init(&histogram->hits);
 	histogram->profile = profile__new(PROFILE_CPU, "", keys->frames);
@@ -83,6 +84,8 @@ static inline struct row *histogram__row(struct histogram *histogram, u32 owner,
 
 void histogram__add_hidden(struct histogram *histogram, u64 count, u64 value, bool kernel)
 {
+	if (histogram->relative)
+		return;
 	histogram->hidden_samples += count;
 	histogram->hidden_period += value;
 	histogram->hidden_kernel_period += kernel ? value : 0;
@@ -210,6 +213,10 @@ static int compare_keys(const struct hists_row *x, const struct hists_row *y)
 	order = order ?: compare_names(x->dso, y->dso);
 	order = order ?: compare_names(x->sym, y->sym);
 	order = order ?: compare_names(x->srcline, y->srcline);
+	order = order ?: compare_names(x->srcfile, y->srcfile);
+	order = order ?: compare_names(x->symoff, y->symoff);
+	order = order ?: compare_names(x->origin.parent, y->origin.parent);
+	order = order ?: compare_names(x->origin.fields, y->origin.fields);
 	order = order ?: compare_values(x->origin.pid, y->origin.pid);
 	order = order ?: compare_values(x->origin.tid, y->origin.tid);
 	order = order ?: compare_values(x->origin.cpu, y->origin.cpu);
@@ -246,6 +253,7 @@ struct hists_view *histogram__view(const struct histogram *histogram)
 		.kernel_period = histogram->hidden_kernel_period,
 		.decimals = profile__info(histogram->profile)->decimals,
 		.kin = histogram->kin,
+		.leader = histogram->leader,
 		.unmeasured = histogram->unmeasured,
 	};
 	for (u32 i = 0; i < intern__nr(&histogram->rows); i++) {
@@ -259,6 +267,7 @@ struct hists_view *histogram__view(const struct histogram *histogram)
 			.frame = frames__at(histogram->keys->frames, row->frame),
 			.samples = row->samples,
 			.period = row->period,
+			.kernel_period = row->kernel_period,
 			.children_period = view->has_children ? row->children_period : 0,
 		};
 		row_keys__describe(histogram->keys, copy);

@@ -12,8 +12,10 @@
 struct histogram {
 	struct row_keys *keys;
 	bool children;
+	bool relative;
 	bool has_callchains;
 	u32 kin;
+	u32 leader;
 	const char *unmeasured;
 	struct intern rows;	    /* row id -> struct row */
 	ARRAY(struct row *) recent; /* by place: the row that it last counted in */
@@ -26,7 +28,7 @@ struct histogram {
 	struct hits hits;
 };
 
-struct histogram *histogram__new(struct row_keys *keys, bool children);
+struct histogram *histogram__new(struct row_keys *keys, const struct hists_options *options);
 void histogram__delete(struct histogram *histogram);
 
 /*

@@ -34,16 +34,27 @@ struct sort_order hists_options__keys(const struct hists_options *options)
 	struct sort_order keys = options->sort;
 
 	for (enum sort_key key = 0; key < NR_SORT_KEYS; key++)
-		if (filtered[key] && !sort_order__has(&keys, key))
-			keys.keys[keys.nr++] = key;
+		if (filtered[key])
+			sort_order__add(&keys, key);
 	return keys;
 }
 
 enum resolver_lines hists_options__lines(const struct hists_options *options)
 {
-	if (sort_order__has(&options->sort, SORT_SRCLINE))
-		return LINES_OF_INSTRUCTION;
-	return options->lines ? LINES_OF_FUNCTION : LINES_NONE;
+	const struct sort_order *sort = &options->sort;
+	enum resolver_lines lines = options->lines ? LINES_OF_FUNCTION : LINES_NONE;
+
+	if (sort_order__has(sort, SORT_SRCLINE) || sort_order__has(sort, SORT_SRCFILE) ||
+	    options->tree_key != CALLTREE_BY_FUNCTION)
+		lines = LINES_OF_INSTRUCTION;
+	if (sort_order__has(sort, SORT_SYMOFF) || options->tree_key == CALLTREE_BY_ADDRESS)
+		lines |= LINES_WITH_OFFSETS;
+	return lines;
+}
+
+bool hists_options__needs_callers(const struct hists_options *options)
+{
+	return options->children || options->stacks || options->parent;
 }
 
 struct hists *hists__new(const struct hists_options *options)
@@ -92,7 +103,7 @@ int hists__begin(struct hists *hists, const struct tally_event *events, size_t n
 	if (hists__age(hists) || array__reserve(&hists->events, nr))
 		return -ENOMEM;
 	while (hists->events.nr < nr) {
-		struct histogram *histogram = histogram__new(&hists->keys, hists->options.children);
+		struct histogram *histogram = histogram__new(&hists->keys, &hists->options);
 
 		if (!histogram)
 			return -ENOMEM;
@@ -107,21 +118,29 @@ int hists__begin(struct hists *hists, const struct tally_event *events, size_t n
 		info->duration_ns += duration_ns;
 		hists->events.items[i]->has_callchains = events[i].has_callchains;
 		hists->events.items[i]->kin = i - events[i].kin_distance;
+		hists->events.items[i]->leader = i - events[i].leader_distance;
 		hists->events.items[i]->unmeasured = events[i].unmeasured;
 	}
 	return 0;
 }
 
+static int source__set_origin(struct source *source, struct row_keys *keys,
+			      const struct origin *origin)
+{
+	struct profile *profile = source->histogram->profile;
+	s64 id = profile__add_origin(profile, origin);
+	s64 owner = id < 0 ? id : row_keys__owner(keys, profile__origin(profile, id));
+
+	source->origin = id;
+	source->owner = owner;
+	return owner < 0 ? -ENOMEM : 0;
+}
+
 static int hists__find_source(struct hists *hists, u32 event, const struct origin *origin,
 			      struct source *source)
 {
-	struct histogram *histogram = hists->events.items[event];
-	s64 id = profile__add_origin(histogram->profile, origin);
-	s64 owner = id < 0 ? id :
-			     row_keys__owner(&hists->keys, profile__origin(histogram->profile, id));
-
-	*source = (struct source){ .histogram = histogram, .origin = id, .owner = owner };
-	return owner < 0 ? -ENOMEM : 0;
+	source->histogram = hists->events.items[event];
+	return source__set_origin(source, &hists->keys, origin);
 }
 
 static int hists__find_source_of_key(struct hists *hists, const struct tally *tally,
@@ -131,6 +150,7 @@ static int hists__find_source_of_key(struct hists *hists, const struct tally *ta
 	const struct origin origin = {
 		.name = tally__comm(tally, key->tid, key->comm, unnamed),
 		.cgroup = key->cgroup,
+		.fields = key->fields,
 		.pid = key->pid,
 		.tid = key->tid,
 		.cpu = key->cpu,
@@ -145,38 +165,78 @@ static struct location leaf_of(const struct stack_table *stacks, const struct ta
 	return stack_table__location(stacks, stack_table__stack(stacks, entry->stack).leaf);
 }
 
-/* Returns 1 if a row took @sample, 0 if it was filtered out, or -ENOMEM. */
-static __always_inline int hists__count(struct hists *hists, const struct source *source,
-					const struct profile_sample *sample)
+static __always_inline int hists__count_placed(struct hists *hists, const struct source *source,
+					       const struct profile_sample *sample,
+					       const struct location *leaf)
 {
-	int ret = row_keys__place_new_frames(&hists->keys) ?:
-			  histogram__add(source->histogram, source->owner, sample);
+	struct histogram *histogram = source->histogram;
+	int taken = histogram__add(histogram, source->owner, sample);
 
-	if (ret > 0 && hists->options.stacks && profile__add(source->histogram->profile, sample))
+	if (taken <= 0)
+		return taken;
+	if (hists->options.stacks && profile__add(histogram->profile, sample))
 		return -ENOMEM;
-	return ret;
+	if (!leaf || !hists->options.hits)
+		return 0;
+	return hits__add(&histogram->hits, frames__at(hists->frames, sample->frames[0]), leaf,
+			 sample->count, sample->value);
+}
+
+/* For the options that look at the whole stack before they know its row. */
+static noinline int hists__count_by_stack(struct hists *hists, struct source source,
+					  struct profile_sample sample, const struct location *leaf)
+{
+	const u32 *stack = sample.frames, flags = frames__at(hists->frames, stack[0])->flags;
+	u32 named[PROFILE_DEPTH_MAX], depth = 0;
+
+	if (hists->options.hide_unresolved) {
+		if (flags & FRAME_UNKNOWN)
+			return 0;
+		for (u32 i = 0; i < sample.depth; i++)
+			if (!(frames__at(hists->frames, stack[i])->flags & FRAME_UNKNOWN))
+				named[depth++] = stack[i];
+		sample.frames = named;
+		sample.depth = depth;
+	}
+	if (hists->options.parent && source.owner != ROW_KEY_NONE) {
+		struct origin origin = *profile__origin(source.histogram->profile, source.origin);
+
+		origin.parent = row_keys__parent(&hists->keys, &sample);
+		if (!origin.parent && hists->options.only_parented)
+			source.owner = ROW_KEY_NONE;
+		else if (source__set_origin(&source, &hists->keys, &origin))
+			return -ENOMEM;
+		sample.origin = source.origin;
+	}
+	if (source.owner != ROW_KEY_NONE)
+		return hists__count_placed(hists, &source, &sample, leaf);
+	histogram__add_hidden(source.histogram, sample.count, sample.value, flags & FRAME_KERNEL);
+	return 0;
+}
+
+/* @leaf may be NULL. Returns 0 or -ENOMEM. */
+static __always_inline int hists__count(struct hists *hists, const struct source *source,
+					const struct profile_sample *sample,
+					const struct location *leaf)
+{
+	if (row_keys__place_new_frames(&hists->keys))
+		return -ENOMEM;
+	if (unlikely(hists->options.parent || hists->options.hide_unresolved ||
+		     source->owner == ROW_KEY_NONE))
+		return hists__count_by_stack(hists, *source, *sample, leaf);
+	return hists__count_placed(hists, source, sample, leaf);
 }
 
 int hists__add_sample(struct hists *hists, u32 event, const struct origin *origin,
 		      const struct profile_sample *sample, const struct location *leaf)
 {
-	const struct frame *frame = frames__at(hists->frames, sample->frames[0]);
 	struct profile_sample own = *sample;
 	struct source source;
-	int ret;
 
 	if (hists__find_source(hists, event, origin, &source))
 		return -ENOMEM;
-	if (source.owner == ROW_KEY_NONE) {
-		histogram__add_hidden(source.histogram, own.count, own.value,
-				      frame->flags & FRAME_KERNEL);
-		return 0;
-	}
 	own.origin = source.origin;
-	ret = hists__count(hists, &source, &own);
-	if (ret <= 0 || !leaf || !hists->options.hits)
-		return ret < 0 ? ret : 0;
-	return hits__add(&source.histogram->hits, frame, leaf, own.value);
+	return hists__count(hists, &source, &own, leaf);
 }
 
 static int hists__add_named(struct hists *hists, struct resolver *resolver,
@@ -191,8 +251,14 @@ static int hists__add_named(struct hists *hists, struct resolver *resolver,
 		.count = entry->count,
 		.value = entry->value,
 	};
+	struct location leaf;
 
-	return ret < 0 || hists__count(hists, source, &sample) < 0 ? -ENOMEM : 0;
+	if (ret < 0)
+		return ret;
+	if (likely(!hists->options.hits))
+		return hists__count(hists, source, &sample, NULL);
+	leaf = leaf_of(resolver->stacks, entry);
+	return hists__count(hists, source, &sample, &leaf);
 }
 
 /* So many evenly spaced samples of a tally are named before the rest. */
@@ -210,6 +276,8 @@ static bool batch__names(const struct batch *batch, const struct tally_entry *en
 {
 	const struct hists *hists = batch->hists;
 
+	if (hists->options.hide_unresolved)
+		return true;
 	return batch->sources[entry->key].owner != ROW_KEY_NONE &&
 	       (!hists->options.dsos || resolver__reaches(batch->resolver, entry->stack,
 							  &hists->keys, hists->options.children));
@@ -311,5 +379,26 @@ int hists__calltrees(struct hists *hists, const struct hists_trees *which,
 
 struct hists_hits *hists__hits(const struct hists *hists, u32 event, const struct frame *frame)
 {
-	return hits__of_function(&hists->events.items[event]->hits, frame);
+	return hits__of_function(&hists->events.items[event]->hits, frame, NULL, 0);
+}
+
+int hists__walk_hits(const struct hists *hists, u32 event, const struct frame *frame,
+		     int (*fn)(struct hists_hits *hits, void *arg), void *arg)
+{
+	ARRAY(struct dso *) done = {};
+	int ret = 0;
+
+	for (bool more = true; more && !ret;) {
+		struct hists_hits *hits = hits__of_function(&hists->events.items[event]->hits,
+							    frame, done.items, done.nr);
+
+		more = hits && hits->nr;
+		if (!hits || array__push(&done, hits->dso))
+			ret = -ENOMEM;
+		else if (more)
+			ret = fn(hits, arg);
+		hists_hits__delete(hits);
+	}
+	array__exit(&done);
+	return ret;
 }

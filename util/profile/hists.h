@@ -3,6 +3,7 @@
 #define XTOP_PROFILE_HISTS_H
 
 #include <linux/types.h>
+#include <regex.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -29,16 +30,22 @@ struct idmap;
 
 struct hists_options {
 	struct sort_order sort;
-	bool children; /* also add each sample to the rows of its callers */
-	bool inlines;  /* inlined functions are frames of their own */
-	bool lines;    /* frames carry file and line */
-	bool stacks;   /* keep the stacks, for profiles and call trees */
-	bool hits;     /* keep the instructions that hists__add_sample() is given, for annotation */
-	size_t stack_memory; /* bytes for the stacks of all events; 0 is no limit */
+	bool children;		    /* also add each sample to the rows of its callers */
+	bool inlines;		    /* inlined functions are frames of their own */
+	bool lines;		    /* frames carry file and line */
+	bool stacks;		    /* keep the stacks, for profiles and call trees */
+	bool hits;		    /* keep the sampled instructions, for annotation */
+	bool relative;		    /* what the filters leave out does not count in the totals */
+	bool hide_unresolved;	    /* samples and callers without a symbol do not count at all */
+	enum calltree_key tree_key; /* what the frames must tell apart for call trees */
+	const regex_t *parent;	    /* picks the callers that SORT_PARENT shows */
+	bool only_parented;	    /* rows without such a caller are left out, as by a filter */
+	size_t stack_memory;	    /* bytes for the stacks of all events; 0 is no limit */
 	/* Comma-separated names. Other rows are left out, but still count in the totals. */
 	const char *comms;
 	const char *dsos;
 	const char *symbols;
+	const char *symbol_part;	 /* likewise, the functions whose names lack this text */
 	const struct idmap *pids, *tids; /* likewise, by their keys; or NULL */
 };
 
@@ -48,15 +55,22 @@ struct sort_order hists_options__keys(const struct hists_options *options);
 /* The lines that its frames need. */
 enum resolver_lines hists_options__lines(const struct hists_options *options);
 
+/* Whether anything depends on the callers of a sample. */
+bool hists_options__needs_callers(const struct hists_options *options);
+
 struct hists_row {
 	u64 id;		      /* the same keys always have the same id */
 	struct origin origin; /* has only what is among the sort keys */
-	const char *dso;      /* these three are NULL unless they are sort keys */
+	const char *dso;      /* these are NULL unless they are sort keys */
 	const char *sym;
 	const char *srcline;
+	const char *srcfile;
+	const char *symoff;
+	const char *const *fields; /* a cell for each field of the sort order */
 	const struct frame *frame; /* the first frame that was counted here */
 	u64 samples;
 	u64 period;
+	u64 kernel_period;
 	u64 children_period;
 };
 
@@ -71,10 +85,17 @@ struct hists_view {
 	u64 kernel_period;
 	u8 decimals;		/* of all periods, as in struct profile_info */
 	u32 kin;		/* the same for the events that differ only in their kind of core */
+	u32 leader;		/* the event that leads its group, or itself */
 	const char *unmeasured; /* as in struct tally_event */
 	size_t nr_rows;
 	struct hists_row rows[];
 };
+
+/* What orders the rows of @view. */
+static inline u64 hists_view__weight(const struct hists_view *view, const struct hists_row *row)
+{
+	return view->has_children ? row->children_period : row->period;
+}
 
 struct hists *hists__new(const struct hists_options *options);
 void hists__delete(struct hists *hists);
@@ -118,7 +139,9 @@ struct hists_trees {
 	u32 event;
 	enum calltree_direction direction;
 	bool self_only; /* only the stacks whose leaf is the row; callees then start at the root */
-	bool bounded;	/* cut the trees short that share a stack with very many others */
+	bool own_whole; /* callees start at the root in the stacks whose leaf is the row */
+	enum calltree_key key;
+	bool bounded; /* cut the trees short that share a stack with very many others */
 	u64 min_value;
 	/* If it is set, the rows have pooled ids, and take the stacks of the origins that it admits. */
 	bool (*pools)(const struct origin *origin, const void *context);
@@ -143,12 +166,20 @@ struct hists_hits {
 	struct hists_hit {
 		u64 addr; /* as dso__symbol() takes it */
 		u64 period;
+		u64 samples;
 	} hits[];
 };
 
 /* The hits in @frame's function, over all origins. Returns NULL without memory. */
 struct hists_hits *hists__hits(const struct hists *hists, u32 event, const struct frame *frame);
 void hists_hits__delete(struct hists_hits *hits);
+
+/*
+ * Objects may share a name, and hists__hits() then picks the hottest. This calls @fn for each,
+ * with hits that it may change, and returns its first failure or -ENOMEM.
+ */
+int hists__walk_hits(const struct hists *hists, u32 event, const struct frame *frame,
+		     int (*fn)(struct hists_hits *hits, void *arg), void *arg);
 
 /* The text of a row's cell, as perf report prints it but without the symbol's [.] mark. */
 struct hists_cell {

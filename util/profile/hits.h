@@ -9,11 +9,12 @@
 #include "util/machine/stack-table.h"
 
 /*
- * The period of each sampled instruction, for annotation. It holds references to
+ * The weight of each sampled instruction, for annotation. It holds references to
  * their objects. Start with hits__init(). One thread at a time.
  */
 struct hits {
-	struct intern periods;
+	struct intern instructions; /* -> struct hit */
+	struct intern functions;    /* name and object -> 1 + the id of its latest instruction */
 };
 
 void hits__init(struct hits *hits);
@@ -23,10 +24,14 @@ void hits__exit(struct hits *hits);
 
 /* Counts an instruction of @frame's function. Both return 0 or -ENOMEM. */
 int hits__add(struct hits *hits, const struct frame *frame, const struct location *location,
-	      u64 period);
+	      u64 samples, u64 period);
 int hits__decay(struct hits *hits);
 
-/* Where several objects share the names, it gives the hits of the one with the hottest instruction. */
-struct hists_hits *hits__of_function(const struct hits *hits, const struct frame *frame);
+/*
+ * Where several objects share the names, it gives the hits of the one with the hottest
+ * instruction, leaving out the @skipped.
+ */
+struct hists_hits *hits__of_function(const struct hits *hits, const struct frame *frame,
+				     struct dso *const *skipped, size_t nr_skipped);
 
 #endif /* XTOP_PROFILE_HITS_H */

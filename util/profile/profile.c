@@ -67,12 +67,15 @@ s64 profile__add_origin(struct profile *profile, const struct origin *origin)
 	memset(&key, 0, sizeof(key));
 	key.name = origin->name ? frames__string(profile->frames, origin->name) : NULL;
 	key.cgroup = origin->cgroup ? frames__string(profile->frames, origin->cgroup) : NULL;
+	key.parent = origin->parent ? frames__string(profile->frames, origin->parent) : NULL;
+	key.fields = origin->fields ? frames__string(profile->frames, origin->fields) : NULL;
 	key.state = origin->state;
 	key.pid = origin->pid;
 	key.tid = origin->tid;
 	key.cpu = origin->cpu;
 	key.time = origin->time;
-	if ((origin->name && !key.name) || (origin->cgroup && !key.cgroup))
+	if ((origin->name && !key.name) || (origin->cgroup && !key.cgroup) ||
+	    (origin->parent && !key.parent) || (origin->fields && !key.fields))
 		return -ENOMEM;
 	return intern__add(&profile->origins, &key, sizeof(key), NULL);
 }

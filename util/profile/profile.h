@@ -51,7 +51,9 @@ struct profile_info {
 struct origin {
 	const char *name; /* of the thread, or of the goroutine's group */
 	const char *cgroup;
-	const char *state; /* for PROFILE_WALL; a string that lasts, such as "running" */
+	const char *state;  /* for PROFILE_WALL; a string that lasts, such as "running" */
+	const char *parent; /* for --sort parent */
+	const char *fields; /* those of a tracepoint that are sort keys, each with FIELD_KEYS_END */
 	s32 pid;
 	s32 tid;
 	s32 cpu;

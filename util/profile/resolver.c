@@ -49,6 +49,11 @@ static s64 resolver__add_frame(struct resolver *resolver, const struct frame *fr
 	return id;
 }
 
+static enum resolver_lines resolver__lines(const struct resolver *resolver)
+{
+	return resolver->lines & ~LINES_WITH_OFFSETS;
+}
+
 /* Appends the inlined functions among the @nr @lines, given the frame that holds them. */
 static int resolver__add_inlined(struct resolver *resolver, const struct frame *holder,
 				 const struct source_line *lines, int nr)
@@ -61,7 +66,8 @@ static int resolver__add_inlined(struct resolver *resolver, const struct frame *
 			.dso = holder->dso,
 			.build_id = holder->build_id,
 			.file = resolver->lines ? lines[i].file : NULL,
-			.srcline = resolver->lines == LINES_OF_INSTRUCTION ?
+			.address = holder->address,
+			.srcline = resolver__lines(resolver) == LINES_OF_INSTRUCTION ?
 					   srcline__spell(&srcline, lines + i, nr - i) :
 					   NULL,
 			.line = resolver->lines ? lines[i].line : 0,
@@ -153,6 +159,7 @@ static const char *resolver__spell_offset(struct resolver *resolver,
 static s64 resolver__look_up(struct resolver *resolver, const struct location *location,
 			     struct reach *reach)
 {
+	enum resolver_lines which = resolver__lines(resolver);
 	struct source_line lines[INLINE_DEPTH_MAX];
 	bool wanted = resolver__wants_symbol(resolver, location);
 	size_t first = resolver->inlined.nr;
@@ -163,30 +170,37 @@ static s64 resolver__look_up(struct resolver *resolver, const struct location *l
 	s64 id;
 
 	if (wanted && resolver->late &&
-	    !dso__load_names(location->dso, resolver->lines || resolver->inlines)) {
+	    !dso__load_names(location->dso, which || resolver->inlines)) {
 		*reach = (struct reach){};
 		return resolver__add_placeholder(resolver, location);
 	}
 	frame = name_location(location, wanted, reach);
-	if (wanted && (resolver->lines || resolver->inlines)) {
+	if (wanted && (resolver->lines & LINES_WITH_OFFSETS)) {
+		struct symbol symbol;
+
+		frame.address = location->addr -
+				(find_symbol(location, &symbol, reach) ? symbol.start : 0);
+		*reach = (struct reach){};
+	}
+	if (wanted && (which || resolver->inlines)) {
 		nr = location->moment ?
 			     dso__jit_line(location->dso, location->addr, location->moment, lines) :
 			     dso__lines(location->dso, location->addr, lines, ARRAY_SIZE(lines));
 		*reach = (struct reach){};
 	}
-	if (wanted && resolver->lines) {
+	if (wanted && which) {
 		build_id = dso__build_id_text(location->dso);
 		frame.build_id = build_id.text[0] ? build_id.text : NULL;
 	}
-	if (nr > 0 && resolver->lines) {
-		bool innermost = resolver->lines == LINES_OF_INSTRUCTION && !resolver->inlines;
+	if (nr > 0 && which) {
+		bool innermost = which == LINES_OF_INSTRUCTION && !resolver->inlines;
 
 		frame.file = lines[innermost ? 0 : nr - 1].file;
 		frame.line = lines[innermost ? 0 : nr - 1].line;
 		if (innermost)
 			frame.srcline = srcline__spell(&srcline, lines, nr);
 	}
-	if (wanted && resolver->lines == LINES_OF_INSTRUCTION && !frame.file)
+	if (wanted && which == LINES_OF_INSTRUCTION && !frame.file)
 		frame.srcline = resolver__spell_offset(resolver, location);
 	id = resolver__add_frame(resolver, &frame);
 	if (id < 0 || nr <= 1 || !resolver->inlines)

@@ -16,13 +16,17 @@
 struct row_keys {
 	struct sort_order sort;
 	struct frames *frames;
-	struct intern owners; /* struct origin */
+	struct intern owners; /* struct origin -> the cells of its fields */
 	struct intern places; /* struct place */
 	ARRAY(u32) by_frame;  /* places, or ROW_KEY_NONE */
+	const regex_t *parent;
+	ARRAY(bool) is_parent; /* by frame */
+	bool names_all;	       /* even what is in no row needs its symbol */
 	/* The names to keep, with commas between. NULL keeps all. */
 	const char *comms;
 	const char *dsos;
 	const char *symbols;
+	const char *symbol_part;
 	const struct idmap *pids, *tids;
 };
 
@@ -30,6 +34,8 @@ struct place {
 	const char *dso;
 	const char *sym;
 	const char *srcline;
+	const char *srcfile;
+	const char *symoff;
 	unsigned long kernel; /* a symbol's [k] is part of its cell; a word, as this is hashed */
 };
 
@@ -52,6 +58,9 @@ s64 row_keys__owner(struct row_keys *keys, const struct origin *origin);
 
 /* Brings by_frame up to date with the frames. Returns 0 or -ENOMEM. */
 int row_keys__place_new_frames(struct row_keys *keys);
+
+/* The innermost function of @sample, whose frames are placed, that is a parent; or NULL. */
+const char *row_keys__parent(const struct row_keys *keys, const struct profile_sample *sample);
 
 static inline u64 row_keys__id(u32 owner, u32 place)
 {

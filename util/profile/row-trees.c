@@ -46,7 +46,7 @@ static int collector__visit(struct collector *c, u32 index, const struct profile
 		if (!passage || (passage->entries.nr &&
 				 passage->entries.items[passage->entries.nr - 1].sample == index))
 			continue;
-		if (to_leaf && c->which->self_only)
+		if (to_leaf && (c->which->self_only || (c->which->own_whole && !entry.frame)))
 			entry.frame = sample->depth - 1;
 		if (array__push(&passage->entries, entry) || array__push(&c->entered, passage))
 			return -ENOMEM;
@@ -104,7 +104,8 @@ int row_trees__build(struct row_keys *keys, const struct profile *profile,
 		trees[built] = calltree__new(profile, passages[built].entries.items,
 					     passages[built].entries.nr, which->direction,
 					     which->min_value,
-					     passages[built].crowded ? BOUNDED_LEVELS : 0);
+					     passages[built].crowded ? BOUNDED_LEVELS : 0,
+					     which->key);
 		ret = trees[built] ? 0 : -ENOMEM;
 	}
 	while (ret && built--) {

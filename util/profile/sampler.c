@@ -9,6 +9,7 @@
 
 #include "util/event/hybrid.h"
 #include "util/event/off-cpu.h"
+#include "util/profile/field-keys.h"
 
 /* How many samples pass between looks at the tally's size. */
 #define SIZE_CHECK_PERIOD 64
@@ -25,7 +26,8 @@ struct sampler {
 	bool by_tid;
 	bool by_cpu;
 	bool by_cgroup;
-	u64 quantum; /* 0 unless times are told apart */
+	struct field_keys *fields; /* NULL unless they are told apart */
+	u64 quantum;		   /* 0 unless times are told apart */
 	u64 first_time;
 	u64 tally_time; /* where the current tally begins */
 	u64 last_time;
@@ -62,6 +64,7 @@ int sampler__close_tally(struct sampler *sampler)
 			.is_cpu_time = event_attr__samples_cpu_time(attr),
 			.kin_distance = (*evsel)->index -
 					evlist__first_of_kin(sampler->evlist, *evsel),
+			.leader_distance = (*evsel)->leader_distance,
 			.unmeasured = sampler__unmeasured(sampler, attr),
 			.has_callchains = sampler->options.max_stack != 1 &&
 					  (evsel__is_off_cpu(*evsel) ||
@@ -128,6 +131,12 @@ static int sampler__count(struct sampler *sampler, const struct perf_sample *sam
 		key.time = sample->time - sample->time % sampler->quantum;
 	if (sampler->by_cgroup)
 		key.cgroup = machine__cgroup(sampler->machine, sample->cgroup);
+	key.fields_bits = 0;
+	if (unlikely(sampler->fields)) {
+		key.fields = field_keys__spell(sampler->fields, sample, sampler->sink->tally);
+		if (!key.fields)
+			return -ENOMEM;
+	}
 	memcpy(key.comm, thread->comm, sizeof(key.comm));
 	if (sampler->sink->take)
 		return sampler->sink->take(sampler->sink, &key, stack, sample);
@@ -212,11 +221,19 @@ struct sampler *sampler__new(struct machine *machine, const struct evlist *evlis
 				   options->quantum_ns ?: SORT_QUANTUM_NS :
 				   0,
 	};
-	return sampler;
+	if (!sort->nr_fields)
+		return sampler;
+	sampler->fields = field_keys__new(sort, machine, options->raw_fields);
+	if (sampler->fields)
+		return sampler;
+	free(sampler);
+	return NULL;
 }
 
 void sampler__delete(struct sampler *sampler)
 {
+	if (sampler)
+		field_keys__delete(sampler->fields);
 	free(sampler);
 }
 

@@ -20,10 +20,11 @@ struct sampler_options {
 	u32 max_stack;	  /* frames to keep from the leaf; 1 ignores call chains, 0 keeps all */
 	bool hide_kernel; /* ignore the samples taken in the kernel */
 	bool hide_user;
-	bool branches;		 /* where a sample has a branch stack, count its branches instead */
-	bool only_cpu_time;	 /* ignore the events that do not say where running time went */
-	bool by_thread;		 /* tell threads apart, whatever the sort keys */
-	u64 quantum_ns;		 /* the length of a row of SORT_TIME; 0 is SORT_QUANTUM_NS */
+	bool branches;	    /* where a sample has a branch stack, count its branches instead */
+	bool only_cpu_time; /* ignore the events that do not say where running time went */
+	bool by_thread;	    /* tell threads apart, whatever the sort keys */
+	bool raw_fields;    /* the fields of tracepoints are plain values, and not as printed */
+	u64 quantum_ns;	    /* the length of a row of SORT_TIME; 0 is SORT_QUANTUM_NS */
 	const struct gate *gate; /* picks the samples; or NULL */
 	struct notes *notes;
 };
@@ -38,7 +39,7 @@ struct sample_sink {
 	int (*check)(struct sample_sink *sink, struct error *err);
 };
 
-/* It tells threads, CPUs, cgroups and times apart only as far as @sort does. */
+/* It tells threads, CPUs, cgroups, times and fields apart only as far as @sort does. */
 struct sampler *sampler__new(struct machine *machine, const struct evlist *evlist,
 			     const struct sampler_options *options, const struct sort_order *sort,
 			     struct sample_sink *sink);

@@ -25,6 +25,7 @@ struct tally *tally__new(void)
 	if (!tally)
 		return NULL;
 	tally->late_names = INTERN_INIT(struct late_name);
+	tally->field_values = INTERN_INIT(const char *);
 	tally->stacks = stack_table__new();
 	if (tally->stacks)
 		return tally;
@@ -42,6 +43,8 @@ void tally__delete(struct tally *tally)
 	array__exit(&tally->entries);
 	free(tally->slots);
 	intern__exit(&tally->late_names);
+	intern__exit(&tally->field_values);
+	intern__exit(&tally->field_texts);
 	free(tally);
 }
 
@@ -164,6 +167,7 @@ int tally__walk(const struct tally *tally, int (*fn)(const struct tally_entry *,
 bool tally__is_full(const struct tally *tally)
 {
 	return stack_table__memory(tally->stacks) + intern__memory(&tally->keys) +
+		       intern__memory(&tally->field_values) + intern__memory(&tally->field_texts) +
 		       tally->entries.nr * sizeof(struct tally_entry) +
 		       tally->nr_slots * sizeof(*tally->slots) >=
 	       TALLY_FULL_BYTES;

@@ -30,7 +30,9 @@ struct tally {
 	ARRAY(struct tally_event) events;
 	struct intern keys; /* struct tally_key */
 	u32 last_key;
-	struct intern late_names;	   /* tid -> its first name, for threads that had none */
+	struct intern late_names;   /* tid -> its first name, for threads that had none */
+	struct intern field_values; /* of a tracepoint's fields -> their text */
+	struct intern field_texts;
 	ARRAY(struct tally_entry) entries; /* in order of arrival, as are the stacks' callers */
 	u32 *slots; /* open addressing: the top of an entry's hash, and 1 + its index */
 	size_t nr_slots;
@@ -44,6 +46,7 @@ struct tally_event {
 	bool has_callchains;
 	bool is_cpu_time; /* its samples say where running time went */
 	u32 kin_distance; /* back to the first event that is the same on another kind of core, or 0 */
+	u32 leader_distance; /* back to the leader of its group, or 0 */
 	const char
 		*unmeasured; /* "kernel" or "user" if none of its samples can be there, or NULL */
 };
@@ -60,6 +63,10 @@ struct tally_key {
 		u64 cgroup_bits;
 	};
 	u64 time; /* where its quantum begins, or 0 */
+	union {
+		const char *fields; /* as in struct origin; the tally's own */
+		u64 fields_bits;
+	};
 };
 
 struct tally *tally__new(void);

@@ -238,8 +238,13 @@ static int session__read(struct session *session, struct input *in, struct error
 struct session *session__open(struct input *in, enum source_kind kind,
 			      const struct session_options *options, struct error *err)
 {
-	struct session *session = session__alloc(options, input__name(in), err);
+	struct session *session;
 
+	if (kind != SOURCE_PERF_DATA && options->hists.sort.nr_fields) {
+		sort_order__refuse(options->hists.sort.fields[0], err);
+		return NULL;
+	}
+	session = session__alloc(options, input__name(in), err);
 	if (!session)
 		return NULL;
 	session->kind = kind;

@@ -5,6 +5,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/pool.h"
+#include "util/profile/field-keys.h"
 #include "util/session/internal.h"
 #include "util/session/lineage.h"
 #include "util/session/live/cmdlines.h"
@@ -63,7 +64,7 @@ static int session__add_sampler(struct session *session)
 
 	sampler.notes = options->notes;
 	sampler.gate = options->filter ? sample_filter__gate(options->filter) : NULL;
-	if (!options->hists.children && !options->hists.stacks)
+	if (!hists_options__needs_callers(&options->hists))
 		sampler.max_stack = 1; /* nothing would show the callers */
 	return scribe__add_sampler(&session->scribe, &sampler, &keys,
 				   options->samples == SAMPLES_IN_HISTORY);
@@ -119,6 +120,8 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 	bool has_table = options->samples == SAMPLES_IN_TABLE;
 	struct dsos *dsos;
 
+	if (field_keys__check(&options->hists.sort, evlist, err))
+		return error__code(err);
 	session->symbols.live = session->live;
 	/* A table cannot take back its frames, as a history can. */
 	session->symbols.prompt = options->prompt && session->live && !has_table;

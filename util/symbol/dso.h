@@ -102,10 +102,25 @@ struct lines_origin {
 
 struct lines_origin dso__lines_origin(struct dso *dso);
 
+enum code_origin {
+	CODE_FROM_FILE,
+	CODE_FROM_KERNEL_FILE, /* as it was built, before the kernel patched it */
+	CODE_FROM_KCORE,       /* as it runs now */
+};
+
+/* A place in the code of a module's file that the loader fills with the address of @name. */
+struct code_reference {
+	u64 offset; /* from the start of what was read */
+	char name[120];
+};
+
 /* How to disassemble the code at an address. */
 struct dso_code {
 	u16 machine; /* EM_X86_64, EM_AARCH64, ... */
 	u64 vaddr;   /* the address that objdump would show */
+	enum code_origin origin;
+	struct code_reference *references; /* for the caller to free(); or NULL */
+	size_t nr_references;
 };
 
 /*
@@ -113,5 +128,11 @@ struct dso_code {
  * or -ENOENT where the code is not to be had, as for JIT code.
  */
 ssize_t dso__read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct dso_code *code);
+
+/* The name of the reference within the @size bytes at @offset, or NULL. */
+const char *dso_code__reference(const struct dso_code *code, u64 offset, u64 size);
+
+/* As dso__symbol(), in the running kernel itself, for what the code of a module calls. */
+bool dso__core_symbol(struct dso *dso, u64 addr, struct symbol *symbol);
 
 #endif /* XTOP_SYMBOL_DSO_H */

@@ -400,6 +400,9 @@ enum kernel_match {
 /* Whether @dso, the kernel's or another, ran on the kernel that is running now. */
 enum kernel_match dso__kernel_match(const struct dso *dso);
 
+/* Whether the running kernel has the code of @dso, where it was when it was sampled. */
+bool dso__is_loaded(const struct dso *dso);
+
 /* The build id that the file of @dso must have, as far as it is known. */
 struct dso_build_id dso__build_id(const struct dso *dso);
 

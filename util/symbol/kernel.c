@@ -88,19 +88,25 @@ static struct dso_build_id read_build_id(const char *path)
 	return build_id__from_notes(notes, size > 0 ? size : 0);
 }
 
-struct dso_build_id dso__build_id(const struct dso *dso)
+/* That of the module which is loaded under the name of @dso. */
+static struct dso_build_id dso__loaded_build_id(const struct dso *dso)
 {
 	char path[PATH_MAX];
 
+	snprintf(path, sizeof(path), "/sys/module/%.*s/notes/.note.gnu.build-id",
+		 (int)strcspn(dso->name + 1, "]"), dso->name + 1);
+	return read_build_id(path);
+}
+
+struct dso_build_id dso__build_id(const struct dso *dso)
+{
 	if (dso->key.build_id.size || !dso->dsos->options.live)
 		return dso->key.build_id;
 	if (dso->key.kind == DSO_KERNEL)
 		return read_build_id("/sys/kernel/notes");
 	if (dso->key.kind != DSO_MODULE || dso->name[0] != '[')
 		return dso->key.build_id;
-	snprintf(path, sizeof(path), "/sys/module/%.*s/notes/.note.gnu.build-id",
-		 (int)strcspn(dso->name + 1, "]"), dso->name + 1);
-	return read_build_id(path);
+	return dso__loaded_build_id(dso);
 }
 
 static const struct dso_build_id *dso__kernel_build_id(const struct dso *dso)
@@ -272,6 +278,46 @@ int dso__borrow_kallsyms(struct dso *dso)
 	    dso__copy_new_module(dso))
 		return 0;
 	return problem;
+}
+
+/* The name of a BPF program holds a hash of its code. */
+static bool dso__is_loaded_bpf(const struct dso *dso, const struct kallsyms *running)
+{
+	struct kallsyms_module *programs = kallsyms__module(running, "[bpf]");
+	struct symbol symbol;
+
+	return programs && symtab__find(&programs->symtab, dso->key.start, &symbol) &&
+	       symbol.start == dso->key.start && !strcmp(symbol.name, dso->path);
+}
+
+bool dso__is_loaded(const struct dso *dso)
+{
+	const struct kallsyms *running;
+	struct dso_build_id id;
+
+	if (dso->dsos->options.live)
+		return true;
+	if (dso__kernel_match(dso) != KERNEL_RUNNING || dsos__predates_boot(dso->dsos))
+		return false;
+	running = dso__kallsyms(dso, KALLSYMS_PROC);
+	if (!running || running->hidden || !dso->key.start)
+		return false;
+	if (dso->key.kind == DSO_KERNEL)
+		return dso->key.start == kallsyms__address(running, dso__reference_symbol(dso));
+	if (dso->key.kind == DSO_KSYMBOL)
+		return dso__is_loaded_bpf(dso, running);
+	if (!dso__module_symtab(dso, running, KALLSYMS_PROC))
+		return false;
+	/* A module that is rebuilt and loaded again often gets its old address. */
+	id = dso__loaded_build_id(dso);
+	return dso->key.build_id.size && build_id__equal(&dso->key.build_id, &id);
+}
+
+bool dso__core_symbol(struct dso *dso, u64 addr, struct symbol *symbol)
+{
+	struct kallsyms *running = dso__kallsyms(dso, KALLSYMS_PROC);
+
+	return running && symtab__find(&running->core, addr, symbol);
 }
 
 void dso__kernel_layout(struct dso *dso, const struct elf_file *file, struct layout *layout)

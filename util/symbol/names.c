@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading a dso's symbols, lines and code when they are first asked for. */
+/* Loading a dso's symbols and lines when they are first asked for. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,7 +8,6 @@
 #include "util/base/clock.h"
 #include "util/symbol/downloads.h"
 #include "util/symbol/elf-symbols.h"
-#include "util/symbol/file.h"
 #include "util/symbol/go-table.h"
 #include "util/symbol/internal.h"
 #include "util/symbol/lines.h"
@@ -371,71 +370,6 @@ struct lines_origin dso__lines_origin(struct dso *dso)
 	origin = dso->names.lines_origin;
 	pthread_mutex_unlock(&dso->lock);
 	return origin;
-}
-
-/* The code as it runs, patched and relocated; only a live session knows that it is the same. */
-static ssize_t read_kcore(u64 addr, void *buf, size_t size, struct dso_code *code)
-{
-	struct elf_file *kcore;
-	ssize_t got;
-
-	elf_file__open(file__open("/proc/kcore"), &kcore);
-	if (!kcore)
-		return -ENOENT;
-	*code = (struct dso_code){ kcore->ehdr.e_machine, addr };
-	got = elf_file__read(kcore, addr, buf, size);
-	elf_file__close(kcore);
-	return got;
-}
-
-static ssize_t read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct dso_code *code)
-{
-	struct dso_files files;
-	ssize_t got = -ENOENT;
-
-	if (dso__is_kernel(dso) && dso->dsos->options.live)
-		got = read_kcore(addr, buf, size, code);
-	if (got > 0)
-		return got;
-	dso_files__open(&files, dso, NULL, true);
-	if (files.object && layout__vaddr(&files.layout, addr, &code->vaddr)) {
-		code->machine = files.object->ehdr.e_machine;
-		got = elf_file__read(files.object, code->vaddr, buf, size);
-	}
-	dso_files__close(&files);
-	return got;
-}
-
-struct code_request {
-	u64 addr;
-	size_t size;
-	ssize_t got;
-	struct dso_code code;
-	u8 bytes[];
-};
-
-static void serve_code_request(struct dso *dso, void *data)
-{
-	struct code_request *request = data;
-
-	request->got = read_code(dso, request->addr, request->bytes, request->size, &request->code);
-}
-
-ssize_t dso__read_code(struct dso *dso, u64 addr, void *buf, size_t size, struct dso_code *code)
-{
-	struct code_request *request = malloc(sizeof(*request) + size);
-	ssize_t got;
-
-	if (!request)
-		return -ENOMEM;
-	*request = (struct code_request){ .addr = addr, .size = size, .got = -ENOENT };
-	dso__run_errand(dso, ERRAND_CODE, serve_code_request, request, sizeof(*request) + size);
-	got = request->got;
-	*code = request->code;
-	if (got > 0)
-		memcpy(buf, request->bytes, got);
-	free(request);
-	return got;
 }
 
 void dso_names__exit(struct dso_names *names)

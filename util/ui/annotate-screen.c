@@ -54,7 +54,7 @@ static int annotate_screen__weigh(struct annotate_screen *page, const struct his
 	const struct annotation *annotation = page->annotation;
 
 	if (hits->nr && (!annotation || annotation->no_code)) {
-		page->next.annotation = annotation__new(hits);
+		page->next.annotation = annotation__new(hits, &page->feed->annotation);
 		annotation = page->next.annotation;
 		if (!annotation)
 			return -ENOMEM;
@@ -253,5 +253,6 @@ int annotate_screen__open(struct display *display, const struct feed *feed,
 	page->feed = feed;
 	page->scope = scope;
 	page->frame = frame;
+	page->listing.hide_source = feed->annotation.hide_source;
 	return display__push(display, &page->screen);
 }

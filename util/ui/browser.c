@@ -588,6 +588,7 @@ int browser__run(struct session *session, const struct browser_options *options,
 		.entries = options->entries,
 		.hierarchy = options->hierarchy,
 		.show_samples = options->show_samples,
+		.show_period = options->show_period,
 	};
 	struct browser browser = {
 		.frame.ops = &browser_ops,
@@ -599,7 +600,8 @@ int browser__run(struct session *session, const struct browser_options *options,
 			    .zero = options->zero },
 		.next.feed = { .session = session,
 			       .notes = options->notes,
-			       .stack_memory = options->stack_memory },
+			       .stack_memory = options->stack_memory,
+			       .annotation = options->annotation },
 	};
 	struct display *display = display__open(&browser.frame, options->shared_terminal, err);
 	int ret;

@@ -7,6 +7,7 @@
 
 #include "util/base/error.h"
 #include "util/base/notes.h"
+#include "util/profile/annotate.h"
 #include "util/session/session.h"
 
 /*
@@ -22,6 +23,8 @@ struct browser_options {
 	u32 event;	      /* the index of the one to start with */
 	bool zero;	      /* each refresh starts from nothing, instead of decaying */
 	bool show_samples;
+	bool show_period;
+	struct annotation_options annotation;
 	bool hierarchy;
 	bool shared_terminal;		  /* the target may write to our terminal */
 	int stop_fd;			  /* return once this is readable; -1 for none */

@@ -3,6 +3,7 @@
 #define XTOP_UI_FEED_H
 
 #include "util/base/array.h"
+#include "util/profile/annotate.h"
 #include "util/session/session.h"
 #include "util/ui/time-axis.h"
 
@@ -17,12 +18,13 @@ struct feed_facts {
  * What the browser's screens are made from, all as of the last refresh: the samples,
  * the rows of each event and of the baseline, and the wall time. Each refresh is a
  * query of the session. Only the worker may use it. It starts zeroed but for the first
- * three members, which it borrows.
+ * four members, which it borrows.
  */
 struct feed {
 	struct session *session;
 	struct notes *notes;
 	size_t stack_memory;
+	struct annotation_options annotation;
 
 	struct hists *hists;
 	u64 mark;	   /* where the last refresh ended */

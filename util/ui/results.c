@@ -53,12 +53,18 @@ int results__write(struct results *results, struct error *err)
 {
 	struct session_status now;
 	struct hists_run run;
+	struct hists *hists;
 	int ret;
 
 	now = session__status(results->session);
 	run = results__next_run(results, &now);
-	ret = hists__write(results__lock(results), &results->style, &run, results->out->file,
-			   results->notes, err);
+	hists = results__lock(results);
+	if (results->annotations)
+		ret = annotations__write(hists, &results->style, results->annotations, &run,
+					 results->out->file, results->notes, err);
+	else
+		ret = hists__write(hists, &results->style, &run, results->out->file, results->notes,
+				   err);
 	results__unlock(results);
 	return ret;
 }

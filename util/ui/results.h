@@ -5,7 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-#include "util/profile/writer/hists-writer.h"
+#include "util/profile/writer/annotation-writer.h"
 #include "util/output/outfile.h"
 #include "util/session/session.h"
 
@@ -13,6 +13,8 @@
 struct results {
 	struct session *session;
 	struct hists_style style;
+	const struct annotation_style
+		*annotations; /* for results__write(), in place of tables; or NULL */
 	struct outfile *out;
 	struct notes *notes;
 	/* For a live run: */

@@ -5,10 +5,12 @@
 #include <linux/kernel.h>
 #include <math.h>
 
+#include "util/base/text.h"
 #include "util/profile/hierarchy.h"
 
 #define SIGN_WIDTH 2
 #define NUMBER_WIDTH 8
+#define PERIOD_WIDTH 13
 #define GAP 2
 /* What the other columns leave for the last, if they can without getting narrower than this. */
 #define LAST_COLUMN_WIDTH 26
@@ -80,7 +82,8 @@ static int numbers_width(const struct table *table)
 {
 	int nr = (1 + table->has_children) * (1 + table->has_baseline);
 
-	return SIGN_WIDTH + (nr + table->settings.show_samples) * (NUMBER_WIDTH + 1);
+	return SIGN_WIDTH + (nr + table->settings.show_samples) * (NUMBER_WIDTH + 1) +
+	       table->settings.show_period * (PERIOD_WIDTH + 1);
 }
 
 struct table_columns table__columns(const struct table *table, int width)
@@ -140,10 +143,12 @@ void table_columns__draw_headings(const struct table_columns *columns, struct pe
 	draw_number_heading(table->has_children ? self : "Overhead", table->has_baseline, pen);
 	if (table->settings.show_samples)
 		draw_number_heading("Samples", false, pen);
+	if (table->settings.show_period)
+		pen__printf(pen, STYLE_HEADING, "%*s ", PERIOD_WIDTH, "Period");
 	pen->x++;
 	for (u32 i = 0; i < table->sort.nr; i++)
 		draw_key(columns, i, STYLE_HEADING, i && table->settings.hierarchy ? " / " : "",
-			 sort_key__heading(table->sort.keys[i]), pen);
+			 sort_order__heading(&table->sort, table->sort.keys[i]), pen);
 }
 
 static void draw_share(const struct table *table, float now, float then, struct pen *pen)
@@ -175,6 +180,9 @@ void table_columns__draw_line(const struct table_columns *columns, const struct 
 	draw_share(table, entry->self, entry->base_self, pen);
 	if (table->settings.show_samples)
 		pen__printf(pen, STYLE_PLAIN, "%*" PRIu64 " ", NUMBER_WIDTH, entry->row.samples);
+	if (table->settings.show_period)
+		pen__printf(pen, STYLE_PLAIN, "%*s ", PERIOD_WIDTH,
+			    text__decimal(entry->row.period, table->decimals).text);
 	pen->x++;
 	for (u32 i = 0; i < table->sort.nr; i++) {
 		enum sort_key key = table->sort.keys[i];

@@ -160,7 +160,8 @@ static struct subject table_screen__subject(const struct table_screen *page)
 	     sort_order__has(&keys, SORT_TID)))
 		subject.thread = &entry->row.origin;
 	subject.function = outline_line__frame(subject.line);
-	if (!subject.function && sort_order__has(&keys, SORT_SYM))
+	if (!subject.function &&
+	    (sort_order__has(&keys, SORT_SYM) || sort_order__has(&keys, SORT_SYMOFF)))
 		subject.function = entry->row.frame;
 	if (subject.function)
 		subject.dso = subject.function->dso;
@@ -288,6 +289,9 @@ static int table_screen__key(struct screen *screen, int key)
 
 	switch (key) {
 	case K_ENTER:
+		if (!outline__selected(&page->outline))
+			return display__say(display, "There is no row to open");
+		return table_screen__open_menu(page);
 	case 'm':
 		return table_screen__open_menu(page);
 	case '+':

@@ -33,8 +33,7 @@ struct sort_order sort_order__merged(const struct sort_order *sort)
 	struct sort_order merged = {};
 
 	for (u32 i = 0; i < sort->nr; i++)
-		if (sort->keys[i] == SORT_DSO || sort->keys[i] == SORT_SYM ||
-		    sort->keys[i] == SORT_SRCLINE)
+		if (sort_key__is_of_code(sort->keys[i]))
 			merged.keys[merged.nr++] = sort->keys[i];
 	return merged;
 }
@@ -246,7 +245,7 @@ static void table__measure(struct table *table)
 {
 	for (u32 i = 0; i < table->sort.nr; i++) {
 		enum sort_key key = table->sort.keys[i];
-		int width = strlen(sort_key__heading(key));
+		int width = strlen(sort_order__heading(&table->sort, key));
 		struct hists_cell cell;
 
 		array__for_each(entry, &table->entries) {
@@ -356,6 +355,7 @@ static int table__fill(struct table *table, const struct hists_view *view,
 	table->sort = table->settings.merged ? sort_order__merged(&view->sort) : view->sort;
 	table->has_samples = view->samples || view->period;
 	table->has_callchains = view->has_callchains;
+	table->decimals = view->decimals;
 	table->has_children = view->has_children && !hierarchy;
 	table->has_baseline = baseline;
 	if (!ret && baseline)

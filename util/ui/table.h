@@ -13,6 +13,7 @@ struct table_settings {
 	u32 entries; /* the most to list, in a hierarchy under each parent; 0 is all */
 	bool hierarchy;
 	bool show_samples;
+	bool show_period;
 	bool by_self; /* in order of Self even where there are Children */
 	bool merged;  /* one row for each piece of code, whichever threads ran it */
 };
@@ -42,6 +43,7 @@ struct table {
 	bool has_samples;	  /* in the event, whatever the scope */
 	bool has_callchains;
 	bool has_children;
+	u8 decimals; /* of the periods */
 	bool has_baseline;
 };
 

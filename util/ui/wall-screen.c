@@ -18,8 +18,9 @@ struct wall_screen {
 
 static const struct key_help wall_help[] = {
 	{ "Up Down", NULL, "Move; also PgUp, PgDn, Space, Home and End" },
-	{ "Enter", "open", "Open a thread into its states, or a state into its wakers and stacks" },
-	{ "E C", NULL, "Expand all, collapse all" },
+	{ "Enter +", "open",
+	  "Open a thread into its states, or a state into its wakers and stacks" },
+	{ "E C", NULL, "Expand all, with the selected state; or collapse all" },
 	{ "s", "sort", "Sort by the time in the next state" },
 	{ "t", "group", "A row for each thread, name or process" },
 	{ "/", "filter", "Filter by name; Esc undoes it" },
@@ -168,12 +169,16 @@ static int wall_screen__key(struct screen *screen, int key)
 	int ret = outline__key(&page->view->outline, key);
 
 	if (ret == OUTLINE_FOLDED)
-		return wall_view__lay_out(page->view) ?: 1;
+		return wall_view__lay_out(page->view) ?:
+			       key == 'E'	      ? wall_screen__open_state(page) :
+							1;
 	if (ret)
 		return ret;
 
 	switch (key) {
 	case K_ENTER:
+	case '+':
+	case 'e':
 		return wall_screen__open_state(page);
 	case 's':
 		choice->order = (choice->order + 1) % NR_THREAD_STATES;

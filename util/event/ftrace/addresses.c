@@ -79,6 +79,8 @@ const struct address_entry *address_table__find(struct address_table *table, u64
 {
 	size_t low = 0;
 
+	if (table->find)
+		return table->find(table->context, address);
 	if (!table->parsed)
 		address_table__parse(table);
 	for (size_t high = table->entries.nr; low < high;) {

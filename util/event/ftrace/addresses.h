@@ -20,6 +20,9 @@ struct address_entry {
 struct address_table {
 	char *path; /* of a file to read in place of the text; owned */
 	char *text;
+	/* Unless it is NULL, it answers in place of the lines. */
+	const struct address_entry *(*find)(void *context, u64 address);
+	void *context;
 	bool parsed;
 	ARRAY(struct address_entry) entries;
 };

@@ -11,7 +11,7 @@
 /* The newest types that are known to be understood, or of no use to us. */
 #define LAST_KERNEL_TYPE RECORD_CALLCHAIN_DEFERRED
 #define RECORD_FINISHED_INIT 82
-#define LAST_USER_TYPE 84 /* PERF_RECORD_BPF_METADATA */
+#define LAST_USER_TYPE (PERF_DATA_TYPES - 1) /* PERF_RECORD_BPF_METADATA */
 
 /* How many records one file of a directory gives before the others are considered. */
 #define TURN_LENGTH 64
@@ -35,6 +35,7 @@ struct perf_data {
 	u64 nr_unknown;		       /* records of the kernel's that were skipped */
 	int (*before_changes)(void *context);
 	void *context;
+	u64 nr_own[PERF_DATA_TYPES];
 	bool met_unknown;
 	bool pipe;
 	bool met_finished_init;
@@ -129,6 +130,8 @@ static int perf_data__filter(struct perf_data *data, const union perf_event *eve
 	perf_data__follow_rounds(data, type);
 	if (likely(type && type <= LAST_KERNEL_TYPE))
 		return 1;
+	if (type < PERF_DATA_TYPES)
+		data->nr_own[type]++;
 	/* A round of one file says nothing about the others. */
 	if (type == PERF_RECORD_FINISHED_ROUND)
 		return data->files.nr == 1;
@@ -288,6 +291,11 @@ void perf_data__before_changes(struct perf_data *data, int (*fn)(void *context),
 u64 perf_data__nr_unknown(const struct perf_data *data)
 {
 	return data->nr_unknown;
+}
+
+u64 perf_data__nr_own(const struct perf_data *data, u32 type)
+{
+	return data->nr_own[type];
 }
 
 bool perf_data__damaged(const struct perf_data *data)

@@ -16,6 +16,8 @@ struct perf_data;
 struct pool;
 
 #define PERF_DATA_FILES_MAX 4096
+/* The types of records that it knows are below this. */
+#define PERF_DATA_TYPES 85
 
 struct perf_data_record {
 	const union perf_event *event; /* aligned to 8, and in our byte order */
@@ -48,5 +50,8 @@ bool perf_data__damaged(const struct perf_data *data);
 
 /* How many records of the kernel's were skipped, as their type is newer than this reader. */
 u64 perf_data__nr_unknown(const struct perf_data *data);
+
+/* How many records of @type, which is one of perf's own, have been read. */
+u64 perf_data__nr_own(const struct perf_data *data, u32 type);
 
 #endif /* XTOP_PERF_DATA_PERF_DATA_H */

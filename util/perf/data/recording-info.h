@@ -9,4 +9,7 @@
 /* Writes what a recording says about itself, a line for each fact that it has. */
 void recording_info__print(const struct evlist *evlist, FILE *out);
 
+/* The same as the lines of perf report --header. */
+void recording_info__print_header(const struct evlist *evlist, FILE *out);
+
 #endif /* XTOP_PERF_DATA_RECORDING_INFO_H */

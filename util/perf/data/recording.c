@@ -228,6 +228,46 @@ static int read_arch(struct recording *rec, struct cursor *c)
 	return read_env_string(&rec->evlist->env.arch, c);
 }
 
+static int read_version(struct recording *rec, struct cursor *c)
+{
+	return read_env_string(&rec->evlist->env.perf_version, c);
+}
+
+static int read_cpu_desc(struct recording *rec, struct cursor *c)
+{
+	return read_env_string(&rec->evlist->env.cpu_desc, c);
+}
+
+static int read_cpuid(struct recording *rec, struct cursor *c)
+{
+	return read_env_string(&rec->evlist->env.cpuid, c);
+}
+
+static int read_total_memory(struct recording *rec, struct cursor *c)
+{
+	rec->evlist->env.total_memory_kb = cursor__u64(c);
+	return 0;
+}
+
+static int read_groups(struct recording *rec, struct cursor *c)
+{
+	size_t next = 0;
+
+	for (u32 nr = cursor__u32(c); nr && !cursor__overrun(c); nr--) {
+		u32 leader, members;
+
+		take_string(c);
+		leader = cursor__u32(c);
+		members = cursor__u32(c);
+		if (leader < next || (u64)leader + members > rec->evlist->evsels.nr)
+			cursor__fail(c);
+		for (u32 i = 0; i < members && !cursor__overrun(c); i++)
+			rec->evlist->evsels.items[leader + i]->leader_distance = i;
+		next = (size_t)leader + members;
+	}
+	return 0;
+}
+
 static int read_nr_cpus(struct recording *rec, struct cursor *c)
 {
 	rec->evlist->env.nr_cpus = cursor__u32(c);
@@ -269,10 +309,30 @@ static u64 sleep_ns(const char *arg)
 	return seconds > 0 && seconds < UINT32_MAX ? seconds * NSEC_PER_SEC : 0;
 }
 
+/* The arguments, with spaces between them. As for other strings, the first value stays. */
+static int keep_cmdline(struct perf_env *env, struct cursor c)
+{
+	size_t size;
+	FILE *line = env->cmdline ? NULL : open_memstream(&env->cmdline, &size);
+
+	if (!line)
+		return env->cmdline ? 0 : -ENOMEM;
+	for (u32 nr = cursor__u32(&c); nr && !cursor__overrun(&c); nr--) {
+		struct cursor arg = take_string(&c);
+
+		if (cursor__left(&arg))
+			fprintf(line, "%.*s%s", (int)cursor__left(&arg), (const char *)arg.pos,
+				nr > 1 ? " " : "");
+	}
+	return fclose(line) ? -ENOMEM : 0;
+}
+
 static int read_cmdline(struct recording *rec, struct cursor *c)
 {
 	bool after_sleep = false, whole = true;
 
+	if (keep_cmdline(&rec->evlist->env, *c))
+		return -ENOMEM;
 	for (u32 nr = cursor__u32(c); nr && !cursor__overrun(c); nr--) {
 		char *arg = dup_text(take_string(c), NAME_MAX_LEN);
 
@@ -315,10 +375,15 @@ static const struct {
 	[FEATURE_BUILD_ID] = { "list of build ids", read_build_ids },
 	[FEATURE_HOSTNAME] = { "host name", read_hostname },
 	[FEATURE_OSRELEASE] = { "kernel release", read_os_release },
+	[FEATURE_VERSION] = { "version of perf", read_version },
 	[FEATURE_ARCH] = { "architecture name", read_arch },
 	[FEATURE_NRCPUS] = { "number of CPUs", read_nr_cpus },
+	[FEATURE_CPUDESC] = { "name of the CPU", read_cpu_desc },
+	[FEATURE_CPUID] = { "id of the CPU", read_cpuid },
+	[FEATURE_TOTAL_MEM] = { "size of memory", read_total_memory },
 	[FEATURE_CMDLINE] = { "command line", read_cmdline },
 	[FEATURE_EVENT_DESC] = { "list of event names", read_event_names },
+	[FEATURE_GROUP_DESC] = { "list of groups", read_groups },
 	[FEATURE_SAMPLE_TIME] = { "span of sample times", read_sample_times },
 };
 

@@ -12,6 +12,9 @@
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
+/* The kernel allows no group that takes more bytes to read. */
+#define GROUP_READ_MAX (16 << 10)
+
 static void track_tasks(struct perf_event_attr *attr)
 {
 	attr->task = attr->comm = attr->comm_exec = 1;
@@ -97,6 +100,8 @@ int counters__add_group(struct counters *counters, enum ring_kind kind,
 		attr->disabled = 1;
 		attr->enable_on_exec = group->on_exec;
 		attr->read_format = tracking->read_format;
+		if (attr->sample_type & PERF_SAMPLE_READ)
+			attr->read_format |= PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 		if ((attr->sample_type & PERF_SAMPLE_CGROUP) && !tracking->cgroup) {
 			attr->sample_type &= ~PERF_SAMPLE_CGROUP;
 			notes__add(counters->notes,
@@ -127,14 +132,21 @@ void counters__remove_groups(struct counters *counters, unsigned int kinds)
 			counters->groups[kind] = (struct event_group){};
 }
 
+/* A read gives the count and the losses; of a group, its size and then each count, id and losses. */
+static u8 lost_word(const struct perf_event_attr *attr)
+{
+	if (!(attr->read_format & PERF_FORMAT_LOST))
+		return 0;
+	return attr->read_format & PERF_FORMAT_GROUP ? 3 : 1;
+}
+
 static u64 counter__lost(const struct counter *counter)
 {
-	struct {
-		u64 count;
-		u64 lost;
-	} values;
+	u64 words[GROUP_READ_MAX / sizeof(u64)];
 
-	return read(counter->fd, &values, sizeof(values)) == sizeof(values) ? values.lost : 0;
+	return counter->lost_word && read(counter->fd, words, sizeof(words)) > 0 ?
+		       words[counter->lost_word] :
+		       0;
 }
 
 static void counters__forget(struct counters *counters, u64 id)
@@ -208,7 +220,7 @@ static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
 		close(fd);
 		return error__nomem(err);
 	}
-	*counter = (struct counter){ fd, rings->cpu, kind, 0, size };
+	*counter = (struct counter){ fd, rings->cpu, kind, 0, size, lost_word(&evsel->attr) };
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->ring[counter->kind].fd))
 		return error__errno(err, "cannot connect an event to the ring of CPU %d",
@@ -232,6 +244,14 @@ static int open_on_core(const struct counters *counters, const struct evsel *evs
 	if (size >= 0)
 		sized.attr.sample_stack_user = evsel->copy_sizes->bytes[size];
 	sized.attr.enable_on_exec &= counters__uses(counters, kind, size);
+	/* It only counts, whenever its leader does. */
+	if (site.leader_fd) {
+		sized.attr.inherit = counters->evlist->evsels
+					     .items[evsel->index - evsel->leader_distance]
+					     ->attr.inherit;
+		sized.attr.sample_period = sized.attr.freq = sized.attr.precise_ip = 0;
+		sized.attr.disabled = sized.attr.enable_on_exec = sized.attr.pinned = 0;
+	}
 	return evsel__open(&sized, &counters->core_pmus, site);
 }
 
@@ -258,13 +278,32 @@ static int counters__open_evsel(struct counters *counters, struct evsel *evsel, 
 	return fd == -ESRCH ? fd : 0;
 }
 
+/* Opens the event that is at @first in the evlist, with those whose counts it reads. */
+static int counters__open_leader(struct counters *counters, u32 first, enum ring_kind kind,
+				 struct event_site site, int index, struct error *err)
+{
+	struct evsel **evsels = counters->evlist->evsels.items;
+	size_t nr_open = counters->open.nr;
+	int ret = counters__open_evsel(counters, evsels[first], kind, -1, site, index, err);
+
+	if (ret || !evsels[first]->reads_counts || counters->open.nr == nr_open)
+		return ret;
+	site.leader_fd = counters->open.items[nr_open].fd;
+	for (u32 i = first + 1;
+	     !ret && i < counters->evlist->evsels.nr && evsels[i]->leader_distance; i++)
+		ret = counters__open_evsel(counters, evsels[i], kind, -1, site, index, err);
+	return ret;
+}
+
 static int counters__open_sizes(struct counters *counters, struct evsel *evsel, enum ring_kind kind,
 				struct event_site site, int index, struct error *err)
 {
 	int ret = 0;
 
+	if (evsel->reads_counts && evsel->leader_distance)
+		return 0;
 	if (!evsel->copy_sizes)
-		return counters__open_evsel(counters, evsel, kind, -1, site, index, err);
+		return counters__open_leader(counters, evsel->index, kind, site, index, err);
 	for (int size = NR_COPY_SIZES; !ret && size--;)
 		ret = counters__open_evsel(counters, evsel, kind, size, site, index, err);
 	return ret;
@@ -274,7 +313,9 @@ int counters__open(struct counters *counters, pid_t tid, int index, unsigned int
 		   struct error *err)
 {
 	/* Tasks are tracked in every cgroup, since any may move into the target's. */
-	struct event_site site = { tid, -1, counters->rings->cpus[index].cpu };
+	struct event_site site = { .tid = tid,
+				   .cgroup_fd = -1,
+				   .cpu = counters->rings->cpus[index].cpu };
 	bool is_hosted = counters->tracking_host != RING_TRACKING &&
 			 (kinds & 1U << counters->tracking_host);
 	int ret = 0;

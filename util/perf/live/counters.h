@@ -20,6 +20,7 @@ struct counter {
 	enum ring_kind kind;
 	u64 id;
 	int size; /* of its copy of the stack, as the group's sizer counts; -1 if that is fixed */
+	u8 lost_word; /* where read() gives its lost records, or 0 */
 };
 
 struct counters {

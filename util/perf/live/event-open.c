@@ -29,7 +29,8 @@ static int open_long(union long_attr copy, struct event_site site)
 {
 	bool cgroup = site.tid < 0 && site.cgroup_fd >= 0;
 	int fd = syscall(__NR_perf_event_open, &copy, cgroup ? site.cgroup_fd : site.tid, site.cpu,
-			 -1, PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
+			 site.leader_fd ?: -1,
+			 PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
 
 	if (fd < 0)
 		return -errno;
@@ -119,6 +120,9 @@ bool evsel__fall_back(struct evsel *evsel, int code, bool is_default, unsigned i
 		*taken |= FALLBACK_USER_ONLY;
 	} else if (!is_unsupported(code) && code != -EBUSY) {
 		return false;
+	} else if (code == -EINVAL && attr->inherit && (attr->sample_type & PERF_SAMPLE_READ)) {
+		attr->inherit = 0;
+		*taken |= FALLBACK_NO_INHERIT;
 	} else if (attr->exclude_guest) {
 		/* Some PMUs cannot tell guests apart. AMD's precise one is such, so this goes first. */
 		attr->exclude_guest = 0;
@@ -149,6 +153,10 @@ int evsel__accept_fallbacks(struct evsel *evsel, unsigned int taken, struct note
 	/* The event's name says what was sampled, and virtual machines would warn at every run. */
 	if ((taken & FALLBACK_CPU_CLOCK) && evsel__set_name(evsel, "cpu-clock"))
 		return -ENOMEM;
+	if (taken & FALLBACK_NO_INHERIT)
+		notes__add(
+			notes,
+			"before Linux 6.12, the modifier S cannot follow new threads and children, so they are not sampled; -a or -G would see them");
 	if (!(taken & FALLBACK_USER_ONLY))
 		return 0;
 

@@ -14,6 +14,7 @@ struct event_site {
 	pid_t tid;     /* or -1 */
 	int cgroup_fd; /* or -1 */
 	int cpu;
+	int leader_fd; /* of the group to join, or 0 */
 };
 
 /* Returns a descriptor, or a negative errno. */
@@ -33,6 +34,7 @@ enum fallback {
 	FALLBACK_CPU_CLOCK = 1 << 0,
 	FALLBACK_USER_ONLY = 1 << 1,
 	FALLBACK_WITH_GUESTS = 1 << 2,
+	FALLBACK_NO_INHERIT = 1 << 3,
 };
 
 /*

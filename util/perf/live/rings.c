@@ -103,7 +103,8 @@ static int open_ring(struct rings *rings, struct cpu_rings *cpu, enum ring_kind 
 	attr.wakeup_watermark = kind == RING_TRACKING ?
 					1 :
 					rings__batch(size, rings->rate[kind], rings->nr);
-	fd = event__open(&attr, (struct event_site){ getpid(), -1, cpu->cpu });
+	fd = event__open(&attr,
+			 (struct event_site){ .tid = getpid(), .cgroup_fd = -1, .cpu = cpu->cpu });
 	if (fd < 0)
 		return event__explain(fd, NULL, rings->target, -1, err);
 	base = mmap(NULL, getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -145,6 +145,8 @@ static void configure(struct evsel *evsel, const struct sampling_options *option
 		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_RAW;
+	if (evsel->reads_counts && !evsel->leader_distance)
+		attr->sample_type |= PERF_SAMPLE_READ;
 	attr->sample_id_all = 1;
 	attr->inherit = !system_wide && !options->no_inherit;
 	attr->use_clockid = 1;

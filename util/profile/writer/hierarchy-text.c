@@ -18,6 +18,7 @@ struct printer {
 	const struct hists_style *style;
 	struct calltree *const *trees;
 	u64 lines_left;
+	int ret;
 };
 
 static void print_dots(FILE *out, int nr)
@@ -35,13 +36,15 @@ static void print_headings(const struct printer *printer)
 	fprintf(out, "# %*s  ", width, "Overhead");
 	if (printer->style->show_samples)
 		fprintf(out, "%*s  ", SAMPLES_WIDTH, "Samples");
+	if (printer->style->show_period)
+		fprintf(out, "%*s  ", SAMPLES_WIDTH, "Period");
 	for (u32 i = 0; i < sort->nr; i++)
 		keys_width += fprintf(out, "%s%s", i ? " / " : "",
-				      sort_key__heading(sort->keys[i]));
+				      sort_order__heading(sort, sort->keys[i]));
 	fputs("\n# ", out);
 	print_dots(out, width);
 	fputs("  ", out);
-	if (printer->style->show_samples) {
+	for (int nr = printer->style->show_samples + printer->style->show_period; nr; nr--) {
 		print_dots(out, SAMPLES_WIDTH);
 		fputs("  ", out);
 	}
@@ -66,14 +69,20 @@ static void print_children(struct printer *printer, const struct hierarchy_node 
 			percent);
 		if (printer->style->show_samples)
 			fprintf(out, "  %*" PRIu64, SAMPLES_WIDTH, node->samples);
+		if (printer->style->show_period)
+			fprintf(out, "  %*s", SAMPLES_WIDTH,
+				text__decimal(node->period, view->decimals).text);
 		fprintf(out, "%*s  %s", INDENT_STEP * (view->sort.nr - 1), "",
 			hierarchy__mark(node->row, key));
 		text__print(out, hists_row__cell(node->row, key, &cell), 0);
 		putc('\n', out);
 		printer->lines_left--;
 		if (!node->nr_children && printer->trees[node->row - view->rows])
-			calltree__print(printer->trees[node->row - view->rows], view->period,
-					printer->style->tree_branches, out);
+			printer->ret =
+				printer->ret ?:
+					       calltree__print(printer->trees[node->row - view->rows],
+							       view->period, view->decimals,
+							       &printer->style->tree, out);
 		print_children(printer, node);
 	}
 }
@@ -82,7 +91,7 @@ int hierarchy_text__print(const struct hists_view *view, const struct hists_styl
 			  struct calltree *const *trees, FILE *out)
 {
 	struct hierarchy *hierarchy = hierarchy__new(&view->sort, view->rows, view->nr_rows);
-	struct printer printer = { out, view, style, trees, style->entries ?: UINT64_MAX };
+	struct printer printer = { out, view, style, trees, style->entries ?: UINT64_MAX, 0 };
 
 	if (!hierarchy)
 		return -ENOMEM;
@@ -91,5 +100,5 @@ int hierarchy_text__print(const struct hists_view *view, const struct hists_styl
 	print_children(&printer, hierarchy__root(hierarchy));
 	putc('\n', out);
 	hierarchy__delete(hierarchy);
-	return 0;
+	return printer.ret;
 }

@@ -13,31 +13,23 @@
 #include "util/output/json.h"
 #include "util/profile/writer/profile-writer.h"
 
-/* The events to show. */
-struct selection {
-	ARRAY(struct selected {
-		u32 event;
-		struct hists_view *view;
-	}) events;
-	size_t nr_sampled;
-};
+bool hists_style__shows(const struct hists_style *style, u64 weight, u64 total)
+{
+	return 100.0 * weight >= style->percent_limit * total;
+}
 
 size_t hists_style__nr_rows(const struct hists_style *style, const struct hists_view *view)
 {
 	size_t nr = 0;
 
-	for (; nr < view->nr_rows && (!style->entries || nr < style->entries); nr++) {
-		u64 period = view->has_children ? view->rows[nr].children_period :
-						  view->rows[nr].period;
-
-		if (100.0 * period < style->percent_limit * view->period)
-			break;
-	}
+	while (nr < view->nr_rows && (!style->entries || nr < style->entries) &&
+	       hists_style__shows(style, hists_view__weight(view, &view->rows[nr]), view->period))
+		nr++;
 	return nr;
 }
 
-static int selection__fill(struct selection *selection, const struct hists *hists,
-			   const char *wanted, struct error *err)
+int event_selection__fill(struct event_selection *selection, const struct hists *hists,
+			  const char *wanted, struct error *err)
 {
 	for (u32 event = 0; event < hists__nr_events(hists); event++) {
 		struct hists_view *view = hists__view(hists, event);
@@ -48,7 +40,7 @@ static int selection__fill(struct selection *selection, const struct hists *hist
 		if (wanted ? !event_name__matches(wanted, view->name) :
 			     !view->samples && event_name__matches("dummy", view->name)) {
 			free(view);
-		} else if (array__push(&selection->events, (struct selected){ event, view })) {
+		} else if (array__push(&selection->events, (struct event_view){ event, view })) {
 			free(view);
 			return error__nomem(err);
 		} else {
@@ -58,7 +50,7 @@ static int selection__fill(struct selection *selection, const struct hists *hist
 	return selection->events.nr || !wanted ? 0 : event_name__explain_none(wanted, err);
 }
 
-static void selection__exit(struct selection *selection)
+void event_selection__exit(struct event_selection *selection)
 {
 	array__for_each(selected, &selection->events)
 		free(selected->view);
@@ -66,7 +58,7 @@ static void selection__exit(struct selection *selection)
 }
 
 /* The first event with samples, else the first of all, else NULL. */
-static const struct selected *selection__first(const struct selection *selection)
+static const struct event_view *event_selection__first(const struct event_selection *selection)
 {
 	array__for_each(selected, &selection->events)
 		if (selected->view->samples || !selection->nr_sampled)
@@ -81,9 +73,9 @@ static void write_json_row(struct json *json, const struct hists_view *view,
 
 	json__begin_object(json, NULL);
 	for (u32 i = 0; i < view->sort.nr; i++)
-		json__string(json, sort_key__name(view->sort.keys[i]),
+		json__string(json, sort_order__name(&view->sort, view->sort.keys[i]),
 			     hists_row__cell(row, view->sort.keys[i], &cell));
-	if (row->sym && (row->frame->flags & FRAME_KERNEL))
+	if ((row->sym || row->symoff) && (row->frame->flags & FRAME_KERNEL))
 		json__bool(json, "kernel", true);
 	json__u64(json, "samples", row->samples);
 	json__raw(json, "period", text__decimal(row->period, view->decimals).text);
@@ -93,7 +85,7 @@ static void write_json_row(struct json *json, const struct hists_view *view,
 	json__end_object(json);
 }
 
-static void write_json(const struct selection *selection, const struct hists_style *style,
+static void write_json(const struct event_selection *selection, const struct hists_style *style,
 		       const struct hists_run *run, FILE *out)
 {
 	struct json json = { .out = out };
@@ -122,28 +114,52 @@ static void write_json(const struct selection *selection, const struct hists_sty
 	json__end_object(&json);
 }
 
-static int write_text(struct hists *hists, const struct selection *selection,
+/* How many events, from the one at @first on, share a table. */
+static size_t event_selection__group_size(const struct event_selection *selection, size_t first,
+					  const struct hists_style *style)
+{
+	const struct event_view *events = selection->events.items;
+	bool has_groups = false;
+	size_t end = first + 1;
+
+	if (style->groups == GROUPS_APART || style->hierarchy)
+		return 1;
+	array__for_each(selected, &selection->events)
+		has_groups |= selected->view->leader != selected->event;
+	if (style->groups == GROUPS_FORCED && !has_groups)
+		return selection->events.nr - first;
+	while (end < selection->events.nr && events[end].view->leader == events[first].view->leader)
+		end++;
+	return end - first;
+}
+
+static int write_text(struct hists *hists, const struct event_selection *selection,
 		      const struct hists_style *style, const struct hists_run *run, FILE *out)
 {
 	if (!style->rows_only)
 		hists_text__print_run(run, out);
-	array__for_each(selected, &selection->events) {
-		if (!selected->view->samples && selection->nr_sampled)
-			continue;
-		if (hists_text__print_event(hists, selected->event, selected->view, style, out))
+	for (size_t first = 0, nr; first < selection->events.nr; first += nr) {
+		const struct event_view *events = &selection->events.items[first];
+		bool shown = style->show_empty || !selection->nr_sampled;
+
+		nr = event_selection__group_size(selection, first, style);
+		for (size_t i = 0; i < nr; i++)
+			shown |= events[i].view->samples != 0;
+		if (shown && hists_text__print_events(hists, events, nr, style, out))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static bool is_sampled_kin(const struct selected *selected, const struct selected *chosen)
+static bool is_sampled_kin(const struct event_view *selected, const struct event_view *chosen)
 {
 	return selected->view->kin == chosen->view->kin && selected->view->samples;
 }
 
 /* A new profile of @chosen on all kinds of core, or NULL. */
-static struct profile *selection__join_kin(const struct selection *selection,
-					   const struct hists *hists, const struct selected *chosen)
+static struct profile *event_selection__join_kin(const struct event_selection *selection,
+						 const struct hists *hists,
+						 const struct event_view *chosen)
 {
 	struct profile *joined =
 		profile__new(PROFILE_CPU, event_name__on_any_core(chosen->view->name).text, NULL);
@@ -158,11 +174,11 @@ static struct profile *selection__join_kin(const struct selection *selection,
 	return joined;
 }
 
-static int write_stacks(struct hists *hists, const struct selection *selection,
+static int write_stacks(struct hists *hists, const struct event_selection *selection,
 			const struct hists_style *style, const struct hists_run *run, FILE *out,
 			struct notes *notes, struct error *err)
 {
-	const struct selected *chosen = selection__first(selection);
+	const struct event_view *chosen = event_selection__first(selection);
 	struct profile_info *info;
 	struct profile *profile;
 	size_t nr_kin = 0;
@@ -172,7 +188,7 @@ static int write_stacks(struct hists *hists, const struct selection *selection,
 		return event_name__explain_none(NULL, err);
 	array__for_each(selected, &selection->events)
 		nr_kin += is_sampled_kin(selected, chosen);
-	profile = nr_kin > 1 ? selection__join_kin(selection, hists, chosen) :
+	profile = nr_kin > 1 ? event_selection__join_kin(selection, hists, chosen) :
 			       hists__profile(hists, chosen->event);
 	if (!profile)
 		return error__nomem(err);
@@ -206,8 +222,8 @@ static void hists__note_merged_stacks(const struct hists *hists, struct notes *n
 int hists__write(struct hists *hists, const struct hists_style *style, const struct hists_run *run,
 		 FILE *out, struct notes *notes, struct error *err)
 {
-	struct selection selection = {};
-	int ret = selection__fill(&selection, hists, style->event, err);
+	struct event_selection selection = {};
+	int ret = event_selection__fill(&selection, hists, style->event, err);
 
 	if (ret)
 		goto out;
@@ -220,18 +236,22 @@ int hists__write(struct hists *hists, const struct hists_style *style, const str
 	else if (write_text(hists, &selection, style, run, out))
 		ret = error__nomem(err);
 out:
-	selection__exit(&selection);
+	event_selection__exit(&selection);
 	return ret;
 }
 
 void hists_style__settle(struct hists_style *style, struct hists_options *options)
 {
+	const struct columns *columns = &style->columns;
 	bool of_stacks = style->format & FORMATS_OF_STACKS;
 
-	if (style->hierarchy || of_stacks)
+	if (style->hierarchy || of_stacks ||
+	    (style->format == FORMAT_TEXT && columns->strict &&
+	     !column_list__has(&columns->rank, SORT_CHILDREN)))
 		options->children = false;
 	if ((style->hierarchy && !style->trees_asked) || style->format != FORMAT_TEXT)
 		style->trees = TREES_NONE;
 	options->stacks = style->trees != TREES_NONE || of_stacks;
+	options->tree_key = style->trees == TREES_NONE ? CALLTREE_BY_FUNCTION : style->tree.key;
 	options->lines = style->format == FORMAT_PPROF;
 }

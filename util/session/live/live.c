@@ -153,6 +153,7 @@ static int live__open_group(struct live *live, enum ring_kind kind, unsigned int
 		.on_exec = target->kind == TARGET_COMMAND,
 	};
 	struct footing footing;
+	bool reads_counts;
 
 	if (sampling__add_events(options, !target__has_tasks(target), evlist, live->notes, err))
 		return error__code(err);
@@ -160,9 +161,18 @@ static int live__open_group(struct live *live, enum ring_kind kind, unsigned int
 	if (counters__add_group(&live->counters, kind, &group, err))
 		return error__code(err);
 	footing = footing__choose(&live->counters, kind, kinds, target);
+	reads_counts = evlist__reads_counts(evlist, group.first);
+	/* The counts of a whole CPU would hold those of other programs. */
+	if (reads_counts && footing.on_cpus && target__has_tasks(target)) {
+		error__set(
+			err, -EMFILE,
+			"the modifier S needs events for each thread, and the descriptor limit of %d is too low for that",
+			fd__limit());
+		return error__fix(err, "Raise ulimit -n, or leave out the modifier.");
+	}
 	if (footing.hosts_tracking)
 		counters__host_tracking(&live->counters, kind);
-	if (options->call_graph == CALL_GRAPH_AUTO && footing.may_resize)
+	if (options->call_graph == CALL_GRAPH_AUTO && footing.may_resize && !reads_counts)
 		live__choose_resized(live, kind, options->lasting);
 	if (rings__open(&live->rings, kind, evlist, group.first, options->ring_size, err))
 		return error__code(err);
