@@ -62,6 +62,7 @@ static int run__begin(struct run *run)
 	run->wanted.patient = !options->iterations;
 	run->wanted.overhead = options->overhead;
 	run->results.waits.no_syscalls = options->no_syscalls;
+	run->results.waits.trace_interrupts = options->interrupts;
 	run->results.waits.call_graph = options->sampling.call_graph;
 	run__choose_sampling(run);
 	options->symbols.nr_interrupts = cli__nr_stop_signals;

@@ -83,6 +83,12 @@ static int check_format(const struct summary_options *options)
 	    (options->has_profile || options->output.format == FORMAT_CHROME))
 		return cli__usage("--sort and --group-by arrange the table, which %s replaces",
 				  options->has_profile ? "--profile" : "--format chrome");
+	if (options->interrupts &&
+	    (options->has_profile || options->locks || options->output.format == FORMAT_CHROME))
+		return cli__usage(
+			"--interrupts adds to the table, which --profile, --locks and --format chrome replace");
+	if (options->interrupts && options->overhead.share)
+		return cli__usage("--interrupts times every one of them, so leave --overhead out");
 	if (options->sampling.frequency && !(options->has_profile && options->profile == WAIT_WALL))
 		return cli__usage(
 			"-F sets the rate of CPU samples, which only --profile wall takes");
@@ -107,6 +113,7 @@ static const char *live_option(const struct summary_options *options)
 		{ options->iterations, "--iterations" },
 		{ options->delay_ns, "-d" },
 		{ options->no_syscalls, "--no-syscalls" },
+		{ options->interrupts, "--interrupts" },
 		{ options->overhead.chosen, "--overhead" },
 		{ sampling->call_graph, "--call-graph" },
 		{ sampling->frequency, "-F" },
@@ -208,6 +215,8 @@ int cmd_xtop_summary(int argc, const char **argv)
 			     cli__parse_call_graph),
 		OPT_BOOLEAN(0, "no-syscalls", &options.no_syscalls,
 			    "do not time syscalls, and slow the target less"),
+		OPT_BOOLEAN(0, "interrupts", &options.interrupts,
+			    "also time interrupts and softirqs"),
 		OPT_OVERHEAD(&options.overhead, "none"),
 		OPT_CALLBACK('F', "freq", &options.sampling, "hz",
 			     "CPU samples a second for --profile wall (default: 1000)",

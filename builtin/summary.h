@@ -36,6 +36,7 @@ struct summary_options {
 	struct target_options target;
 	struct sampling_options sampling;
 	bool no_syscalls;
+	bool interrupts;
 	struct overhead overhead;
 	u32 iterations;
 	u64 delay_ns;

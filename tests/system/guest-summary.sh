@@ -52,6 +52,30 @@ test_whole_system_agrees_with_timehist_live_and_replayed() {
 		any((.longer | fabs) < 2000 and (.later | fabs) < 2000)'
 }
 
+# Adds up perf script's entries and exits as "CPU KIND COUNT NANOSECONDS". Hard interrupts do not nest.
+interrupts_of_perf_script() {
+	perf script -F cpu,time,event --ns -i perf.data 2>/dev/null | tr -d '[].:' | awk '
+		{ cpu = $1 + 0; kind = $3 ~ /softirq/ ? "softirq" : "irq"; key = cpu " " kind }
+		$3 ~ /_entry$/ { start[key] = $2 }
+		$3 ~ /_exit$/ && start[key] {
+			count[key]++; ns[key] += $2 - start[key]
+			if (kind == "irq" && start[cpu " softirq"])
+				start[cpu " softirq"] += $2 - start[key]
+			start[key] = 0
+		}
+		END { for (key in count) printf "%s %d %.0f\n", key, count[key], ns[key] }' | sort
+}
+
+test_interrupts_add_up_to_what_perf_script_prints() {
+	run 0 "$XTOP" summary -a --interrupts --format json -- perf record -q -N -B -a -o perf.data -m 4M \
+		-e 'sched:sched_switch,irq:irq_handler_*,irq:softirq_e*,irq_vectors:local_timer_*' -- sleep 0.3
+	assert_json out '(.cpus | length == 2 and all(any(.interrupts[]; .name == "local_timer" and .ns > 0))) and
+		([.cpus[].irq_ns] | add) > ([.threads[].irq_ns] | add) and (.threads | all(.irq_ns + .softirq_ns <= .exec_ns))'
+	run 0 "$XTOP" summary -i perf.data --format json
+	assert_eq "$(jq -r '.cpus[] | .cpu as $cpu | .interrupts | group_by(.kind)[] |
+		"\($cpu) \(.[0].kind) \(map(.count) | add) \(map(.ns) | add)"' out)" "$(interrupts_of_perf_script)"
+}
+
 test_kernel_stacks_of_a_trace_dat_give_reasons_and_profiles() {
 	trace-cmd record -o trace.dat -e sched:sched_switch -e sched:sched_waking -T "$WORKLOADS/waits" 1 truth >/dev/null 2>&1
 	run 0 "$XTOP" summary -i trace.dat --format json

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/sched/summary-writer.h"
 
+#include "util/sched/interrupts-writer.h"
+
 static void write_id(struct json *json, const struct thread_id *id)
 {
 	char buf[THREAD_NAME_SIZE];
@@ -46,16 +48,19 @@ static void write_details(struct json *json, const u64 ns[NR_WAIT_DETAILS])
 	json__end_object(json);
 }
 
-static void write_branch(struct json *json, const struct row_branch *branch)
+static void write_branch(struct json *json, const struct thread_summary *summary,
+			 const struct row_branch *branch)
 {
 	json__u64(json, "depth", branch->depth);
 	json__u64(json, "processes", branch->nr_processes);
 	json__begin_object(json, "self");
 	write_times(json, branch->own_ns);
+	json__interrupt_ns(json, &summary->interrupts, branch->own_interrupt_ns);
 	json__end_object(json);
 }
 
-static void write_row(struct json *json, const struct thread_row *row, bool in_tree)
+static void write_row(struct json *json, const struct thread_summary *summary,
+		      const struct thread_row *row)
 {
 	json__begin_object(json, NULL);
 	write_id(json, &row->id);
@@ -68,8 +73,9 @@ static void write_row(struct json *json, const struct thread_row *row, bool in_t
 	json__u64(json, "end_ns", row->end_ns);
 	write_times(json, row->ns);
 	write_details(json, row->detail_ns);
-	if (in_tree)
-		write_branch(json, &row->branch);
+	json__interrupt_times(json, &summary->interrupts, &row->interrupts);
+	if (summary->is_tree)
+		write_branch(json, summary, &row->branch);
 	json__u64(json, "count", row->nr_threads);
 	json__bool(json, "exited", row->exited);
 	json__u64(json, "switches", row->switches);
@@ -127,9 +133,10 @@ void thread_summary__write_json(const struct thread_summary *summary, FILE *out)
 	json__begin_object(&json, NULL);
 	json__begin_array(&json, "threads");
 	array__for_each(row, &summary->rows)
-		write_row(&json, *row, summary->is_tree);
+		write_row(&json, summary, *row);
 	json__end_array(&json);
 	write_latency(&json, &summary->latency, &summary->delays);
+	json__cpu_interrupts(&json, &summary->interrupts);
 	json__extent(&json, &summary->extent);
 	json__u64(&json, "duration_ns", summary->duration_ns);
 	json__health(&json, &summary->health);

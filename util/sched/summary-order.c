@@ -20,6 +20,8 @@ enum row_key {
 	KEY_BLOCKED,
 	KEY_SWITCHES,
 	KEY_LATENCY,
+	KEY_IRQ,
+	KEY_SOFTIRQ,
 	KEY_PID, /* from here on, the least comes first */
 	KEY_TID,
 	KEY_START,
@@ -34,7 +36,7 @@ static const char *row_key__name(int key)
 		[KEY_BUSY] = "busy",	     [KEY_TOTAL] = "total",	[KEY_BLOCKED] = "blocked",
 		[KEY_SWITCHES] = "switches", [KEY_LATENCY] = "latency", [KEY_PID] = "pid",
 		[KEY_TID] = "tid",	     [KEY_START] = "start",	[KEY_NAME] = "name",
-		[KEY_COMM] = "comm",
+		[KEY_COMM] = "comm",	     [KEY_IRQ] = "irq",		[KEY_SOFTIRQ] = "softirq",
 	};
 
 	return names[key] ?: thread_state__name(key);
@@ -54,7 +56,7 @@ int row_order__parse(struct row_order *order, const char *text, struct error *er
 			error__set(err, -EINVAL, "--sort has no key '%.*s'", (int)len, text);
 			return error__fix(
 				err,
-				"Use busy, total, running, runnable, blocked, lock, disk, net, sleep, other, unknown, syscall, switches, latency, pid, tid, start or name.");
+				"Use busy, total, running, runnable, blocked, lock, disk, net, sleep, other, unknown, syscall, irq, softirq, switches, latency, pid, tid, start or name.");
 		}
 		if (order->nr == ROW_ORDER_KEYS_MAX)
 			return error__set(err, -EINVAL, "--sort takes at most %d keys",
@@ -92,6 +94,10 @@ static u64 thread_row__value(const struct thread_row *row, int key)
 		return row->switches;
 	case KEY_LATENCY:
 		return row->max_latency_ns;
+	case KEY_IRQ:
+		return row->interrupts.ns[INTERRUPT_HARD];
+	case KEY_SOFTIRQ:
+		return row->interrupts.ns[INTERRUPT_SOFT];
 	case KEY_PID:
 		return (u32)row->id.pid;
 	case KEY_TID:

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "util/base/text.h"
+#include "util/sched/interrupts-writer.h"
 #include "util/sched/summary-order.h"
 #include "util/sched/summary-writer.h"
 
@@ -47,18 +48,25 @@ static void write_name(const struct thread_id *id, FILE *out)
 	text__print(out, thread_id__label(id, buf), NAME_COLUMNS);
 }
 
-static void write_times(const struct thread_row *row, FILE *out)
+static void write_times(const struct thread_summary *summary, const struct thread_row *row,
+			FILE *out)
 {
 	write_time(thread_row__total(row), out);
 	for (int state = 0; state < NR_THREAD_TIMES; state++)
 		write_time(row->ns[state], out);
+	for (int kind = 0; kind < NR_INTERRUPT_KINDS; kind++)
+		if (cpu_interrupts__has(&summary->interrupts, kind))
+			write_time(row->interrupts.ns[kind], out);
 }
 
-static void write_time_headings(FILE *out)
+static void write_time_headings(const struct thread_summary *summary, FILE *out)
 {
 	fprintf(out, " %9s", "total");
 	for (int state = 0; state < NR_THREAD_TIMES; state++)
 		fprintf(out, " %9s", thread_state__name(state));
+	for (int kind = 0; kind < NR_INTERRUPT_KINDS; kind++)
+		if (cpu_interrupts__has(&summary->interrupts, kind))
+			fprintf(out, " %9s", interrupt_kind__name(kind));
 }
 
 /* A long one loses its middle, as commands differ mostly at their ends. */
@@ -101,7 +109,7 @@ static void table__write_row(const struct table *table, const struct thread_row 
 	else
 		write_id(table->counts ? (s32)row->nr_threads : row->id.tid, out);
 	write_name(&row->id, out);
-	write_times(row, out);
+	write_times(table->summary, row, out);
 	write_process(&row->process, out);
 }
 
@@ -121,6 +129,8 @@ static void table__write_idle(const struct table *table)
 		sum.nr_threads += row->nr_threads;
 		for (int time = 0; time < NR_THREAD_TIMES; time++)
 			sum.ns[time] += row->ns[time];
+		for (int kind = 0; kind < NR_INTERRUPT_KINDS; kind++)
+			sum.interrupts.ns[kind] += row->interrupts.ns[kind];
 		while (i < nr_named && strcmp(named[i]->name, row->id.name))
 			i++;
 		if (i == nr_named && i < ARRAY_SIZE(named))
@@ -147,7 +157,7 @@ static void table__write(struct table *table)
 	}
 	fprintf(table->out, "%7s %7s %-*s", "pid", table->counts ? "threads" : "tid", NAME_COLUMNS,
 		"name");
-	write_time_headings(table->out);
+	write_time_headings(summary, table->out);
 	fputs(has_processes ? "    ppid command\n" : "\n", table->out);
 	array__for_each(row, &summary->rows) {
 		if (table__hides(table, *row))
@@ -185,7 +195,8 @@ static int branch_indent(const struct thread_row *row)
 	return min_t(u32, row->branch.depth, INDENTS_MAX) * 2;
 }
 
-static void write_branch(const struct thread_row *row, int columns, FILE *out)
+static void write_branch(const struct thread_summary *summary, const struct thread_row *row,
+			 int columns, FILE *out)
 {
 	char buf[THREAD_NAME_SIZE];
 
@@ -193,7 +204,7 @@ static void write_branch(const struct thread_row *row, int columns, FILE *out)
 	fprintf(out, "%7u %*s", row->branch.nr_processes, branch_indent(row), "");
 	text__print(out, thread_id__label(&row->id, buf), columns - branch_indent(row));
 	write_time(row->branch.own_ns[THREAD_RUNNING], out);
-	write_times(row, out);
+	write_times(summary, row, out);
 	if (row->process.cmdline) {
 		fputc(' ', out);
 		write_cmdline(row->process.cmdline, out);
@@ -218,11 +229,11 @@ static int write_tree(const struct thread_summary *summary, bool all, FILE *out)
 					      text__width(summary->rows.items[i]->id.name));
 	fprintf(out, "Each row includes those below it; 'self' is its own running time.\n\n");
 	fprintf(out, "%7s %7s %-*s %9s", "pid", "procs", columns, "name", "self");
-	write_time_headings(out);
+	write_time_headings(summary, out);
 	fputs(" command\n", out);
 	for (size_t i = 0; i < summary->rows.nr; i++)
 		if (all || shown[i])
-			write_branch(summary->rows.items[i], columns, out);
+			write_branch(summary, summary->rows.items[i], columns, out);
 	if (!all)
 		fprintf(out, "    and %zu lighter rows, which --show-idle lists\n",
 			summary->rows.nr - BRANCHES_SHOWN);
@@ -348,7 +359,8 @@ int thread_summary__write_text(const struct thread_summary *summary, bool all, F
 
 	write_title(summary, out);
 	if (summary->is_tree)
-		return write_tree(summary, all, out);
+		return write_tree(summary, all, out) ?:
+						       thread_summary__write_interrupts(summary, out);
 	fputc('\n', out);
 	table.folds_idle = !all && thread_summary__nr_to_fold(summary);
 	table__write(&table);
@@ -356,5 +368,5 @@ int thread_summary__write_text(const struct thread_summary *summary, bool all, F
 		return -ENOMEM;
 	write_latency(&summary->latency, out);
 	write_delays(&summary->delays, out);
-	return 0;
+	return thread_summary__write_interrupts(summary, out);
 }

@@ -107,10 +107,15 @@ static int tree__add_thread(struct tree *tree, const struct thread_row *thread)
 }
 
 /* A node is made after its parent. */
-static void tree__include_children(struct tree *tree)
+static int tree__include_children(struct tree *tree)
 {
-	array__for_each(node, &tree->nodes)
-		memcpy(node->row->branch.own_ns, node->row->ns, sizeof(node->row->ns));
+	array__for_each(node, &tree->nodes) {
+		struct thread_row *row = node->row;
+
+		memcpy(row->branch.own_ns, row->ns, sizeof(row->ns));
+		memcpy(row->branch.own_interrupt_ns, row->interrupts.ns,
+		       sizeof(row->interrupts.ns));
+	}
 	for (size_t i = tree->nodes.nr; i--;) {
 		const struct node *node = &tree->nodes.items[i];
 		struct thread_row *parent;
@@ -122,7 +127,10 @@ static void tree__include_children(struct tree *tree)
 			parent->ns[time] += node->row->ns[time];
 		for (int detail = 0; detail < NR_WAIT_DETAILS; detail++)
 			parent->detail_ns[detail] += node->row->detail_ns[detail];
+		if (interrupt_times__add_all(&parent->interrupts, &node->row->interrupts))
+			return -ENOMEM;
 	}
+	return 0;
 }
 
 /* Puts each of the sorted rows before its children. */
@@ -161,7 +169,8 @@ static int tree__build(struct tree *tree, const struct thread_summary *threads,
 	array__for_each(row, &threads->rows)
 		if (tree__add_thread(tree, *row))
 			return -ENOMEM;
-	tree__include_children(tree);
+	if (tree__include_children(tree))
+		return -ENOMEM;
 	thread_summary__sort(tree->summary);
 	thread_summary__sort_by(tree->summary, order);
 	tree__flatten(tree);

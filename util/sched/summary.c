@@ -71,11 +71,12 @@ static int thread_row__add(struct thread_row *row, const struct thread_row *from
 	array__for_each(waker, &from->wakers)
 		if (thread_row__add_waker(row, waker))
 			return -ENOMEM;
-	return 0;
+	return interrupt_times__add_all(&row->interrupts, &from->interrupts);
 }
 
 static void thread_row__delete(struct thread_row *row)
 {
+	interrupt_times__exit(&row->interrupts);
 	array__exit(&row->wakers);
 	free(row->process.cmdline);
 	free(row);
@@ -90,8 +91,10 @@ struct thread_summary *thread_summary__new_like(const struct thread_summary *sum
 {
 	struct thread_summary *empty = thread_summary__new();
 
-	if (!empty)
+	if (!empty || cpu_interrupts__copy(&empty->interrupts, &summary->interrupts)) {
+		thread_summary__delete(empty);
 		return NULL;
+	}
 	empty->latency = summary->latency;
 	empty->delays = summary->delays;
 	empty->extent = summary->extent;
@@ -108,6 +111,7 @@ void thread_summary__delete(struct thread_summary *summary)
 		thread_row__delete(*row);
 	array__exit(&summary->rows);
 	idmap__exit(&summary->by_key);
+	cpu_interrupts__exit(&summary->interrupts);
 	free(summary);
 }
 
@@ -240,8 +244,12 @@ static int compare_wakers(const void *left, const void *right)
 void thread_summary__sort(struct thread_summary *summary)
 {
 	array__sort(&summary->rows, compare_rows);
-	array__for_each(row, &summary->rows)
+	array__for_each(row, &summary->rows) {
 		array__sort(&(*row)->wakers, compare_wakers);
+		interrupt_times__sort(&(*row)->interrupts);
+	}
+	array__for_each(times, &summary->interrupts.by_cpu)
+		interrupt_times__sort(times);
 }
 
 static int thread_summary__add_grouped(struct thread_summary *groups, const struct thread_row *row,

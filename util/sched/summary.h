@@ -6,6 +6,7 @@
 #include "util/base/extent.h"
 #include "util/base/health.h"
 #include "util/base/idmap.h"
+#include "util/sched/interrupt-times.h"
 #include "util/sched/latency.h"
 #include "util/sched/states.h"
 
@@ -36,6 +37,7 @@ struct row_branch {
 	u32 depth;
 	u32 nr_processes;
 	u64 own_ns[NR_THREAD_TIMES];
+	u64 own_interrupt_ns[NR_INTERRUPT_KINDS];
 };
 
 /* One thread, or several: then its tid is -1, as is its pid unless they share one. */
@@ -50,6 +52,7 @@ struct thread_row {
 	u64 switches;			/* times that it left a CPU */
 	u64 max_latency_ns;
 	ARRAY(struct thread_waker) wakers;
+	struct interrupt_times interrupts; /* they overlap its running time */
 	struct row_process process;
 	struct row_branch branch;
 };
@@ -61,13 +64,14 @@ u64 thread_row__total(const struct thread_row *row);
 int thread_row__add_waker(struct thread_row *row, const struct thread_waker *waker);
 
 /*
- * Where the wall time of threads went over some stretch. It refers to nothing
- * else, so any thread may keep it. One thread at a time.
+ * Where the wall time of threads went over some stretch. It refers to nothing but its
+ * session's handlers of interrupts, so any thread may keep it. One thread at a time.
  */
 struct thread_summary {
 	ARRAY(struct thread_row *) rows;
 	struct latency latency;	    /* of the waits for a CPU that began and ended in sight */
 	struct sched_delays delays; /* the worst of those */
+	struct cpu_interrupts interrupts;
 	struct extent extent;
 	u64 duration_ns; /* less than the extent where several ranges were picked */
 	struct health health;

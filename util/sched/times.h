@@ -30,6 +30,7 @@ struct sched_coverage {
 	bool all_wakeups;    /* those of the threads in scope, whoever makes them */
 	bool settles;	     /* thread_times__settle() stands in for wake-ups */
 	bool syscall_exits;
+	u8 interrupts;	/* each enum interrupt_kind that is traced, as a bit */
 	bool some_cpus; /* threads may also run on CPUs that are not seen */
 	bool all_known; /* a thread that comes up now was not watched before */
 };
@@ -44,7 +45,8 @@ struct thread_observer {
 	/* Whether a thread that has just come up belongs in the results. */
 	bool (*shows)(void *context, s32 tid);
 	void *context;
-	bool wants_successors; /* as the wakers of runnable spans */
+	bool wants_successors;	       /* as the wakers of runnable spans */
+	struct interrupts *interrupts; /* borrowed; or NULL */
 };
 
 /* @observer is copied. The keys of the threads follow @last_key. */

@@ -33,6 +33,10 @@ static const struct tracepoint_rule {
 	{ "raw_syscalls", "sys_exit", SCHED_TP_SYSCALL_EXIT, "common_pid", NULL, NULL },
 	{ "syscalls", "sys_enter_*", SCHED_TP_SYSCALL_ENTER, "common_pid", NULL, NULL },
 	{ "syscalls", "sys_exit_*", SCHED_TP_SYSCALL_EXIT, "common_pid", NULL, NULL },
+	{ "irq", "irq_handler_e*", SCHED_TP_INTERRUPT, "common_pid", NULL, NULL },
+	{ "irq", "softirq_e*", SCHED_TP_INTERRUPT, "common_pid", NULL, NULL },
+	{ "irq_vectors", "*_entry", SCHED_TP_INTERRUPT, "common_pid", NULL, NULL },
+	{ "irq_vectors", "*_exit", SCHED_TP_INTERRUPT, "common_pid", NULL, NULL },
 };
 
 static bool is_before_4_14(const char *release)
@@ -105,6 +109,8 @@ struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 		format.syscall = syscall_clue__of_name(event->name + strlen("sys_enter_"));
 		format.syscall_nr = tracepoint__field(event, "__syscall_nr");
 		format.args = fields_as_args(event, format.syscall);
+	} else if (rule->kind == SCHED_TP_INTERRUPT) {
+		format.interrupt = interrupt_format__of(event, coverage);
 	}
 	/* Some kernels leave the pid out, where it is the current thread's. */
 	if ((rule->kind == SCHED_TP_RENAME || rule->kind == SCHED_TP_SWITCH) && !format.tid.kind)
@@ -289,6 +295,23 @@ static unsigned int read_syscall(const struct sched_decoder *decoder,
 					   clue_of_call(decoder, syscall, args, event);
 }
 
+/* An interrupt also shows which thread has the CPU, and may be all that is seen of a busy one. */
+static noinline int feed_interrupt(struct sched_decoder *decoder, const struct sched_format *format,
+				   const struct sched_hit *hit, struct sched_event *event)
+{
+	int ret;
+
+	event->kind = SCHED_RAN;
+	take_current(decoder, hit, event);
+	memcpy(event->thread.name, hit->current.name, THREAD_NAME_SIZE);
+	thread_times__identify(decoder->times, &event->thread);
+	ret = thread_times__event(decoder->times, event) ?:
+		      thread_times__interrupt(decoder->times, event, &format->interrupt, hit->data,
+					      hit->size);
+	decoder->malformed += ret == -EBADMSG;
+	return ret == -EBADMSG ? 0 : ret;
+}
+
 int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format *format,
 			const struct sched_hit *hit)
 {
@@ -329,6 +352,8 @@ int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format
 		event.kind = SCHED_SYSCALL_EXIT;
 		take_current(decoder, hit, &event);
 		break;
+	case SCHED_TP_INTERRUPT:
+		return feed_interrupt(decoder, format, hit, &event);
 	default:
 		event.kind = format->kind == SCHED_TP_RENAME ? SCHED_RENAME : SCHED_FORK;
 		event.waker.tid = hit->current.tid;

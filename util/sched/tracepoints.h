@@ -2,13 +2,14 @@
 #ifndef XTOP_SCHED_TRACEPOINTS_H
 #define XTOP_SCHED_TRACEPOINTS_H
 
+#include "util/sched/interrupts.h"
 #include "util/sched/syscalls.h"
 #include "util/sched/times.h"
 #include "util/base/idmap.h"
 #include "util/event/tracepoint.h"
 
 /*
- * Turns the payloads of scheduler and syscall tracepoints into scheduler events,
+ * Turns the payloads of scheduler, syscall and irq tracepoints into scheduler events,
  * the same for perf samples, ftrace records and a dlfilter. Offsets come from the
  * formats. Only the processing thread may call.
  */
@@ -23,6 +24,7 @@ enum sched_tracepoint {
 	SCHED_TP_RENAME,
 	SCHED_TP_SYSCALL_ENTER,
 	SCHED_TP_SYSCALL_EXIT,
+	SCHED_TP_INTERRUPT,
 };
 
 /* One tracepoint's layout. A plain value. */
@@ -32,6 +34,7 @@ struct sched_format {
 	struct syscall_clue syscall;	    /* of an event for one syscall */
 	struct tracepoint_field syscall_nr; /* likewise */
 	bool by_waker; /* a wake-up that fires in its waker, and not after an IPI */
+	struct interrupt_format interrupt;
 };
 
 struct sched_decoder {

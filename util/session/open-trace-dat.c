@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Brings the scheduler events of a trace.dat to a session. */
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -103,6 +104,8 @@ static int trace_feed__record(const struct trace_record *record, void *context, 
 		held_wakeup__set(&feed->held, format, &hit, record->comm);
 		return 0;
 	}
+	if (format && format->kind == SCHED_TP_INTERRUPT)
+		strlcpy(hit.current.name, record->comm, sizeof(hit.current.name));
 	if (format && format->kind == SCHED_TP_FORK && feed->session->lineage &&
 	    tracepoint_field__number(&format->tid, record->data, record->size, &child))
 		lineage__fork(feed->session->lineage, child, record->pid, record->time);

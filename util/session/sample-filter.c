@@ -80,6 +80,13 @@ static bool sample_filter__has_thread(const struct sample_filter *filter,
 	       is_among(&filter->tid_set, id->tid) && name_list__keeps(filter->comms, id->name);
 }
 
+bool sample_filter__has_place(const struct sample_filter *filter, const struct thread_id *thread,
+			      s32 cpu)
+{
+	return sample_filter__has_thread(filter, thread) &&
+	       (!filter->cpus.end || (cpu >= 0 && cpus__has(&filter->cpus, cpu)));
+}
+
 /* The part of @span that lies in @range. What is counted at its end goes if that is cut off. */
 static bool clip_span(struct thread_span *span, const struct time_range *range)
 {
@@ -103,8 +110,7 @@ static bool clip_span(struct thread_span *span, const struct time_range *range)
 int sample_filter__clip(const struct sample_filter *filter, const struct thread_facts *thread,
 			const struct thread_span *span, thread_span_fn fn, void *context)
 {
-	if (!sample_filter__has_thread(filter, &thread->id) ||
-	    (filter->cpus.end && (span->cpu < 0 || !cpus__has(&filter->cpus, span->cpu))))
+	if (!sample_filter__has_place(filter, &thread->id, span->cpu))
 		return 0;
 	array__for_each(range, &filter->times.all) {
 		struct thread_span part = *span;

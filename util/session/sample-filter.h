@@ -44,6 +44,10 @@ const struct gate *sample_filter__gate(const struct sample_filter *filter);
 int sample_filter__clip(const struct sample_filter *filter, const struct thread_facts *thread,
 			const struct thread_span *span, thread_span_fn fn, void *context);
 
+/* Whether what happens to @thread on @cpu is picked, at the times that are. */
+bool sample_filter__has_place(const struct sample_filter *filter, const struct thread_id *thread,
+			      s32 cpu);
+
 /* Whether the exit of @thread is picked. */
 bool sample_filter__has_exit(const struct sample_filter *filter, const struct thread_facts *thread);
 

@@ -130,6 +130,18 @@ static int scribe__take_exit(void *context, const struct thread_facts *thread)
 	return journal__add_exit(scribe->journal, thread);
 }
 
+static int scribe__take_interrupt(void *context, const struct thread_facts *thread,
+				  const struct interrupt *interrupt)
+{
+	static const struct thread_id idle;
+	struct scribe *scribe = context;
+
+	if (scribe->filter &&
+	    !sample_filter__has_place(scribe->filter, thread ? &thread->id : &idle, interrupt->cpu))
+		return 0;
+	return journal__add_interrupt(scribe->journal, thread, interrupt);
+}
+
 static void scribe__identify(void *context, struct thread_id *id)
 {
 	const struct scribe *scribe = context;
@@ -164,7 +176,7 @@ int scribe__add_waits(struct scribe *scribe, const struct wait_options *options,
 		      u64 first_time)
 {
 	struct pipeline *pipeline = scribe->pipeline;
-	const struct thread_observer observer = {
+	struct thread_observer observer = {
 		.span = scribe->filter ? scribe__filter_closed : scribe__take_closed,
 		.died = scribe__take_exit,
 		.identify = scribe__identify,
@@ -173,6 +185,14 @@ int scribe__add_waits(struct scribe *scribe, const struct wait_options *options,
 		.wants_successors = scribe->keeps_moments,
 	};
 
+	if (options->interrupts) {
+		observer.interrupts = scribe->interrupts =
+			interrupts__new(scribe->filter ? &scribe->filter->times : NULL,
+					scribe__take_interrupt, scribe);
+		if (!scribe->interrupts)
+			return -ENOMEM;
+		scribe->facts.handlers = interrupts__handlers(scribe->interrupts);
+	}
 	scribe->times = thread_times__new(&observer, scribe->nr_watches++ * KEYS_PER_WATCH);
 	if (!scribe->times)
 		return -ENOMEM;
@@ -231,6 +251,8 @@ static void scribe__learn_of_waits(struct scribe *scribe)
 	struct run_facts *facts = &scribe->facts;
 
 	facts->waits = thread_times__extent(scribe->times);
+	if (scribe->interrupts)
+		facts->interrupts = thread_times__coverage(scribe->times)->interrupts;
 	facts->trusts_hearsay = thread_times__is_whole(scribe->times);
 	facts->blind = thread_times__coverage(scribe->times)->syscall_exits ? 0 :
 									      1U << THREAD_SYSCALL;
@@ -426,6 +448,7 @@ int scribe__init(struct scribe *scribe)
 void scribe__exit(struct scribe *scribe)
 {
 	scribe__remove_waits(scribe);
+	interrupts__delete(scribe->interrupts);
 	sampler__delete(scribe->sampler);
 	journal__delete(scribe->journal);
 }

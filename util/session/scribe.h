@@ -37,6 +37,7 @@ struct scribe {
 	struct wait_options waits;
 	struct perf_feed feed;
 	struct contention *contention;	  /* or NULL */
+	struct interrupts *interrupts;	  /* or NULL */
 	const struct thread_probe *probe; /* stands in for wake-ups; or NULL */
 	u64 next_settling;
 	u64 nr_watches;

@@ -51,9 +51,11 @@ struct wait_options {
 	unsigned int stacks;
 	bool no_syscalls;	    /* live: do without their time, and slow the target less */
 	enum call_graph call_graph; /* live: CALL_GRAPH_NONE stands for AUTO */
-	bool locks;	    /* tell history.locks of contention; it takes the place of on_span */
-	bool needs_wakeups; /* a recording without them is of no use */
-	bool optional;	    /* where they cannot be had, the session does without */
+	bool locks;	 /* tell history.locks of contention; it takes the place of on_span */
+	bool interrupts; /* time those that the source has; only for waits that are watched to the end */
+	bool trace_interrupts;	/* live: add their events */
+	bool needs_wakeups;	/* a recording without them is of no use */
+	bool optional;		/* where they cannot be had, the session does without */
 	thread_span_fn on_span; /* or NULL; it runs on the processing thread */
 	void *on_span_context;
 };

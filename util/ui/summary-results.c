@@ -39,8 +39,10 @@ struct session_options summary_results__begin(struct summary_results *results)
 		options.hists.lines = results->format == FORMAT_TEXT;
 		return options;
 	}
-	if (!results->has_profile && results->format != FORMAT_CHROME)
+	if (!results->has_profile && results->format != FORMAT_CHROME) {
 		options.processes = PROCESSES_ALL;
+		results->waits.interrupts = true;
+	}
 	if (results->format == FORMAT_CHROME) {
 		thread_chrome__begin(&results->chrome, results->out);
 		results->waits.on_span = thread_chrome__add;

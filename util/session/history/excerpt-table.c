@@ -55,6 +55,24 @@ static int tabulation__add_waker(const struct tabulation *table, struct thread_r
 	return thread_row__add_waker(row, &waker);
 }
 
+static struct interrupt_time tabulation__interrupt_time(const struct tabulation *table,
+							const struct weight *weight)
+{
+	return (struct interrupt_time){ &table->excerpt->past->facts.handlers[weight->key.handler],
+					weight->count, weight->value, weight->longest };
+}
+
+static int tabulation__add_to_cpu(const struct tabulation *table, struct cpu_interrupts *cpus,
+				  const struct weight *weight)
+{
+	const struct interrupt_time time = tabulation__interrupt_time(table, weight);
+
+	if (weight->key.handler != INTERRUPT_UNPAIRED)
+		return cpu_interrupts__add(cpus, weight->key.cpu, &time);
+	cpus->unpaired += weight->count;
+	return 0;
+}
+
 static int tabulation__add(struct tabulation *table, const struct thread_facts *thread,
 			   const struct weight *weight)
 {
@@ -66,6 +84,11 @@ static int tabulation__add(struct tabulation *table, const struct thread_facts *
 	if (key->kind == WEIGHT_EXIT) {
 		row->nr_threads += thread->key & THREAD_KEY_OF_NAME ? weight->count : 0;
 		return 0;
+	}
+	if (key->kind == WEIGHT_INTERRUPT) {
+		const struct interrupt_time time = tabulation__interrupt_time(table, weight);
+
+		return interrupt_times__add(&row->interrupts, &time);
 	}
 	row->ns[span__sure_state(key->kind, key->flags)] += weight->value;
 	if (thread_state__is_blocked(span__sure_state(key->kind, key->flags)))
@@ -91,7 +114,11 @@ static int tabulation__fill(struct tabulation *table, struct thread_summary *sum
 
 		if (weight->key.kind == WEIGHT_LATENCY)
 			latency__add(&summary->latency, weight->count, weight->longest);
-		if (!weight_key__is_span(&weight->key) && weight->key.kind != WEIGHT_EXIT)
+		if (weight->key.kind == WEIGHT_INTERRUPT && !weight->key.actor &&
+		    tabulation__add_to_cpu(table, &summary->interrupts, weight))
+			return -ENOMEM;
+		if (!weight_key__is_span(&weight->key) && weight->key.kind != WEIGHT_EXIT &&
+		    weight->key.kind != WEIGHT_INTERRUPT)
 			continue;
 		thread = excerpt__thread(excerpt,
 					 lexicon__actor(excerpt->past->lexicon, weight->key.actor));
@@ -121,10 +148,13 @@ struct thread_summary *excerpt__table(const struct excerpt *excerpt,
 						    table.extent.start_ns, table.extent.end_ns);
 	summary->health = excerpt->health;
 	summary->exited_max = exited_max;
+	summary->interrupts.kinds = excerpt->past->facts.interrupts;
 	ret = tabulation__fill(&table, summary, choice);
 	summary->delays = table.delays;
-	array__for_each(row, &table.rows)
+	array__for_each(row, &table.rows) {
 		array__exit(&row->wakers);
+		interrupt_times__exit(&row->interrupts);
+	}
 	array__exit(&table.rows);
 	idmap__exit(&table.by_key);
 	if (ret) {

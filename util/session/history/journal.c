@@ -316,6 +316,27 @@ int journal__add_exit(struct journal *journal, const struct thread_facts *thread
 	return actor < 0 ? actor : journal__add(journal, &moment);
 }
 
+int journal__add_interrupt(struct journal *journal, const struct thread_facts *thread,
+			   const struct interrupt *interrupt)
+{
+	struct moment moment = { .key = { .kind = WEIGHT_INTERRUPT,
+					  .cpu = interrupt->cpu,
+					  .handler = interrupt->handler },
+				 .start = interrupt->end,
+				 .value = interrupt->ns,
+				 .cpu = interrupt->cpu };
+	s64 actor;
+
+	if (journal__add(journal, &moment))
+		return -ENOMEM;
+	if (!thread || interrupt->handler == INTERRUPT_UNPAIRED)
+		return 0;
+	actor = journal__thread(journal, thread);
+	moment.key.actor = actor;
+	moment.key.cpu = 0;
+	return actor < 0 ? actor : journal__add(journal, &moment);
+}
+
 static int journal__add_count(struct journal *journal, enum weight_kind kind, u64 count, u64 time)
 {
 	struct moment moment = { .key.kind = kind, .start = time, .value = count, .cpu = -1 };

@@ -5,6 +5,7 @@
 #include "util/base/idmap.h"
 #include "util/base/time-ranges.h"
 #include "util/profile/tally.h"
+#include "util/sched/interrupts.h"
 #include "util/session/history/lexicon.h"
 #include "util/session/history/lock-waits.h"
 #include "util/session/history/weights.h"
@@ -15,7 +16,9 @@ struct run_facts {
 	struct extent waits; /* since they were last attached; zeroed if they never were */
 	const struct time_ranges *picked; /* by a filter, which outlasts the session; or NULL */
 	u64 wall_clock_offset; /* added to a time of a live run, gives that of the wall clock; else 0 */
-	unsigned int blind;  /* the states, as bits, that the source cannot profile */
+	unsigned int blind; /* the states, as bits, that the source cannot profile */
+	const struct interrupt_handler *handlers; /* by id; NULL unless interrupts are timed */
+	u8 interrupts;	     /* the kinds that are, as in struct sched_coverage */
 	bool trusts_hearsay; /* threads that had no event of their own are watched too */
 	bool truncated;
 	bool open_ended; /* as in struct health */
@@ -69,6 +72,8 @@ int journal__add_span(struct journal *journal, const struct thread_facts *thread
 int journal__add_open_span(struct journal *journal, const struct thread_facts *thread,
 			   const struct thread_span *span);
 int journal__add_exit(struct journal *journal, const struct thread_facts *thread);
+int journal__add_interrupt(struct journal *journal, const struct thread_facts *thread,
+			   const struct interrupt *interrupt);
 int journal__add_health(struct journal *journal, const struct health *health, u64 time);
 
 /* Whether it has reached the size at which it should be handed on. */

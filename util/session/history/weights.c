@@ -105,7 +105,8 @@ int weight_table__add_moment(struct weight_table *table, const struct moment *mo
 	if (end <= from || moment->start > to)
 		return 0;
 	if (!weight_key__is_span(&key))
-		return weight_table__sum(table, key, 1, moment->value, 0, 0);
+		return weight_table__sum(table, key, 1, moment->value,
+					 key.kind == WEIGHT_INTERRUPT ? moment->value : 0, 0);
 	key.flags &= WEIGHT_FLAGS;
 	if (key.kind == THREAD_RUNNABLE)
 		key.waker = 0;

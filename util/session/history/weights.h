@@ -22,7 +22,8 @@ enum weight_kind {
 	WEIGHT_LOST,	/* of nobody; the value of these three is a number of events */
 	WEIGHT_DROPPED,
 	WEIGHT_LATE,
-	WEIGHT_TRACING, /* of nobody; its detail is an enum tracing_time */
+	WEIGHT_TRACING,	  /* of nobody; its detail is an enum tracing_time */
+	WEIGHT_INTERRUPT, /* of the thread that it landed on, and again of nobody for its CPU */
 	NR_WEIGHT_KINDS,
 };
 
@@ -41,12 +42,14 @@ struct weight_key {
 		u32 waker;	 /* of a span: an actor */
 		u32 instruction; /* of a sample */
 		u32 bucket;	 /* of WEIGHT_LATENCY */
+		u32 cpu;	 /* of a WEIGHT_INTERRUPT of nobody */
 	};
 	u8 kind;
 	u8 flags; /* of a span: enum span_flags */
 	union {
-		u16 event;  /* of a sample */
-		u16 detail; /* of a span: enum wait_detail */
+		u16 event;   /* of a sample */
+		u16 detail;  /* of a span: enum wait_detail */
+		u16 handler; /* of WEIGHT_INTERRUPT */
 	};
 };
 
@@ -62,7 +65,7 @@ struct weight {
 	struct weight_key key;
 	u64 count; /* samples, waits, or for running the times that it ended in a switch */
 	u64 value;
-	u64 longest; /* of its spans */
+	u64 longest; /* of its spans or interrupts */
 	u64 longest_end;
 };
 

@@ -12,6 +12,11 @@
 #define LOCK_EVENTS SWITCH_EVENT "," SYSCALL_EVENTS ",sched:sched_waking"
 #define FILE_LOCK_EVENTS "filelock:flock_lock_inode,filelock:posix_lock_inode"
 #define KERNEL_LOCK_EVENTS "lock:contention_begin,lock:contention_end"
+#define INTERRUPT_EVENTS \
+	"irq:irq_handler_entry,irq:irq_handler_exit,irq:softirq_entry,irq:softirq_exit"
+/* Those of x86 that can be frequent. Its kernel refuses to sample irq_work_exit. */
+#define VECTOR_EVENTS \
+	"irq_vectors:local_timer_*,irq_vectors:reschedule_*,irq_vectors:call_function_*"
 /* The kernel sets the whole of it aside in the ring at each switch. */
 #define DEFAULT_STACK_SIZE 4096
 /* Under auto: room for a char[PATH_MAX] and the frames around it. */
@@ -26,7 +31,8 @@ struct wait_events {
 	const struct target *target;
 	const struct wait_options *options;
 	const struct sampling_options *sampling;
-	u32 first; /* in the evlist */
+	u32 first;		/* in the evlist */
+	const char *interrupts; /* their events, or NULL */
 };
 
 static void drop_user_stack(struct perf_event_attr *attr)
@@ -80,6 +86,9 @@ static int wait_events__try(struct wait_events *events, const char *list, struct
 
 	sampling.events[0] = (struct event_request){ .spec = list };
 	sampling.nr_events = 1;
+	if (events->interrupts)
+		sampling.events[sampling.nr_events++] =
+			(struct event_request){ .spec = events->interrupts };
 	sampling.frequency = 0;
 	sampling.period = 1;
 	sampling.sample_cpu = true;
@@ -126,6 +135,20 @@ static int wait_events__try_locks(struct wait_events *events, struct notes *note
 	return ret;
 }
 
+/* Other architectures have no vectors apart: their timers and IPIs have ordinary handlers. */
+static int wait_events__try_interrupts(struct wait_events *events, const char *list,
+				       struct error *err)
+{
+	int ret;
+
+	events->interrupts = INTERRUPT_EVENTS "," VECTOR_EVENTS;
+	ret = wait_events__try(events, list, err);
+	if (ret != -ENOENT)
+		return ret;
+	events->interrupts = INTERRUPT_EVENTS;
+	return wait_events__try(events, list, err);
+}
+
 bool wait_events__may_sample_kernel(void)
 {
 	struct perf_event_attr attr = event__dummy();
@@ -142,19 +165,20 @@ int wait_events__attach(struct live *live, const struct target *target,
 			const struct wait_options *options, const struct sampling_options *sampling,
 			struct notes *notes, struct error *err)
 {
-	struct wait_events events = { live, target, options, sampling,
-				      live__evlist(live)->evsels.nr };
+	struct wait_events events = {
+		live, target, options, sampling, live__evlist(live)->evsels.nr, NULL
+	};
+	const char *list = options->no_syscalls ? SWITCH_EVENT : SWITCH_EVENT "," SYSCALL_EVENTS;
 	bool kernel = wait_events__may_sample_kernel();
 	struct error refusal;
 	int ret;
 
+	if (options->trace_interrupts)
+		return wait_events__try_interrupts(&events, list, err) ?: 1;
 	if (options->locks)
 		ret = wait_events__try_locks(&events, notes, &refusal);
 	else
-		ret = wait_events__try(&events,
-				       options->no_syscalls ? SWITCH_EVENT :
-							      SWITCH_EVENT "," SYSCALL_EVENTS,
-				       &refusal);
+		ret = wait_events__try(&events, list, &refusal);
 	if (!ret)
 		return 1;
 	if (ret == -ENOMEM || ret == -EMFILE || ret == -ESRCH) {
