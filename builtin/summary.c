@@ -61,7 +61,7 @@ static int check_format(const struct summary_options *options)
 {
 	if (options->locks && (options->output.format & (FORMAT_CHROME | FORMATS_OF_STACKS)))
 		return cli__usage(
-			"--locks gives text or json; for other formats use --profile block");
+			"--locks gives text or json; for other formats use --profile block in its place");
 	if (options->locks && (options->has_profile || options->order.nr || options->grouping ||
 			       options->show_idle || options->iterations || options->no_syscalls))
 		return cli__usage(
@@ -172,7 +172,8 @@ static int summarise_file(struct summary_options *options, const char *path, int
 	if (!in)
 		return cli__fail(&err);
 	if (options->locks && kind != SOURCE_PERF_DATA)
-		status = cli__usage("--locks reads a perf.data; for this file use --profile block");
+		status = cli__usage(
+			"--locks reads a perf.data; for this file use --profile block in its place");
 	else if (kind == SOURCE_GO_TRACE)
 		status = check_go_trace(options) ?: summary__go_trace(options, in);
 	else

@@ -69,7 +69,7 @@ int function_options__settle(struct function_options *options, bool is_private, 
 		return cli__usage("--format chrome shows calls over time, and takes no --profile");
 	if (options->profile && selection->choices.nr)
 		return cli__usage(
-			"%s sums calls of functions; leave out -e, or for a profile of events use perf xtop top or report",
+			"%s sums calls of functions; leave out -e, or for a profile of events use perf xtop top -e",
 			format & FORMATS_OF_STACKS ? "that format" : "--profile");
 	if (tracer_options__need_graph(tracer) && tracer->kind == TRACER_FUNCTION)
 		return cli__usage(

@@ -99,7 +99,7 @@ static int file__check_ratio(struct file *file, u32 packed, u32 unpacked, struct
 	error__set(err, -EFBIG, "the trace unpacks to more than %d times its size", FILE_RATIO_MAX);
 	return error__fix(
 		err,
-		"If you trust the file, unpack it with 'trace-cmd convert --compression none'.");
+		"If you trust the file, unpack it with: trace-cmd convert --compression none -i FILE -o NEW_FILE");
 }
 
 int file__unpack(struct file *file, u64 *offset, struct buffer *buffer, struct error *err)

@@ -224,7 +224,8 @@ static int set_codec(struct file *file, const char *name, struct error *err)
 		if (!strcmp(name, names[file->codec]))
 			return 0;
 	error__set(err, -ENOTSUP, "this trace.dat is compressed with '%.32s'", name);
-	return error__fix(err, "Convert it with: trace-cmd convert --compression zstd");
+	return error__fix(
+		err, "Convert it with: trace-cmd convert --compression zstd -i FILE -o NEW_FILE");
 }
 
 int trace_dat__read_v7(struct trace_dat *dat, u64 offset, struct error *err)

@@ -58,6 +58,7 @@ test_hardware_events_are_sampled_or_refused_with_a_way_out() {
 		else
 			assert_match err "cannot sample the event '$event'"
 			assert_match err 'cpu-clock|without the modifier p'
+			assert_match err 'cpu-clock|\((Invalid argument|Operation not supported)\)'
 		fi
 	done
 }

@@ -195,11 +195,15 @@ test_debuginfod_supplies_symbols_and_missing_binaries() {
 	place app "served/buildid/$ID/executable"
 	rm app.debug
 	assert_rows "app [unknown]"
+	assert_match err 'set DEBUGINFOD_URLS'
 	start_debuginfod served
 	assert_rows "app hot"
 	rm -r app downloads
 	assert_rows "app hot"
 	[ -s "downloads/$ID/executable" ] || fail "the binary was not fetched"
+	rm -r served/buildid downloads
+	assert_rows "app [unknown]"
+	assert_match err 'unpack a perf archive into ~/.debug\.$'
 }
 
 test_a_bad_file_costs_only_its_own_names() {

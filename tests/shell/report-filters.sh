@@ -85,7 +85,7 @@ test_an_empty_selection_says_what_there_is() {
 	report 1 --time 0.1,0.2
 	assert_match err "lies outside.* from $(field time 1) to $(field time '$')$"
 	report 0 --pid 1
-	assert_match err 'no sample is selected.*--sort pid'
+	assert_match err 'no sample is selected.*leave out .*--pid.*--sort pid'
 	report 0 -C 8000 --format json
 	assert_json out '.events[0].samples == 0'
 }

@@ -186,6 +186,8 @@ test_filters_have_the_kernels_syntax() {
 	for bad in 'seq ==' 'seq ~ "a"' 'name > 3' '(seq == 1' 'seq == 1 1' 'nosuch == 1' "$(printf '(%.0s' {1..5000})"; do
 		run 1 perf-xtop trace -i t.dat -e sample --filter "$bad"
 	done
+	run 1 perf-xtop trace -i t.dat -e sample --filter 'nosuch == 1'
+	assert_match err '^It has seq, value, addr, ip, name, common_pid, CPU and COMM'
 }
 
 test_print_formats_follow_c_and_the_kernel() {

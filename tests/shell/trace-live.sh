@@ -237,6 +237,7 @@ test_without_tracefs_or_privileges_it_says_what_to_do() {
 	cp -r "$XTOP" "$BUILD/plugins" bin
 	run 1 "${AS_NOBODY[@]}" bin/perf-xtop trace -e sched -- true
 	assert_match err 'Run as root'
+	assert_no_match err 'mount -t'
 	run 1 unshare -m sh -c 'umount -a -t tracefs,debugfs; mount -t tmpfs none /sys/kernel && perf-xtop trace -e sched -- true'
 	assert_match err 'mount -t tracefs'
 }

@@ -63,7 +63,7 @@ test_a_waker_outside_the_target_is_named_with_its_option() {
 	cp "$(command -v bash)" outsider
 	spawn ./outsider -c 'exec 3<>ask 4<>answer; read -r <&3; read -rt 0.3 <&3; echo >&4; read -r <&3'
 	run 0 "$XTOP" why -- sh -c 'echo >ask; read -r line <answer'
-	assert_match out " [0-9]{3,}\.[0-9] ms +sh .*woken by outsider \(tid $!\), which is not watched; add it with -p $!"
+	assert_match out " [0-9]{3,}\.[0-9] ms +sh .*woken by outsider \(tid $!\), which is not watched; use -a, or give -p a list that has $! too"
 }
 
 test_without_privileges_a_busy_stall_is_still_found() {

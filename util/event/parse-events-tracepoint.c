@@ -9,6 +9,7 @@
 
 #include "util/base/sysfile.h"
 #include "util/event/parse-events-internal.h"
+#include "util/event/tracefs.h"
 #include "util/event/tracepoint-format.h"
 
 static struct tep_event *load_format(struct event_draft *draft, const char *path,
@@ -67,9 +68,7 @@ static int check_tracefs(const struct event_draft *draft)
 	if (!draft->dirs->tracefs) {
 		error__set(draft->err, -ENOENT,
 			   "cannot look up the event '%s': tracefs is not mounted", draft->text);
-		return error__fix(
-			draft->err,
-			"Mount it, as root, with: mount -t tracefs nodev /sys/kernel/tracing");
+		return tracefs__explain_absence(draft->err);
 	}
 	if (eaccess(draft->dirs->tracefs, X_OK)) {
 		error__errno(draft->err, "cannot look up the event '%s' in %s", draft->text,

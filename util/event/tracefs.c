@@ -75,8 +75,16 @@ int tracefs__open(struct tracefs *tracefs, struct error *err)
 		return 0;
 	}
 	error__set(err, -ENODEV, "cannot trace: tracefs is not mounted");
-	return error__fix(err, "Run as root, or have root mount it: mount -t tracefs nodev %s",
-			  USUAL_PLACE);
+	return tracefs__explain_absence(err);
+}
+
+/* A fresh mount is closed to other users, so it alone would not help them. */
+int tracefs__explain_absence(struct error *err)
+{
+	if (geteuid())
+		return error__fix(err, "Run as root.");
+	return error__fix(err, "Run 'mount -t tracefs nodev " USUAL_PLACE
+			       "', or in a container have the host bind it there.");
 }
 
 void tracefs__close(struct tracefs *tracefs)

@@ -23,6 +23,9 @@ void tracefs__close(struct tracefs *tracefs);
 /* Adds the fix to a recorded error if its cause is a lack of privileges, and returns its code. */
 int tracefs__explain(struct error *err);
 
+/* Adds the fix to the error that tracefs is not mounted, and returns its code. */
+int tracefs__explain_absence(struct error *err);
+
 /* The path of a struct tracefs as a user could name it, which that of a private mount is not. */
 const char *tracefs__public_path(const char *path);
 

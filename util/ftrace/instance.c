@@ -203,7 +203,7 @@ static int ftrace_instance__configure(struct ftrace_instance *instance, unsigned
 		 buffer_kb ?: min(BUFFER_KB_PER_CPU, BUFFER_KB_IN_ALL / get_nprocs()));
 	/* Short of memory, the kernel's default will do in place of ours. */
 	if (ftrace_instance__write(instance, "buffer_size_kb", size, err) && buffer_kb)
-		return error__fix(err, "Ask for a smaller buffer.");
+		return error__fix(err, "Give a smaller --buffer-size.");
 	return 0;
 }
 

@@ -149,11 +149,15 @@ int sample_filter__conclude(const struct sample_filter *filter, const char *name
 	if (!filter->needed || filter->matched)
 		return 0;
 	if (!filter->cpus.end && !filter->pids.nr && !filter->tids.nr)
-		notes__add(notes, "no sample is selected; to see when %s has some, use --sort time",
-			   name);
+		notes__add(
+			notes,
+			"no sample is selected; to see when %s has some, leave out --time and run report --sort time",
+			name);
 	else
-		notes__add(notes, "no sample is selected; to see what %s has, use --sort %s", name,
-			   filter->cpus.end ? "cpu,pid,tid" : "pid,tid");
+		notes__add(
+			notes,
+			"no sample is selected; to see what %s has, leave out -C, --pid and --tid, and use --sort %s",
+			name, filter->cpus.end ? "cpu,pid,tid" : "pid,tid");
 	return 0;
 }
 

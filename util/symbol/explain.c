@@ -9,7 +9,7 @@
 #define EXPLAINED_MAX 10
 
 #define FIX_FIND \
-	"Point --symfs at a copy of the profiled system, unpack a perf archive into ~/.debug, or set DEBUGINFOD_URLS."
+	"Point --symfs at a copy of the profiled system, or unpack a perf archive into ~/.debug"
 
 static void explain_kernel(const struct dso *dso, int problem)
 {
@@ -141,14 +141,17 @@ bool dso__explain_jit(const struct dso *dso, bool found, bool contested)
 
 static void explain_file(const struct dso *dso, int problem)
 {
-	const char *cause, *fix = FIX_FIND;
+	/* Servers that are set have been asked already. */
+	bool may_download = !dso->dsos->downloads;
+	const char *cause,
+		*fix = may_download ? FIX_FIND ", or set DEBUGINFOD_URLS." : FIX_FIND ".";
 
 	switch (problem) {
 	case -ENODATA:
 		notes__add(
 			dso->dsos->notes,
-			"Some names are missing for %s: it is stripped. Install its debug symbols, or set DEBUGINFOD_URLS.",
-			dso->path);
+			"Some names are missing for %s: it is stripped. Install its debug symbols%s.",
+			dso->path, may_download ? ", or set DEBUGINFOD_URLS" : "");
 		return;
 	case -ESTALE:
 		cause = dso->key.kind == DSO_VDSO ? "the running kernel has another" :

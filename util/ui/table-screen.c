@@ -297,8 +297,9 @@ static int table_screen__key(struct screen *screen, int key)
 	case '+':
 	case 'e':
 		if (page->table && !page->table->has_callchains)
-			return display__say(display,
-					    "There are no call chains: use -g to get them");
+			return display__say(
+				display,
+				"There are no call chains: record or watch with -g to get them");
 		return 1;
 	case 'a':
 		outline__follow(&page->outline, true);

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 #include <linux/kernel.h>
+#include <stdio.h>
 
 #include "util/base/array.h"
 #include "util/event/ftrace/lexer.h"
@@ -67,6 +68,17 @@ static const struct trace_filter *store(struct parser *p, struct trace_filter mo
 	return filter;
 }
 
+static int explain_absence(const struct trace_format *format, const char *name, struct error *err)
+{
+	char names[sizeof(err->fix)] = "";
+	size_t len = 0;
+
+	for (u32 i = 0; i < format->nr_fields && len < sizeof(names); i++)
+		len += snprintf(names + len, sizeof(names) - len, "%s, ", format->fields[i].name);
+	error__set(err, -ENOENT, "%s has no field '%s'", format->full_name, name);
+	return error__fix(err, "It has %scommon_pid, CPU and COMM.", names);
+}
+
 /* Finds the field that the current word names, and whether it holds a string. */
 static int parse_field(struct parser *p, struct trace_filter *filter, bool *is_string)
 {
@@ -83,8 +95,7 @@ static int parse_field(struct parser *p, struct trace_filter *filter, bool *is_s
 	*is_string = !strcasecmp(name, "comm") || !strcmp(name, "common_comm");
 	if (*is_string || !strcasecmp(name, "cpu") || !strcmp(name, "common_cpu"))
 		return 0;
-	error__set(p->err, -ENOENT, "%s has no field '%s'", p->format->full_name, name);
-	return error__fix(p->err, "See its fields with --format json.");
+	return explain_absence(p->format, name, p->err);
 }
 
 static const struct trace_filter *parse_string(struct parser *p, struct trace_filter filter)

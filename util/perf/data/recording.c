@@ -442,7 +442,7 @@ int recording__read_record(struct recording *rec, const union perf_event *record
 	case PERF_RECORD_AUXTRACE_INFO:
 		notes__add(
 			rec->notes,
-			"%s has a hardware trace, which is left out: to turn it into samples, run perf inject --itrace",
+			"%s has a hardware trace, which is left out: to turn it into samples, run: perf inject --itrace -i FILE -o NEW_FILE",
 			rec->name);
 		return 0;
 	case PERF_RECORD_THREAD_MAP:

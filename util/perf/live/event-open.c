@@ -237,7 +237,8 @@ static int explain_unsupported(int code, const struct evsel *evsel, struct error
 	}
 	error__set(err, code, "this machine cannot sample the event '%s' (%s)", evsel->name,
 		   strerror(-code));
-	if (evsel->attr.precise_ip)
+	/* Without a PMU for the event, its precision makes no difference. */
+	if (evsel->attr.precise_ip && code != -ENOENT)
 		return error__fix(err, "Try it without the modifier p.");
 	if (code == -E2BIG || evsel->attr.type == PERF_TYPE_SOFTWARE ||
 	    evsel->attr.type == PERF_TYPE_TRACEPOINT)

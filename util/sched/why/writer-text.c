@@ -114,7 +114,8 @@ static void print_other(const struct why *why, const struct cause_key *key, bool
 	if (key->relation != RELATION_WOKEN_BY || !advises)
 		return;
 	if (other->pid > 0)
-		fprintf(out, ", which is not watched; add it with -p %d", other->pid);
+		fprintf(out, ", which is not watched; use -a, or give -p a list that has %d too",
+			other->pid);
 	else
 		fputs(", which is not watched; -a would include it", out);
 }

@@ -16,9 +16,9 @@
 static void live__note_loss(struct live *live, enum ring_kind kind)
 {
 	if (kind != RING_TRACKING)
-		notes__add(live->notes,
-			   "a ring overflowed; give -m more than %s, or sample less often",
-			   text__bytes(live->rings.size[kind]).text);
+		notes__add(live->notes, "a ring overflowed; give -m more than %s%s",
+			   text__bytes(live->rings.size[kind]).text,
+			   kind == RING_SAMPLES ? ", or sample less often" : "");
 	if (kind != RING_TRACKING && kind != live->counters.tracking_host)
 		return;
 	live->processor.tracking_lost = true;
@@ -57,7 +57,7 @@ static void live__account(struct live *live, const union perf_event *record,
 		if (!processor->throttles++)
 			notes__add(
 				live->notes,
-				"the kernel throttled sampling, so there are fewer samples than asked for; lower -F, or raise kernel.perf_event_max_sample_rate");
+				"the kernel throttled sampling, so there are fewer samples than asked for; lower -F, or raise -c or kernel.perf_event_max_sample_rate");
 		break;
 	case PERF_RECORD_LOST:
 		live__count_loss(live, &record->lost, sample->evsel);
