@@ -43,6 +43,8 @@ struct evsel {
 	struct copy_sizes *copy_sizes; /* borrowed; NULL unless the size follows the need */
 	bool precise_max;	       /* :P, so attr.precise_ip may be lowered until it opens */
 	bool default_rate;	       /* xtop has chosen its frequency, and may lower it */
+	bool has_final_chains;	       /* as in a recording of ours: see callchain__read() */
+	bool is_unwound;	       /* those were not found by frame pointers alone */
 	bool any_core; /* a raw event that names no PMU, and so is for each kind of core */
 	bool reads_counts; /* :S, so only the leader of its group samples, and reads the counts of all */
 	u32 leader_distance; /* back to the leader of its group, or 0 */
@@ -108,6 +110,8 @@ struct perf_env {
 	u64 file_created; /* the same, if its file system keeps that */
 	u64 planned_ns;	  /* of a recording whose command line ends in sleep SECONDS; else 0 */
 	u32 file_owner;
+	bool is_own;	/* xtop made the recording, which has extras that we can read */
+	u32 first_wait; /* of such a one: the index of the first event that tells of its waits */
 	enum recorded_scope scope;
 	ARRAY(struct recorded_build_id) build_ids;
 };

@@ -26,7 +26,8 @@ struct perf_sample {
 	s32 pid; /* else -1, as are tid and cpu */
 	s32 tid;
 	s32 cpu;
-	u8 cpumode; /* PERF_RECORD_MISC_KERNEL, _USER, ... */
+	u8 cpumode;	      /* PERF_RECORD_MISC_KERNEL, _USER, ... */
+	bool has_final_chain; /* callchain__read() has made it */
 	u32 raw_size;
 	const void *raw;
 	u64 nr_callchain;

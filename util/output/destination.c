@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 #include "util/base/array.h"
+#include "util/base/fd.h"
 #include "util/base/invoker.h"
+#include "util/base/perf-magic.h"
 #include "util/output/precious.h"
 
 #define LINKS_MAX 40 /* as in the kernel */
@@ -188,9 +190,15 @@ int destination__open(const struct destination *dest, int flags)
 static int destination__check_content(struct destination *dest)
 {
 	int fd = destination__open(dest, O_RDONLY | O_NONBLOCK);
+	u64 magic = 0;
 
 	if (fd < 0)
 		return dest->is_descriptor ? 0 : fd;
+	if (dest->for_recording && !dest->is_descriptor &&
+	    fd__read_at(fd, &magic, sizeof(magic), 0) > 0 && is_perf_magic(magic)) {
+		close(fd);
+		return 0;
+	}
 	dest->refusal = precious__describe(fd);
 	return dest->refusal ? -EPERM : 0;
 }

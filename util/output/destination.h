@@ -18,6 +18,7 @@ struct destination {
 	char name[NAME_MAX + 1];
 	char path[PATH_MAX]; /* with its last links followed; for messages only */
 	bool exists;
+	bool for_recording;  /* a perf.data may be replaced; set it before a check */
 	bool is_descriptor;  /* as /dev/fd/3 is */
 	struct stat st;	     /* if it exists */
 	uid_t guide;	     /* the stranger whose link led here, or 0 */

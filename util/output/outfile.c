@@ -8,12 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/base/fd.h"
 #include "util/base/invoker.h"
 
 #define RESULT_MODE 0600
 #define SUFFIX_MAX 16
 #define PARTIAL_SUFFIX ".partial"
+#define OLD_SUFFIX ".old"
 
 static int outfile__fail(const struct outfile *out, int code, struct error *err)
 {
@@ -85,8 +87,37 @@ bool outfile__is_stdout(const char *path)
 		named.st_dev == out.st_dev && named.st_ino == out.st_ino);
 }
 
-int outfile__open_by(struct outfile *out, const char *path, const char *option, struct error *err)
+/* The name that an older recording moves to is held to the same rules as its own. */
+static int outfile__check_old(struct outfile *out, struct destination *old)
 {
+	int ret;
+
+	*old = out->dest;
+	outfile__name_beside(out, OLD_SUFFIX, old->name);
+	ret = destination__check(old);
+	if (ret == -EPERM || ret == -EISDIR || (!ret && destination__is_stream(old))) {
+		out->dest.refusal = "to be kept as FILE" OLD_SUFFIX ", and that is something else";
+		return -EPERM;
+	}
+	return ret;
+}
+
+static int outfile__check(struct outfile *out, struct destination *old)
+{
+	struct destination *dest = &out->dest;
+	int ret = destination__check(dest);
+
+	old->name[0] = '\0';
+	if (ret || !dest->for_recording || !dest->exists || destination__is_stream(dest) ||
+	    !dest->st.st_size)
+		return ret;
+	return outfile__check_old(out, old);
+}
+
+static int outfile__open_as(struct outfile *out, const char *path, const char *option,
+			    bool for_recording, struct error *err)
+{
+	struct destination old;
 	int fd;
 
 	*out = (struct outfile){ .option = option };
@@ -95,7 +126,9 @@ int outfile__open_by(struct outfile *out, const char *path, const char *option, 
 		return 0;
 	}
 	out->path = path;
-	fd = destination__find(&out->dest, path) ?: destination__check(&out->dest);
+	fd = destination__find(&out->dest, path);
+	out->dest.for_recording = for_recording;
+	fd = fd ?: outfile__check(out, &old);
 	if (!fd)
 		fd = destination__is_stream(&out->dest) ?
 			     destination__open(&out->dest, O_WRONLY | O_APPEND) :
@@ -109,6 +142,16 @@ int outfile__open_by(struct outfile *out, const char *path, const char *option, 
 		close(fd);
 	outfile__discard(out);
 	return error__code(err);
+}
+
+int outfile__open_by(struct outfile *out, const char *path, const char *option, struct error *err)
+{
+	return outfile__open_as(out, path, option, false, err);
+}
+
+int outfile__open_recording(struct outfile *out, const char *path, struct error *err)
+{
+	return outfile__open_as(out, path, "-o FILE", true, err);
 }
 
 int outfile__flush(struct outfile *out, struct error *err)
@@ -189,12 +232,25 @@ void outfile__salvage(struct outfile *out, struct error *err)
 	outfile__leave(out, "What was captured until then", err);
 }
 
+void outfile__keep_part(struct outfile *out, struct error *err)
+{
+	char partial[NAME_MAX + 1];
+
+	if (!out->temp[0] || lseek(fileno(out->file), 0, SEEK_END) <= 0)
+		return;
+	outfile__name_beside(out, PARTIAL_SUFFIX, partial);
+	outfile__take_name(out, partial);
+	outfile__leave(out, "The part that was written", err);
+}
+
 /* The name may have been taken during the run, as by a command that records to it. */
 static int outfile__replace(struct outfile *out, struct error *err)
 {
-	struct destination *dest = &out->dest;
-	int ret = destination__check(dest);
+	struct destination old, *dest = &out->dest;
+	int ret = outfile__check(out, &old);
 
+	if (!ret && old.name[0] && renameat(dest->dir, dest->name, dest->dir, old.name))
+		ret = -errno;
 	if (!ret && renameat(dest->dir, out->temp, dest->dir, dest->name))
 		ret = -errno;
 	if (ret) {
@@ -205,12 +261,17 @@ static int outfile__replace(struct outfile *out, struct error *err)
 	return ret;
 }
 
+int outfile__publish(struct outfile *out, struct error *err)
+{
+	return outfile__flush(out, err) ?: out->temp[0] ? outfile__replace(out, err) : 0;
+}
+
 int outfile__commit(struct outfile *out, struct error *err)
 {
 	int ret = outfile__flush(out, err);
 
 	/* NFS reports a full disk at a close, and the file must stay open to be salvaged. */
-	if (!ret && out->temp[0] && close(dup(fileno(out->file))) && errno != EBADF)
+	if (!ret && out->path && close(dup(fileno(out->file))) && errno != EBADF)
 		ret = outfile__fail(out, -errno, err);
 	if (!ret && out->temp[0])
 		ret = outfile__replace(out, err);
@@ -228,4 +289,23 @@ void outfile__discard(struct outfile *out)
 	if (out->path && out->dest.dir >= 0)
 		close(out->dest.dir);
 	*out = (struct outfile){};
+}
+
+struct stamped_path stamped_path__of(const char *path)
+{
+	u64 hundredths = clock__read(CLOCK_REALTIME) / (NSEC_PER_SEC / 100);
+	struct stamped_path stamped;
+	struct stat st;
+
+	do {
+		time_t seconds = hundredths / 100;
+		char stamp[32] = "";
+		struct tm local;
+
+		if (localtime_r(&seconds, &local))
+			strftime(stamp, sizeof(stamp), "%Y%m%d%H%M%S", &local);
+		snprintf(stamped.text, sizeof(stamped.text), "%.*s.%s%02u", PATH_MAX - 64, path,
+			 stamp, (unsigned int)(hundredths++ % 100));
+	} while (!lstat(stamped.text, &st));
+	return stamped;
 }

@@ -41,6 +41,12 @@ static inline int outfile__open(struct outfile *out, const char *path, struct er
 	return outfile__open_by(out, path, "-o FILE", err);
 }
 
+/* The same for a perf.data, which may take the place of another. That is then kept as FILE.old. */
+int outfile__open_recording(struct outfile *out, const char *path, struct error *err);
+
+/* Puts the file in place now, and leaves it open: what is written then outlasts a crash. */
+int outfile__publish(struct outfile *out, struct error *err);
+
 /* Pushes out what was written, and fails if any write has failed. */
 int outfile__flush(struct outfile *out, struct error *err);
 
@@ -53,7 +59,17 @@ int outfile__commit(struct outfile *out, struct error *err);
  */
 void outfile__salvage(struct outfile *out, struct error *err);
 
+/* The same for a recording, all of which is kept as FILE.partial. */
+void outfile__keep_part(struct outfile *out, struct error *err);
+
 /* Closes and leaves the old file. It does nothing after a commit or on a zeroed struct. */
 void outfile__discard(struct outfile *out);
+
+struct stamped_path {
+	char text[PATH_MAX];
+};
+
+/* @path and the local time, in the form of perf record --switch-output, as a name that is free. */
+struct stamped_path stamped_path__of(const char *path);
 
 #endif /* XTOP_OUTPUT_OUTFILE_H */

@@ -8,7 +8,6 @@
 #include "util/base/perf-magic.h"
 
 #define FILE_HEADER_SIZE_NO_FEATURES 72
-#define FILE_HEADER_SIZE 104
 #define ATTR_ENTRY_SIZE_MAX 4096
 #define SECTION_SIZE_MAX INPUT_PEEK_MAX
 

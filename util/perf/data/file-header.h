@@ -5,6 +5,7 @@
 #include "util/base/input.h"
 #include "util/perf/data/recording.h"
 
+#define FILE_HEADER_SIZE 104
 #define DATA_UNTIL_EOF (~0ULL)
 
 /* Where the records of a recording are. */

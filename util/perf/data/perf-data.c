@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/base/source-kind.h"
+#include "util/perf/data/own-recording.h"
 #include "util/perf/data/stream.h"
 
 /* The newest types that are known to be understood, or of no use to us. */
@@ -110,11 +111,15 @@ static void perf_data__follow_rounds(struct perf_data *data, u32 type)
 /*
  * A pipe states no size, so a cut between two records shows only in that perf record
  * ends every round. perf inject may drop those marks, or put them before all samples.
+ * A recording of ours marks its end.
  */
 static void perf_data__check_last_round(struct perf_data *data, const struct data_file *file)
 {
-	if (data->pipe && data->met_finished_init && data->ends_rounds && data->in_round &&
-	    !data->rec.damaged)
+	bool is_cut = data->rec.evlist->env.is_own ?
+			      !data->rec.met_own_end :
+			      data->met_finished_init && data->ends_rounds && data->in_round;
+
+	if (data->pipe && is_cut && !data->rec.damaged)
 		recording__damage(
 			&data->rec,
 			"is cut short at byte %llu; the result covers the records before that",
@@ -126,6 +131,7 @@ static int perf_data__filter(struct perf_data *data, const union perf_event *eve
 			     struct error *err)
 {
 	u32 type = event->header.type;
+	struct extra extra;
 
 	perf_data__follow_rounds(data, type);
 	if (likely(type && type <= LAST_KERNEL_TYPE))
@@ -135,6 +141,8 @@ static int perf_data__filter(struct perf_data *data, const union perf_event *eve
 	/* A round of one file says nothing about the others. */
 	if (type == PERF_RECORD_FINISHED_ROUND)
 		return data->files.nr == 1;
+	if (extra__parse(&extra, event))
+		return own_recording__read(&data->rec, &extra, err);
 	if (type >= PERF_RECORD_USER_TYPE_START && type <= LAST_USER_TYPE)
 		return (data->before_changes ? data->before_changes(data->context) : 0) ?:
 			       recording__read_record(&data->rec, event, err);
@@ -152,10 +160,14 @@ static u64 perf_data__time(const struct perf_data *data, const union perf_event 
 {
 	const struct evlist *evlist = data->rec.evlist;
 	size_t offset = data->rec.time_offset;
+	struct extra extra;
 
 	if (likely(event->header.type == PERF_RECORD_SAMPLE && offset &&
 		   offset + sizeof(u64) <= event->header.size))
 		return *(const u64 *)((const u8 *)event + offset);
+	if (unlikely(evlist->env.is_own))
+		return (extra__parse(&extra, event) ? extra.time : evlist__parse_time(evlist, event)) ?:
+			       data->current->latest;
 	if (!evlist->evsels.nr || !evlist->evsels.items[0]->attr.sample_id_all)
 		return 0;
 	return evlist__parse_time(evlist, event);

@@ -40,7 +40,7 @@ void perf_data__before_changes(struct perf_data *data, int (*fn)(void *context),
 
 /*
  * Returns 1 and the next record as written, valid until the next call, or 0 at the
- * end. It is the kernel's, or a PERF_RECORD_FINISHED_ROUND. The rest of perf's own
+ * end. It is the kernel's, an extra or a PERF_RECORD_FINISHED_ROUND. The rest of perf's own
  * records go into the evlist, and those of unknown type are skipped.
  */
 int perf_data__next(struct perf_data *data, struct perf_data_record *record, struct error *err);

@@ -29,7 +29,7 @@ void recording__damage(struct recording *rec, const char *fmt, ...)
 int recording__refuse(const struct recording *rec, const char *what, struct error *err)
 {
 	error__set(err, -EBADMSG, "%s %s", rec->name, what);
-	return error__fix(err, "Copy the file again, or record it again with perf record.");
+	return error__fix(err, "Copy the file again, or record it again.");
 }
 
 int recording__too_many(const struct recording *rec, const char *what, u64 limit, struct error *err)

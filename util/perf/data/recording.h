@@ -24,6 +24,10 @@ struct recording {
 	size_t time_offset; /* of all samples, if they agree and are to be sorted; else 0 */
 	bool swap;	    /* it is in the other byte order */
 	bool damaged;
+	/* Of the extras of a recording of ours. */
+	u8 long_size;
+	bool met_own_end;
+	bool met_other_version;
 };
 
 #define RECORDING_EVENTS_MAX 16384
@@ -46,6 +50,7 @@ enum recording_feature {
 	FEATURE_GROUP_DESC = 17,
 	FEATURE_SAMPLE_TIME = 21,
 	FEATURE_DIR_FORMAT = 24,
+	FEATURE_COMPRESSED = 27,
 	FEATURE_BITS = 256,
 };
 
