@@ -30,6 +30,8 @@ struct machine {
 	struct maps *ksymbols; /* apart, so that removing one uncovers what it lay in */
 	u64 generation;	       /* the latest given out */
 	u64 broken_chains;
+	struct recorded_map expected;
+	u64 latest_object;
 	struct intern build_ids; /* path -> struct dso_build_id, of the recording's table */
 	size_t nr_build_ids;
 	struct intern cgroup_paths;
@@ -127,6 +129,7 @@ static int machine__map(struct machine *machine, struct maps **maps, struct dso_
 	}
 	if (!map.dso)
 		return -ENOMEM;
+	machine->latest_object = dso__number(map.dso);
 	map.offset = map.start - dso__bias(map.dso, desc->start, desc->pgoff);
 	ret = maps__replace(maps, &map, ++machine->generation);
 	dso__put(map.dso);
@@ -296,6 +299,9 @@ static int machine__mmap(struct machine *machine, const struct perf_event_header
 	desc.name = cursor__string(c);
 	if (cursor__overrun(c))
 		return -EBADMSG;
+	if ((u32)desc.pid == machine->expected.pid && desc.start == machine->expected.start)
+		desc.recorded = machine->expected.object;
+	machine->expected.object = machine->latest_object = 0;
 
 	switch (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) {
 	case PERF_RECORD_MISC_KERNEL:
@@ -426,6 +432,16 @@ int machine__process(struct machine *machine, const union perf_event *record,
 	default:
 		return 0;
 	}
+}
+
+void machine__expect_map(struct machine *machine, const struct recorded_map *map)
+{
+	machine->expected = *map;
+}
+
+u64 machine__latest_object(const struct machine *machine)
+{
+	return machine->latest_object;
 }
 
 void machine__defer_pins(struct machine *machine, bool defer)

@@ -31,6 +31,18 @@ void machine__delete(struct machine *machine);
 int machine__process(struct machine *machine, const union perf_event *record,
 		     const struct perf_sample *sample);
 
+/* Says that a recording of ours knows what @pid maps at @start, in the next record, as @object. */
+struct recorded_map {
+	u64 object;
+	u32 pid;
+	u64 start;
+};
+
+void machine__expect_map(struct machine *machine, const struct recorded_map *map);
+
+/* The dso__number() of what the latest record has mapped, or 0. */
+u64 machine__latest_object(const struct machine *machine);
+
 /* A live session opens a file when it is mapped, or with @defer at the first sample in it. */
 void machine__defer_pins(struct machine *machine, bool defer);
 

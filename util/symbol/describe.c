@@ -66,7 +66,7 @@ void dso_identity__init(struct dso_identity *identity, const struct dso_desc *de
 	struct dso_build_id id = build_id__of(desc->build_id.data, desc->build_id.size);
 	struct dso_key *key = &identity->key;
 
-	*key = (struct dso_key){ .kind = classify(desc) };
+	*key = (struct dso_key){ .kind = classify(desc), .recorded = desc->recorded };
 	identity->path = desc->name;
 	switch (key->kind) {
 	case DSO_FILE:
@@ -152,6 +152,11 @@ const char *dso__reference_symbol(const struct dso *dso)
 const char *dso__name(const struct dso *dso)
 {
 	return dso->name;
+}
+
+u64 dso__number(const struct dso *dso)
+{
+	return dso->number;
 }
 
 bool dso__is_kernel(const struct dso *dso)

@@ -27,6 +27,9 @@ void dso__put(struct dso *dso);
 const char *dso__name(const struct dso *dso);
 bool dso__is_kernel(const struct dso *dso);
 
+/* Counts from 1, and is never used again in its registry. A recording knows it by this. */
+u64 dso__number(const struct dso *dso);
+
 /* What to subtract from an ip in a mapping of @dso at @start with offset @pgoff. */
 u64 dso__bias(const struct dso *dso, u64 start, u64 pgoff);
 

@@ -26,6 +26,11 @@ struct dsos *dsos__new(const struct symbol_options *options, struct notes *notes
 		return NULL;
 	if (options)
 		dsos->options = *options;
+	dsos->recorded = dsos->options.live ? NULL : recorded_names__new();
+	if (!dsos->options.live && !dsos->recorded) {
+		free(dsos);
+		return NULL;
+	}
 	dsos->notes = notes__hold(notes);
 	dsos->downloads = downloads__new(&dsos->options, notes);
 	dsos__find_cache_dir(dsos);
@@ -41,6 +46,7 @@ struct dsos *dsos__new(const struct symbol_options *options, struct notes *notes
 static void dsos__free(struct dsos *dsos)
 {
 	downloads__delete(dsos->downloads);
+	recorded_names__delete(dsos->recorded);
 	notes__delete(dsos->notes);
 	kernel__exit(&dsos->kernel);
 	idmap__exit(&dsos->by_hash);
@@ -165,6 +171,7 @@ static struct dso *dsos__add(struct dsos *dsos, const struct dso_desc *desc,
 	dso->dsos = dsos;
 	dso->key = identity->key;
 	dso->hash = hash;
+	dso->number = ++dsos->nr_made;
 	dso->refs = 1;
 	dso->pin.fd = dso->debug_fd = -1;
 	if (dsos->options.live || desc->ino)
@@ -244,6 +251,11 @@ void dsos__visit_watched(struct dsos *dsos, bool (*visit)(struct dso *dso))
 		dso__put(*item);
 	}
 	array__exit(&watched);
+}
+
+int dsos__add_recorded(struct dsos *dsos, struct cursor piece)
+{
+	return recorded_names__add(dsos->recorded, piece);
 }
 
 u64 dsos__refresh(struct dsos *dsos)

@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
+#include "util/base/cursor.h"
 #include "util/base/notes.h"
 #include "util/symbol/build-id.h"
 #include "util/symbol/dso.h"
@@ -74,10 +75,14 @@ struct dso_desc {
 	u32 min;
 	u64 ino;
 	u64 ino_generation;
+	u64 recorded; /* its number among the names in a recording of ours */
 };
 
 /* Returns a new reference, or NULL without memory. It may stat the file, in an errand. */
 struct dso *dsos__find(struct dsos *dsos, const struct dso_desc *desc);
+
+/* As recorded_names__add(). Those names come before any file's. For the replaying thread. */
+int dsos__add_recorded(struct dsos *dsos, struct cursor piece);
 
 /*
  * Looks for names that have arrived in a live session: JIT maps that grew, and

@@ -28,6 +28,7 @@
 #include "util/symbol/jitdump.h"
 #include "util/symbol/jvm.h"
 #include "util/symbol/kallsyms.h"
+#include "util/symbol/recorded.h"
 #include "util/symbol/rule-cache.h"
 #include "util/symbol/runtime.h"
 
@@ -48,6 +49,7 @@ struct dso_key {
 	u64 start; /* of a module or ksymbol; for the kernel, that of its reference symbol */
 	u64 size;
 	u64 incarnation;
+	u64 recorded;
 	u32 maj;
 	u32 min;
 	s32 pid;
@@ -152,6 +154,7 @@ struct dso {
 	struct dsos *dsos;
 	struct dso_key key;
 	const char *name;
+	u64 number;
 	atomic_uint refs;
 	atomic_bool pinned;
 	atomic_bool sampled;
@@ -217,6 +220,7 @@ struct dsos {
 	struct jit_watch jit_watch;
 	char cache_dir[PATH_MAX];
 	/* Of a recording. Times are on the wall clock, and 0 where they are not known. */
+	struct recorded_names *recorded; /* NULL in a live session */
 	uid_t recorder;
 	u64 epoch;	 /* of its clock */
 	u64 written;	 /* when its file last was */
@@ -230,6 +234,7 @@ struct dsos {
 	struct list_head idle; /* oldest first, as are the pins */
 	struct list_head pins;
 	struct list_head watched; /* those whose names may still change */
+	u64 nr_made;
 	size_t nr_idle;
 	int nr_pins;
 	bool deleted;
@@ -292,6 +297,9 @@ bool dso__explain_jit(const struct dso *dso, bool found, bool contested);
 struct jit *jit__new(void);
 void jit__delete(struct jit *jit, bool prompt);
 bool dso__is_jvm(const struct dso *dso);
+
+/* The first time that a @moment of @dso, in a live session, stands for. That of 0 is 0. */
+u64 dso__moment_start(const struct dso *dso, u64 moment);
 
 /* Reads what is new, under dso->lock, and returns whether anything was. */
 bool dso__load_jit(struct dso *dso);

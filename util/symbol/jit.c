@@ -142,12 +142,22 @@ void dso__take_answer(struct dso *dso, enum jvm_answer answer, bool has_gone)
 	pthread_mutex_unlock(&dso->lock);
 }
 
+static u64 dso__moment_ns(const struct dso *dso)
+{
+	return dso__is_jvm(dso) ? JVM_MOMENT_NS : MOMENT_NS;
+}
+
+u64 dso__moment_start(const struct dso *dso, u64 moment)
+{
+	return moment ? moment & ~(dso__moment_ns(dso) - 1) : 0;
+}
+
 u64 dso__jit_moment(struct dso *dso, u64 time)
 {
 	struct jit *jit = dso->jit;
 
-	if (dso->dsos->options.live)
-		return time ? time | ((dso__is_jvm(dso) ? JVM_MOMENT_NS : MOMENT_NS) - 1) : 0;
+	if (dso->dsos->options.live || dso->key.recorded)
+		return time ? time | (dso__moment_ns(dso) - 1) : 0;
 	if (!jit->dump_path || !time)
 		return 0;
 	if (time < jit->moment_from || time > jit->moment) {
@@ -200,6 +210,9 @@ bool dso__jit_symbol(struct dso *dso, u64 addr, u64 moment, struct symbol *symbo
 	const struct jit_codes *codes;
 	const struct jit_code *code;
 
+	if (dso->key.recorded)
+		return recorded_names__symbol(dso->dsos->recorded, dso->key.recorded, addr, moment,
+					      symbol);
 	if (!dso__lock_symbols(dso))
 		return false;
 	code = jit__find(dso->jit, addr, moment, &codes);
@@ -219,6 +232,9 @@ int dso__jit_line(struct dso *dso, u64 addr, u64 moment, struct source_line *lin
 	const struct jit_code *code;
 	bool found;
 
+	if (dso->key.recorded)
+		return recorded_names__lines(dso->dsos->recorded, dso->key.recorded, addr, moment,
+					     line, 1);
 	if (!dso__lock_symbols(dso))
 		return 0;
 	code = jit__find(dso->jit, addr, moment, &codes);

@@ -100,6 +100,13 @@ static struct dso_build_id dso__loaded_build_id(const struct dso *dso)
 
 struct dso_build_id dso__build_id(const struct dso *dso)
 {
+	if (dso->key.recorded) {
+		struct dso_build_id id = recorded_names__build_id(dso->dsos->recorded,
+								  dso->key.recorded);
+
+		if (id.size)
+			return id;
+	}
 	if (dso->key.build_id.size || !dso->dsos->options.live)
 		return dso->key.build_id;
 	if (dso->key.kind == DSO_KERNEL)

@@ -184,6 +184,11 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 	struct dso_names *names = &dso->names;
 	bool found;
 
+	if (dso->key.recorded) {
+		*reach = (struct reach){};
+		if (recorded_names__symbol(dso->dsos->recorded, dso->key.recorded, addr, 0, symbol))
+			return true;
+	}
 	if (dso->key.kind == DSO_NAMELESS)
 		return false;
 	if (dso->key.kind == DSO_KSYMBOL) {
@@ -212,6 +217,11 @@ const char *dso__variable(struct dso *dso, u64 addr, u64 distance, u64 *offset)
 	struct symbol symbol = {};
 	u64 vaddr = 0;
 
+	if (dso->key.recorded)
+		symbol.name = recorded_names__variable(dso->dsos->recorded, dso->key.recorded,
+						       addr + distance, offset);
+	if (symbol.name)
+		return symbol.name;
 	if ((dso->key.kind != DSO_FILE && dso->key.kind != DSO_KERNEL) || !dso__lock_symbols(dso))
 		return NULL;
 	if (layout__vaddr(&names->layout, addr, &vaddr)) {
@@ -332,6 +342,11 @@ int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 	int nr = 0;
 	u64 vaddr;
 
+	if (dso->key.recorded)
+		nr = recorded_names__lines(dso->dsos->recorded, dso->key.recorded, addr, 0, lines,
+					   max);
+	if (nr)
+		return nr;
 	if (dso->key.kind == DSO_JIT)
 		return dso__jit_line(dso, addr, 0, lines);
 	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL ||
@@ -369,6 +384,9 @@ struct lines_origin dso__lines_origin(struct dso *dso)
 		return origin;
 	origin = dso->names.lines_origin;
 	pthread_mutex_unlock(&dso->lock);
+	/* Whoever wrote the recording has chosen the paths in it. */
+	if (dso->key.recorded && dso->dsos->recorder)
+		origin.author = dso->dsos->recorder;
 	return origin;
 }
 
