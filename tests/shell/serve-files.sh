@@ -40,7 +40,7 @@ test_perf_data_from_a_pipe_gives_its_samples_and_says_why_no_waits() {
 	get 200 '/cpu?format=json&name=nobody'
 	assert_json out '.samples == []'
 	get 404 /block
-	assert_match out '^Record them with: perf record'
+	assert_match out '^Record them with: sudo perf xtop record'
 	get 404 /goroutines
 	assert_eq "$(metric xtop_samples_total)" 100
 	stop_server

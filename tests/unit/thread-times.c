@@ -169,13 +169,13 @@ TEST(no_order_of_events_makes_time_up)
 	}
 }
 
-static bool waited_30(pid_t tid, u64 *ns)
+static bool waited_30(void *context, pid_t tid, u64 *ns)
 {
 	*ns = 30;
 	return true;
 }
 
-static bool only_7_sleeps(pid_t tid)
+static bool only_7_sleeps(void *context, pid_t tid)
 {
 	return tid == 7;
 }

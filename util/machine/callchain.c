@@ -188,6 +188,18 @@ static u32 keep_addresses(const u64 *words, u32 nr, u32 wanted)
 	return i;
 }
 
+static noinline u32 append_final(u64 *words, const struct perf_sample *sample)
+{
+	u32 nr = min_t(u64, sample->nr_callchain, CALLCHAIN_MAX - 1);
+
+	if (nr <= 2)
+		return 2;
+	memcpy(words + 2, sample->callchain + 2, (nr - 2) * sizeof(*words));
+	if (words[nr - 1] == CALLCHAIN_RECORDED_TRUNCATED || nr < sample->nr_callchain)
+		words[nr - 1] = CALLCHAIN_TRUNCATED;
+	return nr;
+}
+
 u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 		    const struct perf_sample *sample, u32 max_stack)
 {
@@ -199,6 +211,10 @@ u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 	words[1] = min_t(u64, sample->ip, (u64)PERF_CONTEXT_MAX - 1);
 	if (max_stack == 1)
 		return nr;
+	if (unlikely(sample->has_final_chain || sample->evsel->has_final_chains)) {
+		nr = append_final(words, sample);
+		return max_stack && nr > max_stack ? keep_addresses(words, nr, max_stack) : nr;
+	}
 	nr = append_walked(words, nr, sample, unwinding);
 	if (unwinding)
 		nr = append_unwound(words, nr, &space, sample);

@@ -20,6 +20,9 @@ struct unwinding;
 /* A marker of our own, in the kernel's reserved range: the callers from here on are missing. */
 #define CALLCHAIN_TRUNCATED ((u64)PERF_CONTEXT_MAX + 1)
 
+/* What stands for that mark at the end of a chain in a recording of ours. */
+#define CALLCHAIN_RECORDED_TRUNCATED ((u64)PERF_CONTEXT_HV)
+
 static inline bool callchain__is_marker(u64 word)
 {
 	return word >= (u64)PERF_CONTEXT_MAX;
@@ -28,6 +31,7 @@ static inline bool callchain__is_marker(u64 word)
 /*
  * Fills @words, which has room for CALLCHAIN_MAX, and returns how many. They
  * start with a marker and the sample's ip. A copy of the user stack is unwound.
+ * A chain that is final, having come from here before, is only copied.
  * With @max_stack other than 0, it keeps no more addresses than that.
  */
 u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
@@ -40,7 +44,7 @@ bool callchain__prepare(struct unwinding *unwinding, struct machine *machine,
 /* Whether the user's part of the stack of @sample is what frame pointers gave, and no more. */
 static inline bool callchain__is_unmended(const struct perf_sample *sample)
 {
-	return sample->nr_callchain && !sample->user_regs &&
+	return sample->nr_callchain && !sample->user_regs && !sample->evsel->is_unwound &&
 	       !sample->evsel->attr.exclude_callchain_user &&
 	       !(sample->evsel->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
 }

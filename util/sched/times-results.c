@@ -125,12 +125,14 @@ int thread_times__settle(struct thread_times *times, const struct thread_probe *
 		u64 run_delay;
 
 		/* The kernel's count lacks a wait for a CPU that is still going on. */
-		if (times__wait_is_due(times, life) && probe->sleeps(life->facts.id.tid) &&
+		if (times__wait_is_due(times, life) &&
+		    probe->sleeps(probe->context, life->facts.id.tid) &&
 		    thread_life__advance(life, &times->world, times->now))
 			return -ENOMEM;
 		if ((life->blurred.nr || !life->has_run_delay) &&
 		    thread_life__settle(life, &times->world,
-					probe->run_delay(life->facts.id.tid, &run_delay) ?
+					probe->run_delay(probe->context, life->facts.id.tid,
+							 &run_delay) ?
 						&run_delay :
 						NULL))
 			return -ENOMEM;

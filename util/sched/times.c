@@ -354,6 +354,9 @@ int thread_times__event(struct thread_times *times, const struct sched_event *ev
 	struct thread_life *life = times__find(times, event->thread.tid);
 	struct sched_cpu *cpu = times__cpu(times, event->cpu);
 
+	if (unlikely(times->world.observer.event) &&
+	    times->world.observer.event(times->world.observer.context, event))
+		return -ENOMEM;
 	if (times__is_echo(times, life, event))
 		return 0;
 	if (event->kind == SCHED_LEFT)

@@ -44,6 +44,8 @@ struct thread_observer {
 	void (*identify)(void *context, struct thread_id *thread);
 	/* Whether a thread that has just come up belongs in the results. */
 	bool (*shows)(void *context, s32 tid);
+	/* Is shown each event, before that takes effect. */
+	int (*event)(void *context, const struct sched_event *event);
 	void *context;
 	bool wants_successors;	       /* as the wakers of runnable spans */
 	struct interrupts *interrupts; /* borrowed; or NULL */
@@ -110,8 +112,10 @@ int thread_times__move_stacks(struct thread_times *times, s64 (*fn)(void *contex
 
 /* Ways to ask the kernel about a thread as it is now. Each returns false if it cannot tell. */
 struct thread_probe {
-	bool (*run_delay)(pid_t tid, u64 *ns); /* its wait for CPUs since its birth */
-	bool (*sleeps)(pid_t tid);
+	bool (*run_delay)(void *context, pid_t tid,
+			  u64 *ns); /* its wait for CPUs since its birth */
+	bool (*sleeps)(void *context, pid_t tid);
+	void *context;
 };
 
 /*

@@ -33,12 +33,14 @@ struct session {
 	struct wakeups *wakeups;
 	struct census *census;
 	struct cmdlines *cmdlines; /* or NULL */
+	struct tape *tape;	   /* or NULL */
 	_Atomic u64 cut_time;	   /* when the latest cut was asked for */
 
 	/* Of a recording. */
 	enum source_kind kind;
 	struct session_status status;
 	struct replay *replay;
+	struct player *player;	  /* NULL unless it is one of ours */
 	struct evlist *no_events; /* for a trace.dat, as is the next */
 	struct trace_stacks *trace_stacks;
 	struct go_trace *go;

@@ -3,12 +3,15 @@
 #include "util/chrome/timeline.h"
 #include "util/session/contention.h"
 #include "util/session/internal.h"
+#include "util/session/record/player.h"
 #include "util/session/replay.h"
 #include "util/session/sample-filter.h"
 #include "util/session/survey.h"
 
+#define OWN_RECORD_LINE "sudo perf xtop record -- COMMAND"
 #define PERF_RECORD_LINE \
-	"perf record -a -g -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- COMMAND"
+	OWN_RECORD_LINE  \
+	", or with: perf record -a -g -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,raw_syscalls:sys_enter,raw_syscalls:sys_exit -- COMMAND"
 #define TRACE_CMD_LINE "trace-cmd record -e sched -e raw_syscalls -T COMMAND"
 /* A few samples of any busy machine are of processes that ended before perf had listed them. */
 #define UNMAPPED_PERCENT_MAX 2
@@ -33,7 +36,13 @@ static int session__check_waits(struct session *session, const char *name, const
 			   only_syscalls ? "syscall entry and exit" : "scheduler");
 		return error__fix(err, "Record them with: %s", line);
 	}
-	if (options->needs_wakeups && !coverage->wakeups) {
+	/* It is as good as the live run that it was made of, which had the same lack. */
+	if (options->needs_wakeups && coverage->settles) {
+		notes__add(
+			session->options.notes,
+			"%s has no wake-ups, so no wait is followed, and only the stalls of busy or starved threads are found; record with: %s",
+			name, line);
+	} else if (options->needs_wakeups && !coverage->wakeups) {
 		error__set(err, -ENODATA,
 			   "%s has no wake-ups, so it does not tell who waited for whom", name);
 		return error__fix(err, "Record them with: %s", line);
@@ -43,6 +52,12 @@ static int session__check_waits(struct session *session, const char *name, const
 			session->options.notes,
 			"%s has no syscalls, so the locks of a process are not told apart; record with: %s",
 			name, line);
+	if (options->locks && session->player &&
+	    !sched_decoder__has(&feed->decoder, SCHED_TP_WAKEUP))
+		notes__add(
+			session->options.notes,
+			"%s does not tell who released a lock, and lacks the kernel's own; record with: sudo perf xtop record --locks -- COMMAND",
+			name);
 	if (session->scribe.facts.open_ended)
 		notes__add(
 			session->options.notes,
@@ -106,7 +121,7 @@ static int session__conclude(struct session *session, const char *line, struct e
 	struct scribe *scribe = &session->scribe;
 	struct error lack;
 
-	if (scribe__finish(scribe, 0, err))
+	if (scribe__finish(scribe, player__end(session->player), err))
 		return error__code(err);
 	session->status.extent = scribe->facts.run;
 	session->status.health = scribe__health(scribe);
@@ -119,9 +134,8 @@ static int session__conclude(struct session *session, const char *line, struct e
 	    sort_order__has(&options->hists.sort, SORT_TIME)) {
 		error__set(err, -ENODATA, "the samples of %s do not tell their time",
 			   session->source);
-		return error__fix(
-			err,
-			"Leave out --sort time, or record again with perf record --timestamp.");
+		return error__fix(err,
+				  "Leave out --sort time, or record again with perf xtop record.");
 	}
 	if (!options->filter)
 		return 0;
@@ -176,18 +190,21 @@ static int session__find_length(struct session *session)
 static int session__read_perf_data(struct session *session, struct input *in, struct error *err)
 {
 	const struct wait_options *waits = session->options.waits;
+	const struct evlist *evlist;
 
 	session->replay = replay__open(in, session->options.notes, err);
-	if (!session->replay || session__connect(session, replay__evlist(session->replay), err))
+	evlist = session->replay ? replay__evlist(session->replay) : NULL;
+	if (!evlist || session__connect(session, evlist, err))
 		return error__code(err);
-	if (waits && scribe__add_waits(&session->scribe, waits, 0, 0))
+	if (waits && scribe__add_waits(&session->scribe, waits, evlist->env.first_wait, 0))
 		return error__nomem(err);
 	if (replay__run(session->replay, &session->pipeline, err))
 		return error__code(err);
 	if (waits && (perf_feed__update(&session->scribe.feed) || session__find_length(session)))
 		return error__nomem(err);
 	session__check_maps(session);
-	return session__conclude(session, PERF_RECORD_LINE, err);
+	return session__conclude(session, session->player ? OWN_RECORD_LINE : PERF_RECORD_LINE,
+				 err);
 }
 
 static int session__read_go_trace(struct session *session, struct input *in, struct error *err)

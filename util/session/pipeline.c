@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 
 #include "util/event/off-cpu.h"
+#include "util/machine/callchain.h"
 #include "util/machine/lbr.h"
 
 /* PERF_RECORD_MISC_LOST_SAMPLES_BPF: samples that the user's own filter rejected. */
@@ -25,6 +26,7 @@ void pipeline__exit(struct pipeline *pipeline)
 	intern__exit(&pipeline->counters);
 	deferred__exit(&pipeline->deferred);
 	array__exit(&pipeline->chain);
+	array__exit(&pipeline->final_chain);
 }
 
 void pipeline__add(struct pipeline *pipeline, struct analysis *analysis)
@@ -171,6 +173,23 @@ static noinline int pipeline__deliver_other(struct pipeline *pipeline,
 	return pipeline__analyse(pipeline, record, sample, err);
 }
 
+static noinline int pipeline__analyse_with_chain(struct pipeline *pipeline,
+						 const union perf_event *record,
+						 const struct perf_sample *original,
+						 struct error *err)
+{
+	struct thread *thread = machine__thread(pipeline->machine, original->pid, original->tid);
+	struct perf_sample sample = *original;
+
+	if (!thread || array__reserve(&pipeline->final_chain, CALLCHAIN_MAX))
+		return error__nomem(err);
+	sample.nr_callchain = callchain__read(pipeline->final_chain.items, pipeline->machine,
+					      thread, original, 0);
+	sample.callchain = pipeline->final_chain.items;
+	sample.has_final_chain = true;
+	return pipeline__analyse(pipeline, record, &sample, err);
+}
+
 static __always_inline int pipeline__take_sample(struct pipeline *pipeline,
 						 const union perf_event *record,
 						 const struct perf_sample *sample,
@@ -180,6 +199,9 @@ static __always_inline int pipeline__take_sample(struct pipeline *pipeline,
 	pipeline__count_merged_ticks(pipeline, sample);
 	if (unlikely(sample->nr_read_values))
 		return pipeline__analyse_counters(pipeline, record, sample, err);
+	if (unlikely(pipeline->reads_chains) &&
+	    (sample->evsel->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		return pipeline__analyse_with_chain(pipeline, record, sample, err);
 	return pipeline__analyse(pipeline, record, sample, err);
 }
 

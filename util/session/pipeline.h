@@ -21,6 +21,7 @@ struct pipeline {
 	struct analysis *analyses;
 	const struct gate *gate; /* or NULL */
 	struct pool *pool;	 /* for the source to work ahead on; or NULL */
+	bool reads_chains;	 /* once for all analyses, as more than one wants each */
 	struct health health;	 /* only ever added to, by the source as well */
 
 	u64 lost_in_rings;	/* by the LOST records */
@@ -29,7 +30,8 @@ struct pipeline {
 	struct intern counters; /* the latest values of PERF_SAMPLE_READ */
 	struct deferred deferred;
 	ARRAY(u64) chain; /* of a sample whose record has it in another form */
-	u64 latest;	  /* the time of the last ordinary sample */
+	ARRAY(u64) final_chain;
+	u64 latest; /* the time of the last ordinary sample */
 };
 
 void pipeline__init(struct pipeline *pipeline, const struct evlist *evlist, struct machine *machine,

@@ -9,7 +9,7 @@ static const struct {
 	u64 bit;
 	const char *what, *option, *advice;
 } fields[] = {
-	{ PERF_SAMPLE_CPU, "CPU", "-C", "with perf record --sample-cpu" },
+	{ PERF_SAMPLE_CPU, "CPU", "-C", "with perf xtop record, or perf record --sample-cpu" },
 	{ PERF_SAMPLE_TIME, "time", "--time", "with perf record --timestamp" },
 	{ PERF_SAMPLE_TID, "task", "--pid and --tid", "with perf record" },
 };

@@ -7,6 +7,7 @@
 #include "util/session/contention.h"
 #include "util/session/lineage.h"
 #include "util/session/namer.h"
+#include "util/session/record/transcriber.h"
 #include "util/session/sample-filter.h"
 
 /* How many events pass between looks at the journal's size. */
@@ -169,7 +170,14 @@ static s64 scribe__intern_stack(void *context, const struct perf_sample *sample)
 						 sample, 0) :
 			     -ENOMEM;
 
+	if (unlikely(scribe->transcriber) && thread)
+		transcriber__stack(scribe->transcriber, thread, sample);
 	return stack < 0 ? stack : journal__add_stack(scribe->journal, stack);
+}
+
+static int scribe__transcribe(void *context, const struct sched_event *event)
+{
+	return transcriber__sched(((struct scribe *)context)->transcriber, event);
 }
 
 int scribe__add_waits(struct scribe *scribe, const struct wait_options *options, u32 first_evsel,
@@ -181,6 +189,7 @@ int scribe__add_waits(struct scribe *scribe, const struct wait_options *options,
 		.died = scribe__take_exit,
 		.identify = scribe__identify,
 		.shows = pipeline->gate ? scribe__shows : NULL,
+		.event = scribe->transcriber ? scribe__transcribe : NULL,
 		.context = scribe,
 		.wants_successors = scribe->keeps_moments,
 	};
@@ -238,11 +247,13 @@ static int scribe__tell_health(struct scribe *scribe, u64 time)
 	return journal__add_health(scribe->journal, &news, time);
 }
 
-static int scribe__settle(struct scribe *scribe, u64 time)
+static int scribe__settle(struct scribe *scribe, u64 time, bool at_end)
 {
 	scribe->next_settling = time + SCRIBE_SETTLE_NS / 2;
 	if (!scribe->probe || !thread_times__has_begun(scribe->times))
 		return 0;
+	if (scribe->transcriber)
+		return transcriber__settle(scribe->transcriber, scribe->probe, time, at_end);
 	return thread_times__settle(scribe->times, scribe->probe, time);
 }
 
@@ -264,7 +275,7 @@ int scribe__end_spans(struct scribe *scribe, u64 time)
 {
 	if (!scribe->times)
 		return 0;
-	if (thread_times__advance(scribe->times, time) || scribe__settle(scribe, time))
+	if (thread_times__advance(scribe->times, time) || scribe__settle(scribe, time, true))
 		return -ENOMEM;
 	scribe__learn_of_waits(scribe);
 	return scribe->contention ?
@@ -327,7 +338,7 @@ static int scribe__close_journal(struct scribe *scribe, u64 time)
 	}
 	if (scribe->times) {
 		time = max(time, journal->end);
-		if (scribe__settle(scribe, time) ||
+		if (scribe__settle(scribe, time, false) ||
 		    thread_times__peek(scribe->times, scribe->is_live ? time : 0,
 				       scribe->filter ? scribe__filter_open : scribe__take_open,
 				       scribe))
@@ -389,7 +400,7 @@ int scribe__finish(struct scribe *scribe, u64 time, struct error *err)
 	if (broken)
 		notes__add(
 			scribe->pipeline->notes,
-			"some stacks lack callers, since their code keeps no frame pointer there: %llu, which count under [truncated]. For whole ones use perf xtop -g, or perf record --call-graph dwarf",
+			"some stacks lack callers, since their code keeps no frame pointer there: %llu, which count under [truncated]. For whole ones use perf xtop -g, or perf xtop record",
 			broken);
 	ret = scribe__end_spans(scribe, time) ? error__nomem(err) :
 						scribe__cut(scribe, time, NULL, NULL, err);
@@ -425,7 +436,7 @@ static int scribe__advance(struct analysis *analysis, u64 time, struct error *er
 
 	if (scribe->lineage)
 		lineage__advance(scribe->lineage, time);
-	if (time >= scribe->next_settling && scribe__settle(scribe, time))
+	if (time >= scribe->next_settling && scribe__settle(scribe, time, false))
 		return error__nomem(err);
 	if (!scribe->keeps_moments || !start || time < start + JOURNAL_NS)
 		return 0;

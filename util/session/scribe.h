@@ -18,6 +18,7 @@ struct scribe {
 	struct pipeline *pipeline;
 	struct namer *namer;
 	struct lineage *lineage;	    /* or NULL */
+	struct transcriber *transcriber;    /* or NULL */
 	const struct sample_filter *filter; /* or NULL */
 	bool is_live;
 	bool has_history;

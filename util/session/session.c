@@ -11,6 +11,8 @@
 #include "util/session/live/cmdlines.h"
 #include "util/session/live/live.h"
 #include "util/session/namer.h"
+#include "util/session/record/player.h"
+#include "util/session/record/transcriber.h"
 #include "util/session/replay.h"
 #include "util/session/sample-filter.h"
 #include "util/session/trace-stacks.h"
@@ -106,12 +108,28 @@ static int session__add_pool(struct session *session)
 	if (session->live)
 		pool__set_width(session->pool, 0);
 	session->pipeline.pool = session->pool;
-	if (!session__names_all(session))
+	/* A recording of ours has its names. */
+	if (!session__names_all(session) || session->pipeline.evlist->env.is_own)
 		return 0;
 	session->preloader = preloader__new(session->pool,
 					    hists_options__lines(hists) || hists->inlines);
 	machine__preload(session->machine, session->preloader);
 	return session->preloader ? 0 : -ENOMEM;
+}
+
+/* What writes or reads a recording of ours comes first in the pipeline. */
+static int session__add_recording(struct session *session)
+{
+	if (session->pipeline.evlist->env.is_own) {
+		session->player = player__new(session);
+		return session->player ? 0 : -ENOMEM;
+	}
+	if (!session->live || !session->options.tape.memory)
+		return 0;
+	session->tape = tape__new(&session->options.tape);
+	if (session->tape)
+		session->scribe.transcriber = transcriber__new(session, session->tape);
+	return session->scribe.transcriber ? 0 : -ENOMEM;
 }
 
 int session__connect(struct session *session, const struct evlist *evlist, struct error *err)
@@ -152,7 +170,8 @@ int session__connect(struct session *session, const struct evlist *evlist, struc
 		.has_history = !has_table,
 		.keeps_moments = options->history.recent_memory,
 	};
-	if (scribe__init(&session->scribe) || (options->samples && session__add_sampler(session)))
+	if (session__add_recording(session) || scribe__init(&session->scribe) ||
+	    (options->samples && session__add_sampler(session)))
 		return error__nomem(err);
 	return 0;
 }
@@ -168,6 +187,9 @@ void session__delete(struct session *session)
 		session__close_waits(session);
 	}
 	scribe__exit(&session->scribe);
+	transcriber__delete(session->scribe.transcriber);
+	tape__delete(session->tape);
+	player__delete(session->player);
 	cmdlines__delete(session->cmdlines);
 	lineage__delete(session->lineage);
 	namer__delete(session->namer);

@@ -69,6 +69,16 @@ struct overhead {
 /* For a command that is left running. */
 #define OVERHEAD_OF_LASTING_RUN ((struct overhead){ .share = 0.05 })
 
+/* Whether a live run keeps its records for a file: see util/session/record/tape.h. */
+struct tape_options {
+	size_t memory; /* 0 if it does not */
+	u64 keep_ns;   /* how much of the past a flight recorder keeps; else 0 */
+	bool ticks;    /* the tape keeps up even if the target is quiet */
+};
+
+/* For the recent past that a view offers as a file. */
+#define TAPE_OF_VIEW ((struct tape_options){ .memory = 8 << 20, .keep_ns = 60 * NSEC_PER_SEC })
+
 /* The default for the stacks of a recording. */
 #define SESSION_REPLAY_STACK_MEMORY ((size_t)1 << 30)
 
@@ -81,6 +91,7 @@ struct session_options {
 	struct overhead overhead;	  /* what they may cost a live target */
 	struct history_options history;	  /* but for the naming, which follows from the hists */
 	struct sampling_options sampling; /* of a live run; its rings are for waits too */
+	struct tape_options tape;	  /* of a live run with samples */
 	struct go_trace_options go;	  /* for a Go trace */
 	const char *sample_type;	  /* of a pprof file; NULL is its default */
 	const struct symbol_options *symbols;

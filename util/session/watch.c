@@ -10,6 +10,7 @@
 #include "util/session/live/wait-events.h"
 #include "util/session/live/wakeups.h"
 #include "util/session/namer.h"
+#include "util/session/record/transcriber.h"
 #include "util/target/task-state.h"
 
 /* Nothing wakes the reader of a quiet target, and yet its history must move on. */
@@ -18,18 +19,31 @@
 static void session__set_tick(struct session *session)
 {
 	const struct scribe *scribe = &session->scribe;
+	u64 tick = scribe->keeps_moments || scribe->times ? HISTORY_TICK_NS : 0;
 
+	if (session->options.tape.ticks)
+		tick = TAPE_SEGMENT_NS;
 	/* The path of a locked file can be read only while its waiter is there. */
-	live__set_tick(session->live, scribe->probe || scribe->contention    ? SCRIBE_SETTLE_NS :
-				      scribe->keeps_moments || scribe->times ? HISTORY_TICK_NS :
-									       0);
+	if (scribe->probe || scribe->contention)
+		tick = SCRIBE_SETTLE_NS;
+	live__set_tick(session->live, tick);
+}
+
+static bool probe_run_delay(void *context __maybe_unused, pid_t tid, u64 *ns)
+{
+	return task_state__run_delay(tid, ns);
+}
+
+static bool probe_sleeps(void *context __maybe_unused, pid_t tid)
+{
+	return task_state__sleeps(tid);
 }
 
 static int session__follow_threads(struct session *session, const struct target *target,
 				   bool tracepoints, struct error *err)
 {
-	static const struct thread_probe procfs = { .run_delay = task_state__run_delay,
-						    .sleeps = task_state__sleeps };
+	static const struct thread_probe procfs = { .run_delay = probe_run_delay,
+						    .sleeps = probe_sleeps };
 	struct sched_coverage *coverage = thread_times__coverage(session->scribe.times);
 	struct perf_feed *feed = &session->scribe.feed;
 	struct notes *notes = session->options.notes;
@@ -279,6 +293,8 @@ static int errand__unwatch(void *arg)
 	int ret = scribe__end_spans(&session->scribe, live__stats(session->live).time);
 
 	session__close_waits(session);
+	if (!ret && session->scribe.transcriber)
+		ret = transcriber__forget_waits(session->scribe.transcriber);
 	return ret ? error__nomem(errand->err) : 0;
 }
 
