@@ -125,6 +125,7 @@ static void serve__choose_analyses(struct serve *serve, const struct target *tar
 						 .profiles = true,
 						 .replay_memory = options->history.recent_memory };
 
+	options->tape = TAPE_OF_VIEW;
 	options->prompt = true;
 	options->waits = wanted & 1U << PART_THREADS ? &serve->waits : NULL;
 	if (options->waits)

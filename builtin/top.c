@@ -98,6 +98,8 @@ static int top__settle(struct top *top)
 			"a parent is found among the callers of a sample, so it needs -g");
 	view->session.patient = top->batch && !top->iterations;
 	view->session.prompt = view->tui;
+	if (view->tui)
+		view->session.tape = TAPE_OF_VIEW;
 	top->target.command.no_terminal_input = view->tui;
 	sampling->sample_cpu = sort_order__has(sort, SORT_CPU);
 	sampling->sample_cgroup = sort_order__has(sort, SORT_CGROUP);

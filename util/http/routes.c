@@ -9,6 +9,7 @@
 #include "util/base/text.h"
 #include "util/http/metrics.h"
 #include "util/http/pages.h"
+#include "util/session/record/recorder.h"
 
 #define PPROF_PREFIX "/debug/pprof"
 /* Of /debug/pprof/profile, as in net/http/pprof. */
@@ -151,8 +152,10 @@ static int routes__render(struct routes *routes, const struct route *route, stru
 	ret = routes__write(routes, route, scene, window, out, reply, err);
 	reply->content_type = route->metrics ? METRICS_CONTENT_TYPE :
 					       content_type(scene->query.format);
-	if (route->view && scene->query.format == FORMAT_PPROF)
+	if (route->view && scene->query.format == FORMAT_PPROF) {
 		reply->download = route->view->name;
+		reply->extension = "pb.gz";
+	}
 	failed = ferror(out);
 	if (fclose(out) || failed)
 		return ret ?: error__nomem(err);
@@ -217,6 +220,49 @@ static int routes__render_window(struct routes *routes, const struct route *rout
 	return ret;
 }
 
+static int routes__dump(struct routes *routes, struct reply *reply, struct error *err)
+{
+	FILE *out = open_memstream(&reply->body, &reply->size);
+	struct recorded recorded = {};
+	bool failed;
+	int ret;
+
+	if (!out)
+		return error__nomem(err);
+	ret = session__dump(routes->site->session, out, &(struct perf_writer_options){}, &recorded,
+			    err);
+	failed = ferror(out);
+	if (fclose(out) || failed || ret)
+		return ret ?: error__nomem(err);
+	reply->content_type = "application/octet-stream";
+	reply->download = "perf";
+	reply->extension = "data";
+	reply->has_extent = true;
+	reply->extent = recorded.extent;
+	reply->unsent = reply->size;
+	routes->unsent += reply->unsent;
+	return 0;
+}
+
+/* The recent past of a live run, as a file. */
+static int routes__answer_recording(struct routes *routes, const struct request *request,
+				    struct reply *reply, struct error *err)
+{
+	int ret;
+
+	if (query__parse(&(struct query){}, request->parameters, request->nr_parameters, 0, 0, err))
+		return error__code(err);
+	if (!session__tape(routes->site->session)) {
+		error__set(err, -ENOENT, "only a live server keeps its recent past as a file");
+		return error__fix(err, "Copy the recording that this one serves.");
+	}
+	while (sem_wait(&routes->renderings))
+		;
+	ret = routes__check_room(routes, err) ?: routes__dump(routes, reply, err);
+	sem_post(&routes->renderings);
+	return ret;
+}
+
 int routes__answer(struct routes *routes, const struct request *request, struct reply *reply,
 		   struct error *err)
 {
@@ -224,6 +270,8 @@ int routes__answer(struct routes *routes, const struct request *request, struct 
 	struct query *query = &scene.query;
 	struct route route;
 
+	if (!strcmp(request->path, "/perf.data"))
+		return routes__answer_recording(routes, request, reply, err);
 	if (!route__find(&route, request->path)) {
 		error__set(err, -ENOENT, "there is nothing at %s", request->path);
 		return error__fix(err, "See / for what there is.");

@@ -36,7 +36,8 @@ struct request {
 struct reply {
 	const char *content_type;
 	const char *download; /* the name of the file, without its extension, or NULL */
-	char *body;	      /* to free(), even after a failure */
+	const char *extension;
+	char *body; /* to free(), even after a failure */
 	size_t size;
 	bool has_extent;
 	struct extent extent; /* the time that a view covers */

@@ -73,8 +73,8 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 	add(response, "X-Frame-Options", "DENY");
 	add(response, "Cross-Origin-Resource-Policy", "same-origin");
 	if (reply->download) {
-		snprintf(disposition, sizeof(disposition), "attachment; filename=\"%s.pb.gz\"",
-			 reply->download);
+		snprintf(disposition, sizeof(disposition), "attachment; filename=\"%s.%s\"",
+			 reply->download, reply->extension);
 		add(response, "Content-Disposition", disposition);
 	}
 	if (reply->has_extent) {

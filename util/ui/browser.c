@@ -10,6 +10,9 @@
 
 #include "util/base/percent.h"
 #include "util/base/clock.h"
+#include "util/base/text.h"
+#include "util/output/outfile.h"
+#include "util/session/record/recorder.h"
 #include "util/target/busy-meter.h"
 #include "util/ui/header.h"
 #include "util/ui/screens.h"
@@ -34,6 +37,7 @@ struct request {
 	int baseline_event; /* as feed__mark_baseline() takes it */
 	bool close_wall;
 	bool refresh_wall;
+	bool record;
 };
 
 /* What the strip is made for. */
@@ -77,6 +81,9 @@ struct browser {
 		struct busy_meter meter;
 		bool wall_failed;
 		struct error wall_error;
+		struct stamped_path recording;
+		struct recorded recorded;
+		struct error record_error; /* its code is 0 without one */
 	} next;
 };
 
@@ -91,6 +98,7 @@ static const struct key_help browser_help[] = {
 	{ "=", NULL, "Leave the range: back to now, or to the whole recording" },
 	{ "y", NULL, "Why: the stalls of the range, and the causes of the chosen thread's time" },
 	{ "P", NULL, "Save the view to perf.hist.N" },
+	{ "R", NULL, "Save the recent past of a live run to perf.data.TIMESTAMP" },
 	{ "i", NULL, "Read the notes, as on missing symbols" },
 	{ "q", NULL, "Go back, or quit; Ctrl-C quits from anywhere" },
 	{},
@@ -200,11 +208,23 @@ static int browser__work_on_strip(struct browser *browser, struct error *err)
 	return browser->next.load ? 0 : error__code(err);
 }
 
+/* The view goes on without the file, so a failure here is only shown. */
+static void browser__work_on_recording(struct browser *browser)
+{
+	struct error *err = &browser->next.record_error;
+
+	browser->next.recording = stamped_path__of("perf.data");
+	err->code = session__dump_to(browser->session, browser->next.recording.text, false,
+				     &browser->next.recorded, err);
+}
+
 static int browser__work(struct screen *frame, struct error *err)
 {
 	struct browser *browser = browser__of(frame);
 	const struct request *request = &browser->next.request;
 
+	if (request->record)
+		browser__work_on_recording(browser);
 	if (browser->next.request.change_baseline) {
 		feed__drop_baseline(&browser->next.feed);
 		if (browser->next.has_baseline &&
@@ -264,11 +284,25 @@ static int browser__publish_wall(struct browser *browser)
 	return min(display__push(display, screen), 0);
 }
 
+static void browser__publish_recording(struct browser *browser)
+{
+	struct display *display = browser->frame.display;
+
+	if (browser->next.record_error.code)
+		display__say(display, "Nothing was saved: %s", browser->next.record_error.cause);
+	else
+		display__say(display, "Saved the last %s to %s",
+			     text__duration(extent__duration(&browser->next.recorded.extent)).text,
+			     browser->next.recording.text);
+}
+
 static int browser__publish(struct screen *frame)
 {
 	struct browser *browser = browser__of(frame);
 	const struct session_status *now = &browser->next.status, *then = &browser->refreshed;
 
+	if (browser->next.request.record)
+		browser__publish_recording(browser);
 	if (browser->next.load) {
 		free(browser->load);
 		browser->header.load = browser->load = browser->next.load;
@@ -507,6 +541,11 @@ static int browser__key(struct screen *frame, int key)
 		browser->wanted.baseline_event = header->status.live ? -1 :
 								       (int)browser->scope.event;
 		frame->stale = true;
+		return 1;
+	case 'R':
+		if (!session__tape(browser->session))
+			return display__say(display, "This is a recording already");
+		browser->wanted.record = frame->stale = true;
 		return 1;
 	case 'i':
 		if (!header->notes || !notes__get(header->notes, 0))
