@@ -10,6 +10,7 @@ int cmd_xtop_top(int argc, const char **argv);
 int cmd_xtop_report(int argc, const char **argv);
 int cmd_xtop_diff(int argc, const char **argv);
 int cmd_xtop_annotate(int argc, const char **argv);
+int cmd_xtop_record(int argc, const char **argv);
 int cmd_xtop_trace(int argc, const char **argv);
 int cmd_xtop_summary(int argc, const char **argv);
 int cmd_xtop_why(int argc, const char **argv);

@@ -159,7 +159,7 @@ static _Noreturn void relay__run(struct relay *relay, const sigset_t *signals)
 
 void foreground__shield(pid_t perf, int death_signal)
 {
-	static const int followed[] = { SIGHUP,	 SIGINT,  SIGQUIT, SIGTERM,
+	static const int followed[] = { SIGHUP,	 SIGINT,  SIGQUIT, SIGTERM, SIGUSR2,
 					SIGCHLD, SIGTSTP, SIGTTIN, SIGTTOU };
 	struct relay relay = { .terminal = find_terminal(), .perf = perf, .job = getpgrp() };
 	pid_t self = getpid();

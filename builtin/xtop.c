@@ -36,6 +36,7 @@ static const struct command commands[] = {
 	{ "diff", cmd_xtop_diff, "show what changed between two profiles" },
 	{ "annotate", cmd_xtop_annotate,
 	  "show the instructions and source of a perf.data's functions" },
+	{ "record", cmd_xtop_record, "write a perf.data, or keep the recent past for one" },
 	{ "trace", cmd_xtop_trace, "show raw ftrace events of all CPUs, oldest first" },
 	{ "summary", cmd_xtop_summary, "show where the wall time of threads or goroutines went" },
 	{ "why", cmd_xtop_why, "find stalls, and the code that caused them" },
