@@ -224,6 +224,6 @@ int source_kind__detect(struct input *in, unsigned int accepted, struct error *e
 	else
 		error__set(err, -ENODATA, "cannot read %s: %s", input__name(in),
 			   input__damage(in) ?: "it is empty");
-	return error__fix(err, "Give -i a %s file, and check that whatever wrote it succeeded.",
+	return error__fix(err, "Give a %s file, and check that whatever wrote it succeeded.",
 			  wanted);
 }
