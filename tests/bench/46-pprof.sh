@@ -6,7 +6,7 @@
 # shellcheck source=tests/lib/stack-files.sh
 . "$ROOT/tests/lib/stack-files.sh"
 
-SAMPLES=${SAMPLES:-690000}
+SAMPLES=${SAMPLES:-720000}
 DEPTH=30
 
 # compare WORK ROWS_FUNCTION 'PPROF_ARGUMENTS' XTOP_ARGUMENT...
