@@ -23,6 +23,12 @@ done
 
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+# Debian starts a server as it installs it, unless this file forbids that. The tests start their own.
+policy=/usr/sbin/policy-rc.d
+if [[ ! -e $policy && ! -L $policy ]]; then
+	trap '"${as_root[@]}" rm -f $policy' EXIT
+	printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" sh -c "cat >$policy && chmod 755 $policy"
+fi
 echo "Installing: ${missing[*]}" >&2
 "${as_root[@]}" apt-get -qq update >&2
 "${as_root[@]}" apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
