@@ -53,9 +53,11 @@ pkg_config_file() {
 
 # What a perf with xtop built in has no use for.
 program() {
-	local page
+	local page unit
 
+	unit=$(<scripts/install/perf-xtop.service)
 	"${action}_file" 755 "$O/perf-xtop" "$bindir/perf-xtop"
+	"${action}_file" 644 /dev/stdin "$unitdir/perf-xtop.service" <<<"${unit/@bindir@/"$bindir"}"
 	for page in $MAN_PAGES; do
 		"${action}_file" 644 "$page" "$mandir/man1/${page##*/}"
 	done

@@ -7,6 +7,7 @@ includedir ?= $(prefix)/include
 datadir ?= $(prefix)/share
 mandir ?= $(datadir)/man
 pkgconfigdir ?= $(prefix)/lib/pkgconfig
+unitdir ?= $(prefix)/lib/systemd/system
 sysconfdir ?= $(if $(filter /usr /usr/,$(prefix)),,$(prefix))/etc
 
 # perf script looks in perf's own folder alone. Only a system-wide install may leave its prefix for that.
@@ -15,7 +16,7 @@ PERF_FOLDERS_ALLOWED = $(if $(filter /usr /usr/local,$(prefix:/=)),/%,$(prefix:/
 perfexecdir ?= $(or $(filter $(PERF_FOLDERS_ALLOWED),$(PERF_FOLDER)),$(prefix)/libexec/perf-core)
 
 INSTALL_VARIABLES := DESTDIR prefix bindir includedir datadir mandir pkgconfigdir sysconfdir perfexecdir plugindir \
-	O VERSION PLUGINS MAN_PAGES
+	unitdir O VERSION PLUGINS MAN_PAGES
 INSTALLER = $(foreach name,$(INSTALL_VARIABLES),$(name)='$(subst ','\'',$($(name)))') scripts/install/install.sh
 
 .PHONY: install install-for-perf uninstall deb dist

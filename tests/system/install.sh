@@ -32,6 +32,16 @@ assert_man_pages() {
 	done
 }
 
+# assert_unit_is_disabled ROOT: systemd accepts the unit in that tree, and finds its program there.
+assert_unit_is_disabled() {
+	need_command systemd-analyze
+	run 1 systemctl --root="$PWD/$1" is-enabled perf-xtop.service
+	assert_eq "$(cat out)" disabled
+	printf '[Unit]\nDefaultDependencies=no\n' >"$1/usr/lib/systemd/system/sysinit.target"
+	run 0 systemd-analyze --root="$PWD/$1" --man=no verify perf-xtop.service
+	assert_no_match err perf-xtop
+}
+
 test_1_a_fresh_clone_builds_and_runs_in_place() {
 	need_command clang
 	"$ROOT/scripts/source-files.sh" | tar -x --one-top-level=origin
@@ -91,6 +101,9 @@ test_4_the_package_names_its_needs_and_works_unpacked() {
 	done
 	dpkg-deb -x "$CLONE"/build/perf-xtop_*.deb root
 	dpkg-deb -I "$CLONE"/build/perf-xtop_*.deb md5sums | (cd root && md5sum --quiet -c)
+	# With no scripts and no links, nothing enables or starts the service.
+	assert_eq "$(dpkg-deb --ctrl-tarfile "$CLONE"/build/perf-xtop_*.deb | tar -t | sort | xargs)" './ ./control ./md5sums'
+	assert_unit_is_disabled root
 	PATH=$PWD/root/usr/bin:$PATH
 	assert_works root/usr/lib/perf-xtop/plugins
 	assert_man_pages

@@ -19,6 +19,7 @@
 struct route {
 	const struct view *view; /* NULL for the front page and the metrics */
 	bool metrics;
+	bool scraped; /* it is under /debug/pprof/ */
 	unsigned int keys;
 	unsigned int formats;
 	enum format format;
@@ -44,6 +45,7 @@ static bool route__find_pprof(struct route *route, const char *name)
 	*route = route__of_view(view);
 	route->keys |= QUERY_OTHERS;
 	route->format = FORMAT_PPROF;
+	route->scraped = true;
 	route->seconds = is_cpu ? PPROF_DEFAULT_SECONDS : 0;
 	return true;
 }
@@ -81,6 +83,16 @@ static const char *content_type(enum format format)
 	}
 }
 
+/*
+ * Go gives a running total the time of the scrape, and no duration. Parca files each profile
+ * under its time, and Alloy takes the length of a difference from the two times.
+ */
+static void date_running_total(struct profile *profile)
+{
+	profile__info(profile)->wall_clock_ns = clock__read(CLOCK_REALTIME);
+	profile__info(profile)->duration_ns = 0;
+}
+
 static int scene__write(const struct scene *scene, FILE *out, struct error *err)
 {
 	if (scene->query.format == FORMAT_HTML)
@@ -111,6 +123,8 @@ static int routes__write_view(struct routes *routes, struct scene *scene, u64 wi
 	/* Others may have taken the room meanwhile. A window that is recorded is never wasted. */
 	ret = window ? 0 : routes__check_room(routes, err);
 	ret = ret ?: scene__gather(scene, window, err);
+	if (!ret && scene->is_running_total && scene->status.live && scene->own)
+		date_running_total(scene->own);
 	ret = ret ?: scene__write(scene, out, err);
 	reply->has_extent = !ret;
 	reply->extent = scene->extent;
@@ -292,6 +306,8 @@ int routes__answer(struct routes *routes, const struct request *request, struct 
 										       route.format;
 	if (!query->seconds && !query->has_range)
 		query->seconds = route.seconds;
+	scene.is_running_total = route.scraped && query->format == FORMAT_PPROF &&
+				 !query->seconds && !query->has_range;
 	if (route.view && query->seconds && routes__is_live(routes))
 		return routes__render_window(routes, &route, &scene, request->fd, reply, err);
 	return routes__render(routes, &route, &scene, 0, reply, err);

@@ -38,6 +38,7 @@ struct scene {
 	const struct site *site;
 	const struct view *view; /* NULL for the front page */
 	struct query query;
+	bool is_running_total; /* a scraper asks for the whole run so far */
 	struct session_status status;
 	size_t stack_memory;
 	struct extent extent; /* of what the view shows, as is the next */
