@@ -2,6 +2,7 @@
 #
 #   make              build/perf-xtop and its plugins
 #   make install      with prefix=DIR and DESTDIR=DIR; also uninstall, deb, dist and man
+#   make patches      xtop as a series of patches for Linux, in build/patches
 #   make test         the tests, against this one build (T=PATTERN picks some)
 #   make lint         formatting, linters, include directions and unused functions
 #   make bench        speed and memory beside the peers (B=PATTERN picks some)

@@ -11,24 +11,23 @@ project=$(cd "$(dirname "$0")/.." && pwd -P)
 copy=tools/perf/xtop
 selftest=tools/testing/selftests/perf-xtop
 wrappers=tools/perf/scripts/xtop
+entry='PERFORMANCE EVENTS TOOLING XTOP'
 
 die() {
 	printf '%s\n' "in-tree.sh: $1" "${@:2}" >&2
 	exit 1
 }
 
-# Calls `$1 FILE ANCHOR LINE` for each line that the tree's own files get. A line
-# goes after the first one that matches its anchor, a regular expression.
+# Calls `$1 FILE ANCHOR LINE...` for each place where the tree's own files get lines. They go before
+# the first line that matches the anchor, a regular expression. Each names xtop, so that it can be found again.
 for_each_edit() {
-	$1 tools/perf/perf.c '"daemon",.*cmd_daemon' $'\t{ "xtop",\tcmd_xtop,\t0 },'
-	$1 tools/perf/builtin.h '^int cmd_daemon' 'int cmd_xtop(int argc, const char **argv);'
+	$1 tools/perf/perf.c '"script",.*cmd_script' \
+		'#ifdef HAVE_XTOP_SUPPORT' $'\t{ "xtop",\tcmd_xtop,\t0 },' '#endif /* HAVE_XTOP_SUPPORT */'
+	$1 tools/perf/builtin.h '^int cmd_kwork' 'int cmd_xtop(int argc, const char **argv);'
 	$1 tools/perf/command-list.txt '^perf-daemon' $'perf-xtop\t\t\tmainporcelain common'
+	$1 tools/perf/Makefile.perf '^include Makefile.config' 'include xtop/scripts/in-tree/features.mk'
 	$1 tools/perf/Makefile.perf '^FORCE:' 'include xtop/scripts/in-tree/perf.mk'
-	$1 tools/testing/selftests/Makefile '^TARGETS [+]= openat2' 'TARGETS += perf-xtop'
-	# perf 6.1 would link its own old libtraceevent, under the names of the system's that xtop needs.
-	if [ -d tools/lib/traceevent ]; then
-		$1 tools/perf/Makefile.perf '^all:$' 'LIBTRACEEVENT_DYNAMIC := 1 # for xtop'
-	fi
+	$1 tools/testing/selftests/Makefile '^TARGETS [+]= resctrl' 'TARGETS += perf-xtop'
 }
 
 check_anchor() {
@@ -36,19 +35,32 @@ check_anchor() {
 		die "$1 is missing, or has no line like '$2'; nothing was changed" "Use a whole tree of Linux 6.1 or later."
 }
 
-add_line() {
+add_lines() {
 	local number
 
-	! grep -qxF -- "$3" "$1" || return 0
 	number=$(grep -nE -m 1 -- "$2" "$1" | cut -d: -f1)
-	sed -i "${number}r /dev/stdin" "$1" <<<"$3"
+	printf '%s\n' "${@:3}" | sed -i "$((number - 1))r /dev/stdin" "$1"
 }
 
-remove_line() {
-	local number
+remove_lines() {
+	[ ! -f "$1" ] || sed -i -E '/(\<|_)xtop(\>|_)/Id' "$1"
+}
 
-	number=$(grep -snxF -m 1 -- "$3" "$1" | cut -d: -f1) || return 0
-	sed -i "${number}d" "$1"
+# A tree that has only tools/ has no such file. Whoever adds xtop to a tree maintains it there.
+add_maintainer() {
+	local name email keeper=($'S:\tOrphan')
+
+	grep -qs '^PERSONALITY HANDLING' MAINTAINERS || return 0
+	! { name=$(git config user.name) && email=$(git config user.email); } 2>/dev/null ||
+		keeper=($'S:\tMaintained' $'M:\t'"$name <$email>")
+	add_lines MAINTAINERS '^PERSONALITY HANDLING' "$entry" "${keeper[@]:1}" \
+		$'L:\tlinux-perf-users@vger.kernel.org' "${keeper[0]}" \
+		$'F:\t'{'tools/perf/Documentation/perf-xtop*',"$wrappers/","$copy/","$selftest/"} ''
+}
+
+remove_edits() {
+	for_each_edit remove_lines
+	[ ! -f MAINTAINERS ] || sed -i "/^$entry\$/,/^\$/d" MAINTAINERS
 }
 
 # A checkout that somebody keeps at that place is theirs: it is neither replaced nor removed.
@@ -62,7 +74,7 @@ update_copy() {
 	mkdir -p $copy
 	find $copy -mindepth 1 -maxdepth 1 ! -name build -exec rm -r {} +
 	# With today's date: a changed file may be older than the object built from its last version.
-	"$project/scripts/source-files.sh" | tar -x --touch --no-same-owner -C $copy
+	"$project/scripts/in-tree/files.sh" | tar -c -C "$project" --mode=go=rX -T - | tar -x --touch --no-same-owner -C $copy
 }
 
 # perf's own rules build the pages. What they include stays in the copy.
@@ -84,12 +96,14 @@ add() {
 	echo timeout=900 >$selftest/settings
 	printf '%s\n' /build/ '/unit-*' '/shell-*' >$selftest/.gitignore
 	ln -sfn ../../xtop/scripts/perf-script $wrappers/bin
-	for_each_edit add_line
+	remove_edits
+	for_each_edit add_lines
+	add_maintainer
 	echo "Added xtop. Build it with: make -C $PWD/tools/perf"
 }
 
 undo() {
-	for_each_edit remove_line
+	remove_edits
 	rm -rf $selftest $wrappers tools/perf/Documentation/perf-xtop* tools/perf/dlfilters/dlfilter-xtop.so
 	is_checkout || rm -rf $copy
 	echo "Removed xtop from $PWD"
@@ -106,5 +120,5 @@ if [ $# != 1 ] || [[ $1 = -* ]]; then
 fi
 [ -f "$1/tools/perf/perf.c" ] || die "$1 has no tools/perf" "Name the top of a Linux tree, 6.1 or later."
 cd "$1"
-[[ ! -e $copy || -f $copy/scripts/in-tree.sh ]] || die "$copy is not a copy of xtop" "Move it away."
+[[ ! -e $copy || -f $copy/scripts/in-tree/perf.mk ]] || die "$copy is not a copy of xtop" "Move it away."
 $action

@@ -196,6 +196,10 @@ int stop(void *data, void *ctx __maybe_unused)
 	if (status == STATUS_FAILED || status == STATUS_USAGE)
 		error__print(&hooks->err, stderr);
 	hooks__delete(hooks);
+	/*
+	 * A filter has no other way to set perf's status, and a script must not take a failed or
+	 * damaged run for a good one. perf has read all of its input by now, and exit() runs its handlers.
+	 */
 	if (status)
 		exit(status);
 	return 0;

@@ -137,6 +137,11 @@ static int tap__copy_failed(struct error *err)
 	return error__fix(err, "Set TMPDIR to a directory with room, or name a file with -i.");
 }
 
+/*
+ * A pipe can be read only once, and perf hands a filter neither its switch records nor its
+ * formats. So the only way to them is to stand between the pipe and perf, whose standard
+ * input gets the same bytes. tap__delete() gives it its own descriptor back.
+ */
 static int tap__take_pipe(struct tap *tap, struct error *err)
 {
 	int ends[2], ret;
@@ -200,6 +205,8 @@ void tap__delete(struct tap *tap)
 		pthread_cancel(tap->relay);
 		pthread_join(tap->relay, NULL);
 	}
+	if (tap->source >= 0)
+		dup2(tap->source, STDIN_FILENO);
 	close_if_open(tap->sink);
 	close_if_open(tap->source);
 	close_if_open(tap->file);

@@ -7,6 +7,9 @@ XTOP_OUTPUT := $(abspath $(OUTPUT)xtop/build)
 XTOP_ARGS = -C xtop O=$(XTOP_OUTPUT) KERNEL_SRC=$(abspath $(srctree)) VPATH= prefix='$(prefix)' \
 	PKG_CONFIG='$(PKG_CONFIG)' CFLAGS='$(if $(filter-out 0,$(DEBUG)),-O0,-O2) -g $(EXTRA_CFLAGS) -fno-lto'
 
+ifdef XTOP_SUPPORT
+CFLAGS += -DHAVE_XTOP_SUPPORT
+
 $(XTOP_OUTPUT)/builtin-xtop.o: FORCE
 	$(Q)$(MAKE) $(XTOP_ARGS) for-perf
 	$(Q)$(foreach plugin,$(notdir $(wildcard xtop/plugins/dlfilter-*)), \
@@ -18,6 +21,7 @@ $(OUTPUT)perf: private LIBS += $(XTOP_OUTPUT)/builtin-xtop.o @$(XTOP_OUTPUT)/bui
 install-tools: install-xtop
 install-xtop: all
 	$(Q)$(MAKE) $(XTOP_ARGS) perfexecdir='$(perfexec_instdir)' install-for-perf
+endif
 
 clean:: xtop-clean
 xtop-clean:

@@ -12,5 +12,11 @@ $(O)/builtin-xtop.o: $(filter-out %/main.o,$(BUILTIN_OBJS)) $(LIB)
 	$(Q)$(OBJCOPY) --keep-global-symbol=cmd_xtop $@
 	$(Q)echo '-Wl,--as-needed $(XTOP_LIBS)' >$(@:.o=.libs)
 
-.PHONY: for-perf
+# The libraries that cannot be found. Two have no file for pkg-config on every distribution.
+print-missing:
+	@for package in $(PACKAGES); do $(PKG_CONFIG) --exists $$package || echo $$package; done
+	@for header in libiberty/demangle.h elfutils/debuginfod.h; do \
+		$(CC) -E -include $$header -x c /dev/null >/dev/null 2>&1 || echo $$header; done
+
+.PHONY: for-perf print-missing
 for-perf: $(O)/builtin-xtop.o $(PLUGINS)

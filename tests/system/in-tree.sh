@@ -4,6 +4,7 @@
 # Adds xtop to a Linux tree, builds perf with it, and takes it out again. The tree is the
 # oldest linux-source installed, or with LINUX_VERSION=6.12 that one.
 # builds: release
+# shellcheck disable=SC2016
 
 # shellcheck source=tests/lib/shell.sh
 . "$(dirname "$0")/../lib/shell.sh"
@@ -36,6 +37,8 @@ unpack_tree() {
 	[ -n "$version" ] || skip "needs the linux-source package"
 	[ "$version" = 6.1 ] || paths+=(arch/arm64/tools)
 	"$ROOT/scripts/unpack-kernel.sh" "$TREE" "$version" "${paths[@]}"
+	tar -xf "/usr/src/linux-source-$version.tar.xz" -C "$TREE" --strip-components=1 --no-same-owner --occurrence \
+		"linux-source-$version/MAINTAINERS"
 	echo "#define PERF_VERSION \"$version\"" >"$TREE/PERF-VERSION-FILE"
 }
 
@@ -50,10 +53,11 @@ test_1_adds_twice_and_undoes_to_the_same_bytes() {
 	touch "$TREE/tools/perf/xtop/builtin/stale.c"
 	touch built
 	run 0 "$IN_TREE" "$TREE"
-	[ ! built -nt "$TREE/tools/perf/xtop/COPYING" ] || fail "make would keep the objects of the older copy"
-	run 0 "$TREE/tools/perf/xtop/scripts/in-tree.sh" "$TREE"
+	[ ! built -nt "$TREE/tools/perf/xtop/Makefile" ] || fail "make would keep the objects of the older copy"
 	assert_eq "$(fingerprint)" "$once" "the tree after more runs"
-	run 0 "$TREE/tools/perf/xtop/scripts/in-tree.sh" --undo "$TREE"
+	assert_match "$TREE/MAINTAINERS" '^F:.tools/perf/xtop/$'
+	assert_no_match <(find "$TREE/tools/perf/xtop") '\.(png|go)$|/\.ci|tests/(bench|system)'
+	run 0 "$IN_TREE" --undo "$TREE"
 	run 0 "$IN_TREE" --undo "$TREE"
 	assert_eq "$(fingerprint)" "$before" "the tree after undoing"
 }
@@ -75,9 +79,48 @@ test_2_leaves_an_unknown_tree_alone() {
 	assert_match err 'not a copy of xtop'
 }
 
-test_3_builds_a_perf_with_xtop_built_in() {
-	run 0 "$IN_TREE" "$TREE"
+as_submitter() {
+	GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=user.name GIT_CONFIG_VALUE_0=Test GIT_CONFIG_KEY_1=user.email \
+		GIT_CONFIG_VALUE_1=test@example.org "$@"
+}
+
+assert_includes_are_there() (
+	cd "$TREE/tools/perf/xtop"
+	grep -rhoP '^#include "\K(util|builtin|plugins)/[^"]*' . | sort -u | xargs -r ls >/dev/null
+)
+
+# The lint has run checkpatch on the C files, which would take a minute here.
+test_3_patches_apply_and_each_step_has_what_it_includes() {
+	local patch
+
+	quietly as_submitter make -C "$ROOT" patches O="$PWD" KERNEL_SRC="$TREE"
+	git -C "$TREE" init -q
+	git -C "$TREE" add -f MAINTAINERS tools/perf/{*.[ch],*.txt,Makefile.perf} tools/testing/selftests/Makefile
+	as_submitter git -C "$TREE" commit -qm Linux
+	for patch in "$PWD"/patches/*.patch; do
+		assert_match "$patch" '^Signed-off-by: Test <test@example.org>$'
+		quietly as_submitter git -C "$TREE" am "$patch"
+		assert_includes_are_there
+	done
+	perl "$TREE/scripts/checkpatch.pl" --no-tree --terse patches/*-{build,manual}.patch >out 2>&1 || true
+	assert_match out '^total: '
+	assert_no_match out ERROR
+	run 0 as_submitter "$IN_TREE" "$TREE"
+	assert_eq "$(git -C "$TREE" status --short -uall | grep -E '^.[^?]|xtop' || true)" "" "what the script does otherwise"
+}
+
+test_4_perf_does_without_xtop_if_a_library_is_missing() {
 	mkdir "$OUTPUT"
+	printf '%s\n' '#!/bin/sh' 'case $* in *capstone*) exit 1 ;; esac' 'exec pkg-config "$@"' >pkg-config
+	chmod +x pkg-config
+	make_perf PKG_CONFIG="$PWD/pkg-config" "$OUTPUT/perf.o"
+	assert_match log "No capstone found, disables 'perf xtop'"
+	nm "$OUTPUT/perf.o" >symbols
+	assert_match symbols cmd_record
+	assert_no_match symbols xtop
+}
+
+test_5_builds_a_perf_with_xtop_built_in() {
 	make_perf
 	PATH=$OUTPUT:$PATH
 	run 0 perf help
@@ -89,7 +132,7 @@ test_3_builds_a_perf_with_xtop_built_in() {
 	assert_no_match captured .
 }
 
-test_4_installs_with_perf() {
+test_6_installs_with_perf() {
 	make_perf install-tools
 	quietly make -C "$TREE/tools/perf/Documentation" O="$OUTPUT" USE_ASCIIDOCTOR=1 prefix="$SHARED/prefix" \
 		MAN1_TXT='perf-xtop.txt perf-xtop-top.txt' install-man
@@ -105,7 +148,7 @@ test_4_installs_with_perf() {
 }
 
 # With the flags and the folder of perf's build, so that xtop is not compiled again.
-test_5_runs_as_a_kselftest_target() {
+test_7_runs_as_a_kselftest_target() {
 	assert_match "$TREE/tools/testing/selftests/Makefile" '^TARGETS \+= perf-xtop$'
 	quietly make -C "$TREE/tools/testing/selftests" -j2 TARGETS=perf-xtop run_tests CC="$CCACHE gcc" \
 		XTOP_TESTS='unit-base shell-fuzz-cases' XTOP_BUILD="$OUTPUT/xtop/build" \
