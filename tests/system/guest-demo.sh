@@ -13,12 +13,12 @@ guest_needs --cpus 2 --program perf --program sudo --file /usr/libexec/sudo/sudo
 
 PARANOID=/proc/sys/kernel/perf_event_paranoid
 
-# demo PARANOID_LEVEL
+# demo PARANOID_LEVEL [ARGUMENT...]
 demo() {
 	mkdir -p scripts build/tests/workloads bin /etc/pam.d
 	cp "$ROOT"/scripts/{demo,install-deps}.sh scripts
 	ln -s "$XTOP" build
-	ln -s "$WORKLOADS/server" build/tests/workloads
+	ln -s "$WORKLOADS/chains" build/tests/workloads
 	echo '#!/bin/sh' >bin/make
 	chmod +x bin/make
 	chmod u+s /usr/bin/sudo
@@ -27,21 +27,29 @@ demo() {
 		'tester ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers
 	echo "$1" >$PARANOID
 
-	PATH=$PWD/bin:/usr/bin run 0 as_user scripts/demo.sh -F 250
-	assert_match out handle_request
+	PATH=$PWD/bin:/usr/bin run 0 as_user scripts/demo.sh "${@:2}"
 	assert_eq "$(cat $PARANOID)" "$1" perf_event_paranoid
 }
 
 test_it_goes_through_sudo_where_users_may_not_profile() {
-	demo 3
+	demo 3 -F 250
+	assert_match out render_thumbnails
 	assert_match sudo.log 'USER=root'
 	assert_match err sudo
 	run 1 as_user "$XTOP" -- true
 }
 
 test_it_needs_no_sudo_where_they_may() {
-	demo 2
+	demo 2 -F 250
+	assert_match out render_thumbnails
 	[ ! -e sudo.log ] || fail "sudo was used"
+}
+
+test_it_shows_a_stall_and_its_cause() {
+	demo 2
+	assert_match sudo.log 'USER=root'
+	assert_match out '^The worst stall: '
+	assert_match out 'compactor .* in rebuild_index'
 }
 
 run_tests "$@"
