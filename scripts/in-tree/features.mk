@@ -3,7 +3,7 @@
 # The part of tools/perf/Makefile.perf that decides whether xtop is built. NO_XTOP=1 leaves it out.
 
 ifndef NO_XTOP
-  XTOP_MISSING := $(shell $(MAKE) -s --no-print-directory -C xtop O=build KERNEL_SRC=$(abspath $(srctree)) \
+  XTOP_MISSING := $(shell MAKEFLAGS= $(MAKE) -s --no-print-directory -C xtop O=build KERNEL_SRC=$(abspath $(srctree)) \
 	CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' print-missing)
   ifeq ($(XTOP_MISSING),)
     XTOP_SUPPORT := y

@@ -8,7 +8,7 @@ OBJCOPY ?= $(CROSS_COMPILE)objcopy
 # libraries that perf must add are listed in a file beside the object.
 $(O)/builtin-xtop.o: $(filter-out %/main.o,$(BUILTIN_OBJS)) $(LIB)
 	$(call say,LD)
-	$(Q)$(CC) -r -nostdlib -o $@ $^ -liberty
+	$(Q)$(CC) -r -nostdlib -o $@ -Wl,--whole-archive $^ -Wl,--no-whole-archive -liberty
 	$(Q)$(OBJCOPY) --keep-global-symbol=cmd_xtop $@
 	$(Q)echo '-Wl,--as-needed $(XTOP_LIBS)' >$(@:.o=.libs)
 

@@ -84,13 +84,15 @@ as_submitter() {
 		GIT_CONFIG_VALUE_1=test@example.org "$@"
 }
 
-assert_includes_are_there() (
-	cd "$TREE/tools/perf/xtop"
-	grep -rhoP '^#include "\K(util|builtin|plugins)/[^"]*' . | sort -u | xargs -r ls >/dev/null
-)
+# What perf's build asks of xtop's, with the same flags, so that a later test need not compile it again.
+make_xtop_for_perf() {
+	quietly make -C "$TREE/tools/perf/xtop" O="$OUTPUT/xtop/build" KERNEL_SRC="$TREE" CC="$CCACHE gcc" \
+		CFLAGS="-O0 -g $QUICK_CFLAGS -fno-lto" prefix="$SHARED/prefix" for-perf
+	quietly gcc -shared -z defs -o linked.so "$OUTPUT/xtop/build/builtin-xtop.o" "@$OUTPUT/xtop/build/builtin-xtop.libs"
+}
 
 # The lint has run checkpatch on the C files, which would take a minute here.
-test_3_patches_apply_and_each_step_has_what_it_includes() {
+test_3_patches_apply_and_each_step_builds() {
 	local patch
 
 	quietly as_submitter make -C "$ROOT" patches O="$PWD" KERNEL_SRC="$TREE"
@@ -100,20 +102,23 @@ test_3_patches_apply_and_each_step_has_what_it_includes() {
 	for patch in "$PWD"/patches/*.patch; do
 		assert_match "$patch" '^Signed-off-by: Test <test@example.org>$'
 		quietly as_submitter git -C "$TREE" am "$patch"
-		assert_includes_are_there
+		make_xtop_for_perf
 	done
 	perl "$TREE/scripts/checkpatch.pl" --no-tree --terse patches/*-{build,manual}.patch >out 2>&1 || true
 	assert_match out '^total: '
 	assert_no_match out ERROR
+	cp -a "$TREE/tools/perf/xtop" patched
 	run 0 as_submitter "$IN_TREE" "$TREE"
 	assert_eq "$(git -C "$TREE" status --short -uall | grep -E '^.[^?]|xtop' || true)" "" "what the script does otherwise"
+	# With their earlier dates, the same files need no new build.
+	cp -a patched/. "$TREE/tools/perf/xtop"
 }
 
 test_4_perf_does_without_xtop_if_a_library_is_missing() {
-	mkdir "$OUTPUT"
-	printf '%s\n' '#!/bin/sh' 'case $* in *capstone*) exit 1 ;; esac' 'exec pkg-config "$@"' >pkg-config
+	mkdir -p "$OUTPUT"
+	printf '%s\n' '#!/bin/sh' 'case $* in *capstone*) exit 1 ;; esac' 'exec /usr/bin/pkg-config "$@"' >pkg-config
 	chmod +x pkg-config
-	make_perf PKG_CONFIG="$PWD/pkg-config" "$OUTPUT/perf.o"
+	PATH=$PWD:$PATH make_perf "$OUTPUT/perf.o"
 	assert_match log "No capstone found, disables 'perf xtop'"
 	nm "$OUTPUT/perf.o" >symbols
 	assert_match symbols cmd_record
