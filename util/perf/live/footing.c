@@ -32,10 +32,11 @@ static s64 count_threads(const struct target *target)
 static bool may_watch_cpus(void)
 {
 	const struct perf_event_attr attr = event__dummy();
-	int fd = event__open(&attr, (struct event_site){ .tid = -1,
-							 .cgroup_fd = -1,
-							 .cpu = sched_getcpu() });
+	unsigned int cpu = 0;
+	int fd;
 
+	getcpu(&cpu, NULL);
+	fd = event__open(&attr, (struct event_site){ .tid = -1, .cgroup_fd = -1, .cpu = cpu });
 	if (fd >= 0)
 		close(fd);
 	return fd >= 0;
