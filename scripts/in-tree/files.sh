@@ -13,12 +13,12 @@ wanted=(
 	'scripts/fuzz\.sh' 'scripts/packages/(build|test)' 'tests/run\.sh' 'tests/(fuzz|lib|shell|tools|unit|workloads)/.*'
 )
 unwanted=(
-	'.*\.go' '.*/\.[^/]*' 'scripts/make/(lint|patches)\.mk' 'tests/lib/(bench|guest|package|released)\.sh'
+	'.*\.go' '.*/\.[^/]*' 'scripts/make/(lint|patches)\.mk' 'tests/lib/(bench|guest|guide|package|released)\.sh'
 	'tests/tools/(bench-.*|growth\.py)'
 )
 # A shell test that needs a file which is left out stays out with it.
 mapfile -t -O ${#unwanted[@]} unwanted < <(
-	grep -lE '/[^ ]*\.go\b|ROOT/[^ ]*(workloads/go|README|released|scripts/(guest|check))' tests/shell/*.sh
+	grep -lE '/[^ ]*\.go\b|ROOT/[^ ]*(workloads/go|README|released|guide|scripts/(guest|check))' tests/shell/*.sh
 )
 
 IFS='|'

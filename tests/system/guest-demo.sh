@@ -3,11 +3,14 @@
 # builds: release
 #
 # scripts/demo.sh for a user of stock Debian, with the real sudo. The guest has no compiler,
-# so the build is laid out beforehand and make does nothing.
+# so the build is laid out beforehand and make does nothing. Also the guide's function tracing.
 
 # shellcheck source=tests/lib/guest.sh
 . "$(dirname "$0")/../lib/guest.sh"
+# shellcheck source=tests/lib/guide.sh
+. "$ROOT/tests/lib/guide.sh"
 
+guest_needs --file "$GUIDE"
 guest_needs --cpus 2 --program perf --program sudo --file /usr/libexec/sudo/sudoers.so \
 	--file /lib/x86_64-linux-gnu/security/pam_permit.so --file "$ROOT/scripts/demo.sh" --file "$ROOT/scripts/install-deps.sh"
 
@@ -50,6 +53,15 @@ test_it_shows_a_stall_and_its_cause() {
 	assert_match sudo.log 'USER=root'
 	assert_match out '^The worst stall: '
 	assert_match out 'compactor .* in rebuild_index'
+}
+
+test_the_guide_follows_a_kernel_path() {
+	spawn dd if=/dev/urandom of=/dev/null bs=1M
+	export pid=$!
+	follow_guide 'Time goes to the kernel' 2
+	assert_match 1 vfs_read
+	assert_match 2 ' vfs_read$'
+	assert_match calls.txt '\|    vfs_read\(\) \{'
 }
 
 run_tests "$@"
