@@ -44,6 +44,19 @@ test_many_small_jobs_are_added_up_by_name() {
 }
 
 # alone: it asserts sizes, and a fork waits in the kernel while another tracer starts or ends
+test_nameless_callees_of_one_function_are_one_cause() {
+	need_root "to trace wake-ups"
+	cat >stripped.c <<-'EOF'
+		void spin(void) { for (volatile int i = 0; i < 10000000; i++); }
+		static void descend(int levels) { if (levels) descend(levels - 1); else spin(); }
+		void work(int levels) { descend(levels); }
+		int main(void) { for (int i = 0; i < 20; i++) work(i); }
+	EOF
+	cc -rdynamic -s -o stripped stripped.c
+	run 0 "$XTOP" why -- ./stripped
+	assert_eq "$(grep -c ' ran in work < main$' out)" 1 "the lines for work()"
+}
+
 test_each_kind_of_wake_up_is_followed() {
 	local way
 

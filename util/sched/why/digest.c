@@ -163,14 +163,49 @@ static size_t members__find(struct member *members, size_t nr, const struct fram
 	return nr;
 }
 
-static int digest__add_group(struct digest *digest, const struct frames *frames,
+/* Findings that differ only below their telling frames, as in stripped code, would read the same. */
+static bool findings__read_alike(const struct finding *a, const struct finding *b,
+				 const struct lanes *lanes)
+{
+	u32 a_depth, a_at = lanes__telling_frame(lanes, a->key.stack, a->frame);
+	u32 b_depth, b_at = lanes__telling_frame(lanes, b->key.stack, b->frame);
+	const u32 *a_frames = lanes__stack(lanes, a->key.stack, &a_depth);
+	const u32 *b_frames = lanes__stack(lanes, b->key.stack, &b_depth);
+
+	while (a_at < a_depth && b_at < b_depth && a_frames[a_at] == b_frames[b_at]) {
+		a_at++;
+		b_at++;
+	}
+	return a_at == a_depth && b_at == b_depth;
+}
+
+/* Adds @finding to one from @first on that reads the same, or else as a new one. */
+static int digest__add(struct digest *digest, size_t first, const struct finding *finding,
+		       const struct lanes *lanes, u64 least_ns)
+{
+	for (size_t i = first; i < digest->findings.nr; i++) {
+		struct finding *known = &digest->findings.items[i];
+
+		if (findings__read_alike(known, finding, lanes)) {
+			known->ns += finding->ns;
+			known->has_others |= finding->has_others ||
+					     finding->key.other != known->key.other;
+			return 0;
+		}
+	}
+	return finding->ns < least_ns ? 0 : array__push(&digest->findings, *finding);
+}
+
+static int digest__add_group(struct digest *digest, const struct lanes *lanes,
 			     struct member *members, size_t nr, u64 least_ns)
 {
+	size_t first = digest->findings.nr;
+
 	for (int i = 0; i < FINDINGS_PER_GROUP && nr && members__ns(members, nr) >= least_ns; i++) {
 		struct finding finding;
-		size_t taken = members__find(members, nr, frames, &finding);
+		size_t taken = members__find(members, nr, lanes->frames, &finding);
 
-		if (finding.ns >= least_ns && array__push(&digest->findings, finding))
+		if (digest__add(digest, first, &finding, lanes, least_ns))
 			return -ENOMEM;
 		members += taken;
 		nr -= taken;
@@ -208,7 +243,7 @@ int digest__init(struct digest *digest, const struct why *why, const struct caus
 	for (size_t first = 0, end = 0; !ret && first < nr; first = end) {
 		while (end < nr && !compare_groups(&members[first], &members[end]))
 			end++;
-		ret = digest__add_group(digest, why->lanes.frames, members + first, end - first,
+		ret = digest__add_group(digest, &why->lanes, members + first, end - first,
 					least_ns);
 	}
 	array__sort(&digest->findings, compare_findings);
