@@ -499,4 +499,31 @@ TEST(a_past_that_a_reader_holds_outlives_compaction)
 	history_gen__exit(&gen);
 }
 
+/* How many spans, each of another sort, fill a journal that @nr_threads share. */
+static u64 spans_until_full(u64 nr_threads)
+{
+	struct journal *journal = journal__new(0, false);
+	u64 nr = 0;
+
+	if (!journal || journal__fit(journal, nr_threads))
+		abort();
+	for (; !journal__is_full(journal); nr++) {
+		const struct thread_facts thread = { .key = 1 + nr % nr_threads };
+		const struct thread_span span = { .start = 1 + nr,
+						  .end = 2 + nr,
+						  .detail = nr / nr_threads };
+
+		if (journal__add_span(journal, &thread, &span))
+			abort();
+	}
+	journal__delete(journal);
+	return nr;
+}
+
+/* Each cut costs a visit to every thread. */
+TEST(a_journal_holds_as_much_for_each_thread_however_many_there_are)
+{
+	EXPECT_GT(spans_until_full(50000), 7 * spans_until_full(5000));
+}
+
 TEST_HARNESS_MAIN

@@ -15,6 +15,11 @@ struct extent thread_times__extent(const struct thread_times *times)
 	return (struct extent){ .start_ns = times->start, .end_ns = times->now };
 }
 
+size_t thread_times__nr_alive(const struct thread_times *times)
+{
+	return times->lives.nr;
+}
+
 u64 thread_times__late(const struct thread_times *times)
 {
 	return times->late;

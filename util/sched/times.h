@@ -77,6 +77,8 @@ struct tid_list {
 /* Adds the threads that are unknown since a loss to @tids. SCHED_FOUND can tell of them again. */
 int thread_times__list_lost(const struct thread_times *times, struct tid_list *tids);
 
+size_t thread_times__nr_alive(const struct thread_times *times);
+
 /* The events that came out of order. */
 u64 thread_times__late(const struct thread_times *times);
 

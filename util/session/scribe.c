@@ -31,6 +31,8 @@ static noinline int scribe__check(struct sample_sink *sink, struct error *err)
 {
 	struct scribe *scribe = container_of(sink, struct scribe, sink);
 
+	if (scribe->times && journal__fit(scribe->journal, thread_times__nr_alive(scribe->times)))
+		return error__nomem(err);
 	return journal__is_full(scribe->journal) ? scribe__cut(scribe, 0, NULL, NULL, err) : 0;
 }
 

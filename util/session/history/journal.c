@@ -6,6 +6,9 @@
 
 /* Beside the tally's own bound. A few journals may be waiting for the namer. */
 #define JOURNAL_FULL_BYTES ((size_t)4 << 20)
+/* A cut visits every thread, so with many of them cuts must be as much rarer. */
+#define FULL_BYTES_PER_THREAD 1024
+#define RECENT_MIN 4096
 
 /* Enough for thousands of threads. Pages that are not needed are never touched. */
 #define NR_HOMES 8192
@@ -39,7 +42,9 @@ struct journal *journal__new(u64 start, bool keeps_moments)
 	journal->keeps_moments = keeps_moments;
 	journal->lock_waits = INTERN_INIT(struct lock_waits);
 	journal->tally = tally__new();
-	if (journal->tally && !array__push(&journal->stacks, 0) &&
+	journal->recent = calloc(RECENT_MIN, sizeof(*journal->recent));
+	journal->recent_mask = RECENT_MIN - 1;
+	if (journal->tally && journal->recent && !array__push(&journal->stacks, 0) &&
 	    !intern__add(&journal->actors, &nobody, sizeof(nobody), NULL))
 		return journal;
 	journal__delete(journal);
@@ -59,6 +64,7 @@ void journal__delete(struct journal *journal)
 	weight_table__exit(&journal->sums);
 	lock_waits__exit(&journal->lock_waits);
 	free(journal->shortcuts);
+	free(journal->recent);
 	free(journal);
 }
 
@@ -101,7 +107,7 @@ static noinline s64 journal__add_actor(struct journal *journal, const struct act
 static __always_inline s64 journal__thread(struct journal *journal,
 					   const struct thread_facts *thread)
 {
-	u32 *recent = &journal->recent_threads[thread->key % JOURNAL_RECENT];
+	u32 *recent = &journal->recent[thread->key & journal->recent_mask].thread;
 	const struct thread_facts *known = &journal__actor(journal, *recent)->facts;
 
 	if (likely(known->key == thread->key && known->version == thread->version))
@@ -111,7 +117,7 @@ static __always_inline s64 journal__thread(struct journal *journal,
 
 static __always_inline s64 journal__waker(struct journal *journal, const struct thread_id *waker)
 {
-	u32 *recent = &journal->recent_wakers[(u32)waker->tid % JOURNAL_RECENT];
+	u32 *recent = &journal->recent[waker->tid & journal->recent_mask].waker;
 
 	if (likely(*recent &&
 		   !memcmp(&journal__actor(journal, *recent)->facts.id, waker, sizeof(*waker))))
@@ -140,7 +146,7 @@ int journal__add_sample(struct journal *journal, const struct tally_key *key, u6
 			       .cgroup = key->cgroup,
 			       .cpu = key->cpu,
 			       .is_sampled = true };
-	u32 *recent = &journal->recent_sampled[(u32)key->tid % JOURNAL_RECENT];
+	u32 *recent = &journal->recent[key->tid & journal->recent_mask].sampled;
 	s64 id = journal__add_stack(journal, stack | JOURNAL_OF_SAMPLE);
 
 	memcpy(actor.facts.id.name, key->comm, THREAD_NAME_SIZE);
@@ -361,11 +367,27 @@ int journal__add_health(struct journal *journal, const struct health *health, u6
 	return journal__add_count(journal, WEIGHT_LATE, health->late, time);
 }
 
+int journal__fit(struct journal *journal, size_t nr_threads)
+{
+	journal->nr_threads = nr_threads;
+	for (size_t nr = journal->recent_mask + 1; nr < nr_threads; nr *= 2) {
+		struct recent_actors *recent = reallocarray(journal->recent, 2 * nr,
+							    sizeof(*recent));
+
+		if (!recent)
+			return -ENOMEM;
+		memcpy(recent + nr, recent, nr * sizeof(*recent));
+		journal->recent = recent;
+		journal->recent_mask = 2 * nr - 1;
+	}
+	return 0;
+}
+
 bool journal__is_full(const struct journal *journal)
 {
 	return tally__is_full(journal->tally) ||
 	       journal->moments.nr * sizeof(struct moment) + weight_table__memory(&journal->sums) +
 			       intern__memory(&journal->actors) +
 			       intern__memory(&journal->lock_waits) >=
-		       JOURNAL_FULL_BYTES;
+		       max(JOURNAL_FULL_BYTES, journal->nr_threads * FULL_BYTES_PER_THREAD);
 }

@@ -24,7 +24,12 @@ struct run_facts {
 	bool open_ended; /* as in struct health */
 };
 
-#define JOURNAL_RECENT 4096
+/* The actors that a thread last was, which spares hashing them. */
+struct recent_actors {
+	u32 thread;
+	u32 waker;
+	u32 sampled;
+};
 
 /*
  * All that the processing thread has found since the last cut, not yet named. It
@@ -46,10 +51,9 @@ struct journal {
 	struct weight_table sums;
 	struct intern lock_waits;
 
-	/* These spare the hashing of an actor. */
-	u32 recent_threads[JOURNAL_RECENT];
-	u32 recent_wakers[JOURNAL_RECENT];
-	u32 recent_sampled[JOURNAL_RECENT];
+	size_t nr_threads;	      /* that it has been fitted to */
+	struct recent_actors *recent; /* by a thread's key or id */
+	size_t recent_mask;
 	struct span_shortcuts *shortcuts; /* or NULL */
 };
 
@@ -75,6 +79,9 @@ int journal__add_exit(struct journal *journal, const struct thread_facts *thread
 int journal__add_interrupt(struct journal *journal, const struct thread_facts *thread,
 			   const struct interrupt *interrupt);
 int journal__add_health(struct journal *journal, const struct health *health, u64 time);
+
+/* Says how many threads are alive, each of which will have an open span at the cut. */
+int journal__fit(struct journal *journal, size_t nr_threads);
 
 /* Whether it has reached the size at which it should be handed on. */
 bool journal__is_full(const struct journal *journal);
