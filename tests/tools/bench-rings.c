@@ -161,8 +161,9 @@ int main(int argc, char **argv)
 	struct session_options options = {
 		.samples = SAMPLES_IN_HISTORY,
 		.sampler.by_thread = true,
-		.hists.stacks = true,
-		.history.memory = 128 << 20,
+		.hists = { .stacks = true, .hits = true },
+		/* The browser's, which are the largest of any live run. */
+		.history = { .memory = 64 << 20, .recent_memory = HISTORY_RECENT_MEMORY },
 		.sampling = { .events[0].spec = "cpu-clock:u",
 			      .nr_events = 1,
 			      .call_graph = CALL_GRAPH_FP },

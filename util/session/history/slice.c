@@ -3,16 +3,13 @@
 
 #include <errno.h>
 #include <linux/kernel.h>
+#include <string.h>
 
-static size_t size_for(size_t nr_weights, size_t nr_moments)
+/* All of @parts but the weights. */
+static struct time_slice *time_slice__alloc(const struct slice_parts *parts)
 {
-	return sizeof(struct time_slice) + nr_weights * sizeof(struct weight) +
-	       nr_moments * sizeof(struct moment);
-}
-
-struct time_slice *time_slice__new(const struct slice_parts *parts)
-{
-	struct time_slice *slice = malloc(size_for(parts->nr_weights, parts->nr_moments));
+	struct time_slice *slice =
+		malloc(sizeof(*slice) + parts->nr_moments * sizeof(struct moment));
 
 	if (!slice)
 		return NULL;
@@ -22,16 +19,44 @@ struct time_slice *time_slice__new(const struct slice_parts *parts)
 		.start = parts->start,
 		.end = parts->end,
 		.earliest = parts->start,
-		.nr_weights = parts->nr_weights,
 		.nr_moments = parts->nr_moments,
-		.moments = (void *)(slice->weights + parts->nr_weights),
 	};
-	for (size_t i = 0; i < parts->nr_weights; i++)
-		slice->weights[i] = parts->weights[i];
 	for (size_t i = 0; i < parts->nr_moments; i++) {
 		slice->moments[i] = parts->moments[i];
 		slice->earliest = min(slice->earliest, parts->moments[i].start);
 	}
+	return slice;
+}
+
+struct time_slice *time_slice__new(const struct slice_parts *parts)
+{
+	struct time_slice *slice = time_slice__alloc(parts);
+	size_t size = parts->nr_weights * sizeof(struct weight);
+
+	if (!slice || !size)
+		return slice;
+	slice->weights = malloc(size);
+	if (!slice->weights) {
+		free(slice);
+		return NULL;
+	}
+	memcpy(slice->weights, parts->weights, size);
+	slice->nr_weights = parts->nr_weights;
+	return slice;
+}
+
+/* Takes the weights of @sums, which may be as large as the whole history, without a copy. */
+static struct time_slice *time_slice__of_sums(const struct slice_parts *parts,
+					      struct weight_table *sums)
+{
+	struct time_slice *slice = time_slice__alloc(parts);
+
+	if (!slice || !sums->all.nr)
+		return slice;
+	slice->nr_weights = sums->all.nr;
+	slice->weights = reallocarray(sums->all.items, sums->all.nr, sizeof(struct weight)) ?:
+				 sums->all.items;
+	sums->all.items = NULL;
 	return slice;
 }
 
@@ -76,14 +101,14 @@ struct time_slice *time_slice__merge(struct time_slice *const *slices, size_t nr
 		}
 	}
 	if (!ret)
-		merged = time_slice__new(&(struct slice_parts){
-			.start = start,
-			.end = slices[nr - 1]->end,
-			.weights = sums.all.items,
-			.nr_weights = sums.all.nr,
-			.moments = reaching.items,
-			.nr_moments = reaching.nr,
-		});
+		merged = time_slice__of_sums(
+			&(struct slice_parts){
+				.start = start,
+				.end = slices[nr - 1]->end,
+				.moments = reaching.items,
+				.nr_moments = reaching.nr,
+			},
+			&sums);
 	weight_table__exit(&sums);
 	array__exit(&reaching);
 	return merged;
@@ -103,19 +128,19 @@ struct time_slice *time_slice__rewrite(const struct time_slice *slice,
 		ret = change(context, &weight.key) ?: weight_table__add(&sums, &weight);
 	}
 	if (!ret)
-		copy = time_slice__new(&(struct slice_parts){
-			.fine = slice->fine,
-			.start = slice->start,
-			.end = slice->end,
-			.weights = sums.all.items,
-			.nr_weights = sums.all.nr,
-			.moments = slice->moments,
-			.nr_moments = slice->nr_moments,
-		});
+		copy = time_slice__of_sums(
+			&(struct slice_parts){
+				.fine = slice->fine,
+				.start = slice->start,
+				.end = slice->end,
+				.moments = slice->moments,
+				.nr_moments = slice->nr_moments,
+			},
+			&sums);
 	weight_table__exit(&sums);
 	for (size_t i = 0; copy && i < copy->nr_moments; i++) {
 		if (change(context, &copy->moments[i].key)) {
-			free(copy);
+			time_slice__put(copy);
 			return NULL;
 		}
 	}
@@ -130,11 +155,14 @@ struct time_slice *time_slice__get(struct time_slice *slice)
 
 void time_slice__put(struct time_slice *slice)
 {
-	if (slice && !--slice->refs)
-		free(slice);
+	if (!slice || --slice->refs)
+		return;
+	free(slice->weights);
+	free(slice);
 }
 
 size_t time_slice__memory(const struct time_slice *slice)
 {
-	return size_for(slice->nr_weights, slice->nr_moments);
+	return sizeof(*slice) + slice->nr_weights * sizeof(struct weight) +
+	       slice->nr_moments * sizeof(struct moment);
 }

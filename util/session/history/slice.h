@@ -20,8 +20,8 @@ struct time_slice {
 	u64 earliest; /* no moment begins before this */
 	size_t nr_weights;
 	size_t nr_moments;
-	struct moment *moments;
-	struct weight weights[];
+	struct weight *weights;
+	struct moment moments[];
 };
 
 /* What a slice is made of. */
