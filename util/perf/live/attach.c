@@ -308,6 +308,14 @@ int attachment__regain(struct attachment *attachment, pid_t pid, struct pid_list
 	return ret;
 }
 
+void attachment__remove(struct attachment *attachment, unsigned int kinds)
+{
+	attachment->on_cpus &= ~kinds;
+	/* A filter that sees no exits would admit the next owners of its ids. */
+	if (!attachment->on_cpus)
+		task_filter__exit(&attachment->filter);
+}
+
 void attachment__exit(struct attachment *attachment)
 {
 	task_filter__exit(&attachment->filter);

@@ -31,6 +31,9 @@ struct attachment {
  */
 int attachment__add(struct attachment *attachment, unsigned int kinds, bool on_cpus,
 		    const struct target *target, struct error *err);
+
+/* Says that the events of @kinds have been closed. */
+void attachment__remove(struct attachment *attachment, unsigned int kinds);
 void attachment__exit(struct attachment *attachment);
 
 /* Whether records must pass the filter. */

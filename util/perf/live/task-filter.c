@@ -56,6 +56,23 @@ static int task_filter__fork(struct task_filter *filter, const struct member *pa
 	return task_filter__add(filter, record->pid, record->tid, parent->sampled) ?: 1;
 }
 
+/*
+ * A thread that calls exec takes over the id of its leader. All the others have ended by then,
+ * and no record tells that its own id is free.
+ */
+static int task_filter__take_over(struct task_filter *filter, pid_t pid)
+{
+	idmap__for_each(slot, &filter->threads) {
+		const struct member *member = slot->value;
+		pid_t tid = slot->key;
+
+		if (member->pid == pid)
+			return task_filter__add(filter, pid, pid, member->sampled) ?:
+				       task_filter__remove(filter, tid);
+	}
+	return 0;
+}
+
 int task_filter__admits(struct task_filter *filter, const union perf_event *record,
 			const struct perf_sample *sample)
 {
@@ -70,10 +87,9 @@ int task_filter__admits(struct task_filter *filter, const union perf_event *reco
 	case PERF_RECORD_EXIT:
 		return member ? task_filter__remove(filter, sample->tid) ?: 1 : 0;
 	case PERF_RECORD_COMM:
-		/* A thread that calls exec takes over the id of its leader, which has just ended. */
 		if (!member && (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
 		    idmap__get(&filter->processes, sample->pid))
-			return task_filter__add(filter, sample->pid, sample->tid, true) ?: 1;
+			return task_filter__take_over(filter, sample->pid) ?: 1;
 		return !!idmap__get(&filter->processes, record->comm.pid);
 	case PERF_RECORD_MMAP2:
 		return !!idmap__get(&filter->processes, sample->pid);

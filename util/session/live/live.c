@@ -109,7 +109,7 @@ struct evlist *live__evlist(struct live *live)
 static void live__close(struct live *live, unsigned int kinds)
 {
 	counters__remove_groups(&live->counters, kinds);
-	live->attachment.on_cpus &= ~kinds;
+	attachment__remove(&live->attachment, kinds);
 	pthread_mutex_lock(&live->lock);
 	rings__close(&live->rings, kinds);
 	pthread_mutex_unlock(&live->lock);

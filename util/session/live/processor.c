@@ -27,12 +27,17 @@ static void live__note_loss(struct live *live, enum ring_kind kind)
 		"records of tasks and maps were lost, so short-lived processes may lack names; -r helps xtop keep up");
 }
 
+static enum ring_kind ring_kind_of(const struct evsel *evsel)
+{
+	if (!evsel || evsel->use == EVSEL_TRACKING)
+		return RING_TRACKING;
+	return evsel->use == EVSEL_WAITS ? RING_WAITS : RING_SAMPLES;
+}
+
 static void live__count_loss(struct live *live, const struct perf_record_lost *record,
 			     const struct evsel *evsel)
 {
-	enum ring_kind kind = !evsel || evsel->use == EVSEL_TRACKING ? RING_TRACKING :
-			      evsel->use == EVSEL_WAITS		     ? RING_WAITS :
-								       RING_SAMPLES;
+	enum ring_kind kind = ring_kind_of(evsel);
 	struct live_processor *processor = &live->processor;
 	u64 counted = min_t(u64, processor->lost_ahead[kind], record->lost);
 
@@ -117,8 +122,11 @@ static int live__deliver(void *ctx, const union perf_event *record)
 	if (unlikely(attachment__filters(&live->attachment)) && sample.time) {
 		int admitted = task_filter__admits(&live->attachment.filter, record, &sample);
 
-		if (admitted <= 0)
-			return admitted ? error__nomem(&processor->err) : 0;
+		if (admitted < 0)
+			return error__nomem(&processor->err);
+		/* What the target's own events say is its own, even of an orphan that /proc hides. */
+		if (!admitted && live->attachment.on_cpus & 1U << ring_kind_of(sample.evsel))
+			return 0;
 	}
 	if (live->attachment.has_twins) {
 		int twin = twins__check(&live->counters.twins, record, &sample);
