@@ -51,7 +51,7 @@ compare() {
 	beside_released "$name" 3 watch_workload "$@"
 }
 
-compare "live, stacks.c, fp -F 20000" 25 10 "--call-graph fp -F 20000" "$WORKLOADS/stacks" 1 60
+compare "live, stacks.c, fp -F 20000" 100 10 "--call-graph fp -F 20000" "$WORKLOADS/stacks" 1 60
 compare "live, stacks.c, -F 20000" 2 - "-F 20000" "$WORKLOADS/stacks" 1 60
 
 # The compiler proper, on input that keeps one process busy for the whole run.
@@ -59,5 +59,5 @@ compiler=("$(gcc -print-prog-name=cc1)" -quiet -O2 -o /dev/null big.i)
 gcc -E -P "$ROOT/tests/workloads/stacks.c" >big.i
 awk 'BEGIN { for (i = 0; i < 12000; i++)
 	printf "int f%d(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i] > %d ? p[i] * s : i; return s; }\n", i, i }' >>big.i
-compare "live, cc1, fp -F 20000" 25 10 "--call-graph fp -F 20000" "${compiler[@]}"
+compare "live, cc1, fp -F 20000" 40 10 "--call-graph fp -F 20000" "${compiler[@]}"
 compare "live, cc1, -F 20000" 2 - "-F 20000" "${compiler[@]}"

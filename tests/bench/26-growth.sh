@@ -98,6 +98,10 @@ done
 for size in events:100000 goroutines:30000 stacks:10000 names:10000 depth:10000; do
 	grows "Go trace" go_trace "${size%:*}" "${size#*:}" summary
 done
+go_trace goroutines 300000
+measure "$XTOP" summary -i input
+row "Go trace, 300,000 goroutines at once" "$MIB MiB" "" "$(calc "$MIB * 2^20 / 300000") bytes each" \
+	"600, as in the manual" "$MIB * 2^20 <= 600 * 300000"
 for size in events:50000 threads:10000 processes:5000 names:20000 depth:50; do
 	grows "Chrome trace" chrome "${size%:*}" "${size#*:}" timeline
 done

@@ -288,4 +288,13 @@ test_jit_map_is_read_with_later_entries_winning() {
 	assert_rows "[JIT] tid 100 JS:*f a.js:1; [JIT] tid 100 [unknown]; [JIT] tid 100 new; [JIT] tid 100 old" --symfs root
 }
 
+test_jit_map_past_the_limit_is_called_that() {
+	mkdir -p root/tmp
+	echo '1000 100 f' >root/tmp/perf-100.map
+	truncate -s 1025M root/tmp/perf-100.map
+	generate 'map 1000 2000 0 - //anon' 'sample 1000'
+	assert_rows "[JIT] tid 100 [unknown]" --symfs root
+	assert_match err 'perf-100.map is over 1 GiB'
+}
+
 run_tests "$@"
