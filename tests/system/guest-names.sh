@@ -58,14 +58,15 @@ test_annotation_shows_a_call_site_as_the_kernel_has_patched_it() {
 	run 0 "$XTOP" annotate --no-source vfs_read
 	assert_match out 'from /proc/kcore'
 	assert_match out 'call.* <rw_verify_area>|call.* <security_file_permission>'
-	grep -m 1 ' :  ' out >entry
-	assert_match entry ': +nop'
+	grep -m 2 ' :  ' out >entry
+	assert_match entry ': +nopl'
+	assert_no_match entry call
 	[ -e $tracing/kprobe_events ] || mount -t tracefs none $tracing
 	echo 'p:patched vfs_read' >$tracing/kprobe_events
 	defer sh -c "echo 0 >$tracing/events/kprobes/enable; echo >$tracing/kprobe_events"
 	echo 1 >$tracing/events/kprobes/enable
 	run 0 "$XTOP" annotate --no-source vfs_read
-	grep -m 1 ' :  ' out >entry
+	grep -m 2 ' :  ' out >entry
 	assert_match entry ': +call'
 	touch -d 2020-01-01 perf.data
 	run 0 "$XTOP" annotate vfs_read
@@ -73,7 +74,7 @@ test_annotation_shows_a_call_site_as_the_kernel_has_patched_it() {
 }
 
 test_annotation_reads_modules_and_bpf_programs_from_kcore() {
-	spawn "$WORKLOADS/bpf-spin" 60
+	spawn "$WORKLOADS/bpf-spin" 600
 	wait_until test -e ready
 	run 0 perf record -q -N -e cpu-clock -F 250 -p $! -- sleep 1
 	kill -STOP $!
