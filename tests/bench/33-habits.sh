@@ -5,8 +5,6 @@
 # shellcheck source=tests/lib/bench.sh
 . "$(dirname "$0")/../lib/bench.sh"
 
-export PERF_CONFIG=/dev/null
-
 # beside_perf WORK TARGET COMMAND OPTION...
 beside_perf() {
 	local peer

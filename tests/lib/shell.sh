@@ -15,6 +15,7 @@ export PATH=$BUILD:$PATH LC_ALL=C.UTF-8
 # A sanitizer's report must not look like one of our own exit statuses.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99
 unset DEBUGINFOD_URLS
+export PERF_CONFIG=/dev/null
 
 KSFT_SKIP=4
 

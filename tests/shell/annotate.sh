@@ -6,8 +6,6 @@
 # shellcheck source=tests/lib/symbols.sh
 . "$(dirname "$0")/../lib/symbols.sh"
 
-export PERF_CONFIG=/dev/null
-
 annotate() {
 	run 0 "$XTOP" annotate "$@"
 }

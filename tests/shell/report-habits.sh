@@ -9,7 +9,6 @@ DATA=$(mktemp)
 trap 'rm -f "$DATA" "$DATA.old"' EXIT
 perf record -q -N -e cpu-clock:u -g -F 3000 -o "$DATA" "$WORKLOADS/server" 1 >/dev/null 2>&1
 FUNCTIONS='checksum|compress_block|parse_headers|escape_html|render_page'
-export PERF_CONFIG=/dev/null
 
 use_recording() {
 	[ -s "$DATA" ] || skip "perf record may not sample here"
@@ -115,6 +114,18 @@ test_header_stats_and_tasks() {
 	run 129 "$XTOP" report --stats --format json
 }
 
+test_stats_count_the_packed_records_too() {
+	perf record -q -N -z -e cpu-clock:u "$WORKLOADS/faults" now 2000 || skip "perf record may not sample here"
+	same_lines 'events:' --stats
+	assert_match out COMPRESSED
+}
+
+test_tasks_hang_under_a_parent_that_is_recorded_after_them() {
+	need_samples
+	same_lines '\| +(ksoftirqd|migration)/0$' --tasks -i "$XTOP_SAMPLES/perf-data/public/perf.data.weight_struct"
+	assert_match out '\|  ksoftirqd/0$'
+}
+
 test_groups_side_by_side() {
 	perf record -q -N -e '{cpu-clock,page-faults}:Su' "$WORKLOADS/faults" now 20000 || skip "perf record may not sample here"
 	same_lines touch_pages --group -n -s sym
@@ -157,11 +168,12 @@ test_the_configuration_changes_text_alone() {
 	use_recording
 	printf '\xef\xbb\xbf# mine\r\n[report]\r\n\tchildren = no\r\n\tsort_order = "sym" ; short\r\n\tpercent-limit = 5\r\n' >.perfconfig
 	printf '[call-graph]\n\tprint-type = folded\n\torder = caller\n' >>.perfconfig
+	tail -c +4 .perfconfig >config
+	sed -i 's/folded$/folded\rthreshold = 5/' .perfconfig
 	run 0 env -u PERF_CONFIG HOME="$PWD" "$XTOP" report
 	mv out configured
 	run 0 "$XTOP" report --no-children -s sym --percent-limit 5 -g folded,caller
 	cmp out configured
-	tail -c +4 .perfconfig >config
 	PERF_CONFIG=config same_lines "% .*($FUNCTIONS)" -S checksum,compress_block -g 5
 	PERF_CONFIG=config run 0 "$XTOP" report --children -s dso -g none
 	assert_match out '^# Children +Self +Shared Object$'

@@ -205,6 +205,8 @@ static int perf_config__read(struct perf_config *config, const char *path, int f
 	if (text) {
 		if (strlen(text) != len)
 			notes__add(notes, "%s is ignored from its first NUL byte on", path);
+		for (char *cr = text; (cr = strchr(cr, '\r')); cr++)
+			*cr = cr[1] == '\n' ? '\r' : '\n';
 		parser.pos = text;
 		ret = parser__run(&parser, notes);
 	}

@@ -123,8 +123,10 @@ struct task {
 	size_t serial;
 	s32 pid, tid, parent_tid;
 	bool is_fork;
+	bool is_new; /* and not just another name */
 	char comm[COMM_SIZE];
 	struct task *parent, *first_child, *last_child, *next;
+	struct task *ancestor; /* a short cut, for refusing a loop of parents */
 };
 
 typedef ARRAY(struct task) tasks_t;
@@ -158,21 +160,41 @@ static int compare_tasks(const void *left, const void *right)
 	return compare_values(a->time, b->time) ?: compare_values(a->serial, b->serial);
 }
 
-static int task__enter(struct task *task, struct idmap *by_tid, struct task *root)
+static int task__enter(struct task *task, struct idmap *by_tid)
 {
 	struct task *known = idmap__get(by_tid, (u32)task->tid);
-	struct task *parent = task->is_fork ? idmap__get(by_tid, (u32)task->parent_tid) : NULL;
 
 	if (known && !task->is_fork) {
 		memcpy(known->comm, task->comm, sizeof(known->comm));
 		return 0;
 	}
-	if (parent)
-		memcpy(task->comm, parent->comm, sizeof(task->comm));
-	task->parent = parent = parent ?: root;
+	task->is_new = true;
+	task->parent = task->is_fork ? idmap__get(by_tid, (u32)task->parent_tid) : NULL;
+	if (task->parent)
+		memcpy(task->comm, task->parent->comm, sizeof(task->comm));
+	return idmap__set(by_tid, (u32)task->tid, task);
+}
+
+/* The head of the tree that @task is in so far. */
+static struct task *task__head(struct task *task)
+{
+	for (; task->ancestor; task = task->ancestor)
+		task->ancestor = task->ancestor->ancestor ?: task->ancestor;
+	return task;
+}
+
+static void task__link(struct task *task, const struct idmap *by_tid, struct task *root)
+{
+	struct task *parent = task->parent;
+
+	/* Those that ran before the recording come without a time, and some before their parents. */
+	if (!parent && task->is_fork && !task->time)
+		parent = idmap__get(by_tid, (u32)task->parent_tid);
+	if (!parent || task__head(parent) == task)
+		parent = root;
+	task->parent = task->ancestor = parent;
 	*(parent->last_child ? &parent->last_child->next : &parent->first_child) = task;
 	parent->last_child = task;
-	return idmap__set(by_tid, (u32)task->tid, task);
 }
 
 static void print_tasks(const struct task *task, FILE *out)
@@ -203,15 +225,19 @@ int perf_data__print_tasks(struct perf_data *data, FILE *out, struct error *err)
 	struct perf_data_record record;
 	struct idmap by_tid = {};
 	tasks_t tasks = {};
-	int ret, failed = task__enter(&idle, &by_tid, &root);
+	int ret, failed = task__enter(&idle, &by_tid);
 
 	while ((ret = perf_data__next(data, &record, err)) > 0 && !failed)
 		failed = tasks__add(&tasks, &record);
 	array__sort(&tasks, compare_tasks);
 	array__for_each(task, &tasks)
-		failed = failed ?: task__enter(task, &by_tid, &root);
+		failed = failed ?: task__enter(task, &by_tid);
 	if (failed)
 		ret = error__nomem(err);
+	task__link(&idle, &by_tid, &root);
+	array__for_each(task, &tasks)
+		if (task->is_new)
+			task__link(task, &by_tid, &root);
 	if (!ret)
 		print_tasks(root.first_child, out);
 	idmap__exit(&by_tid);

@@ -36,7 +36,6 @@ struct perf_data {
 	u64 nr_unknown;		       /* records of the kernel's that were skipped */
 	int (*before_changes)(void *context);
 	void *context;
-	u64 nr_own[PERF_DATA_TYPES];
 	bool met_unknown;
 	bool pipe;
 	bool met_finished_init;
@@ -137,7 +136,7 @@ static int perf_data__filter(struct perf_data *data, const union perf_event *eve
 	if (likely(type && type <= LAST_KERNEL_TYPE))
 		return 1;
 	if (type < PERF_DATA_TYPES)
-		data->nr_own[type]++;
+		data->rec.nr_own[type]++;
 	/* A round of one file says nothing about the others. */
 	if (type == PERF_RECORD_FINISHED_ROUND)
 		return data->files.nr == 1;
@@ -307,7 +306,7 @@ u64 perf_data__nr_unknown(const struct perf_data *data)
 
 u64 perf_data__nr_own(const struct perf_data *data, u32 type)
 {
-	return data->nr_own[type];
+	return data->rec.nr_own[type];
 }
 
 bool perf_data__damaged(const struct perf_data *data)

@@ -8,6 +8,7 @@
 #include "util/base/error.h"
 #include "util/base/notes.h"
 #include "util/event/evlist.h"
+#include "util/perf/data/perf-data.h"
 
 /*
  * What a recording says about itself, shared by the parts of the reader. A file
@@ -24,6 +25,7 @@ struct recording {
 	size_t time_offset; /* of all samples, if they agree and are to be sorted; else 0 */
 	bool swap;	    /* it is in the other byte order */
 	bool damaged;
+	u64 nr_own[PERF_DATA_TYPES]; /* how many of perf's own records have been read, by type */
 	/* Of the extras of a recording of ours. */
 	u8 long_size;
 	bool met_own_end;

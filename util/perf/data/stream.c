@@ -212,6 +212,8 @@ static int record_stream__take_special(struct record_stream *stream,
 	input__consume(stream->in, size);
 	if (size < header.size)
 		stream->damage = CUT_SHORT;
+	else
+		stream->rec->nr_own[header.type]++;
 	if (is_compressed(header.type))
 		return record_stream__feed(stream, header.type, body, err);
 	return stream->damage ? STEP_END :
