@@ -51,21 +51,26 @@ test_hidden_kernel_addresses_are_explained() {
 	assert_match err 'sysctl kernel.kptr_restrict=0'
 }
 
-test_annotation_shows_a_call_site_as_the_kernel_has_patched_it() {
-	local tracing=/sys/kernel/tracing
+TRACING=/sys/kernel/tracing
 
-	run 0 perf record -q -N -e cpu-clock -F 250 -- dd if=/dev/zero of=/dev/null bs=1 count=100000
-	run 0 "$XTOP" annotate --no-source vfs_read
+# record_probe FUNCTION COMMAND...: samples each call of it, through a probe that is off afterwards.
+record_probe() {
+	[ -e $TRACING/kprobe_events ] || mount -t tracefs none $TRACING
+	echo "p:entry $1" >$TRACING/kprobe_events
+	defer sh -c "echo 0 >$TRACING/events/kprobes/enable; echo >$TRACING/kprobe_events"
+	run 0 perf record -q -N --no-bpf-event -e kprobes:entry -- "${@:2}"
+}
+
+test_annotation_shows_a_call_site_as_the_kernel_has_patched_it() {
+	record_probe vfs_read head -c 1 /dev/zero
+	run 0 "$XTOP" annotate vfs_read
 	assert_match out 'from /proc/kcore'
-	assert_match out 'call.* <rw_verify_area>|call.* <security_file_permission>'
+	assert_match out 'call.* <(rw_verify_area|security_file_permission)>'
 	grep -m 2 ' :  ' out >entry
 	assert_match entry ': +nopl'
 	assert_no_match entry call
-	[ -e $tracing/kprobe_events ] || mount -t tracefs none $tracing
-	echo 'p:patched vfs_read' >$tracing/kprobe_events
-	defer sh -c "echo 0 >$tracing/events/kprobes/enable; echo >$tracing/kprobe_events"
-	echo 1 >$tracing/events/kprobes/enable
-	run 0 "$XTOP" annotate --no-source vfs_read
+	echo 1 >$TRACING/events/kprobes/enable
+	run 0 "$XTOP" annotate vfs_read
 	grep -m 2 ' :  ' out >entry
 	assert_match entry ': +call'
 	touch -d 2020-01-01 perf.data
@@ -73,22 +78,24 @@ test_annotation_shows_a_call_site_as_the_kernel_has_patched_it() {
 	assert_match out 'No disassembly'
 }
 
-test_annotation_reads_modules_and_bpf_programs_from_kcore() {
+test_annotation_of_a_module_names_what_it_calls_in_the_kernel() {
+	truncate -s 1M disk
+	record_probe lo_ioctl busybox losetup /dev/loop0 disk
+	busybox losetup -d /dev/loop0
+	run 0 "$XTOP" annotate lo_ioctl
+	assert_match out '^# lo_ioctl in \[loop\]'
+	assert_match out 'from /proc/kcore'
+	assert_match out 'call.* <mutex_unlock>$'
+}
+
+test_annotation_of_a_bpf_program_that_is_still_loaded() {
 	spawn "$WORKLOADS/bpf-spin" 600
 	wait_until test -e ready
 	run 0 perf record -q -N -e cpu-clock -F 250 -p $! -- sleep 1
 	kill -STOP $!
-	run 0 "$XTOP" annotate -E 1 --format json
-	assert_json out '.events[0].functions[0] | (.sym | startswith("bpf_prog_")) and .code == "kcore"'
-	truncate -s 16M disk
-	busybox mke2fs -F disk
-	mkdir ext4
-	mount -t ext4 -o loop disk ext4
-	defer umount ext4
-	run 0 perf record -q -N -e cpu-clock -F 250 -- dd if=/dev/zero of=ext4/file bs=512 count=10000
-	run 0 "$XTOP" annotate -d '[ext4]'
+	run 0 "$XTOP" annotate -E 1
+	assert_match out '^# bpf_prog_.*_spin in '
 	assert_match out 'from /proc/kcore'
-	assert_match out 'call.* <(__)?(block_|folio_|generic_|_raw_spin_|down_|up_)[a-z_]+>$'
 }
 
 test_a_leader_reads_its_group_on_whole_cpus_and_on_a_command() {
