@@ -66,6 +66,26 @@ test_a_cut_stack_keeps_its_mark_and_perf_keeps_the_stack() {
 	perf script -F ip,sym | awk -v RS= -F '\n' '{ all++; deep += NF > 1 } END { exit !(deep > 0.9 * all) }'
 }
 
+test_each_counter_of_a_group_has_whole_stacks() {
+	local options
+
+	need_command perf
+	for options in "-o perf.data" "-o -"; do
+		# shellcheck disable=SC2086
+		run 0 "$XTOP" record $options --no-waits -e '{page-faults/period=100/,minor-faults}:Su' -- "$WORKLOADS/faults" now 20000
+		[ "$options" != "-o -" ] || cp out perf.data
+		# Each CPU keeps less than one period back.
+		run 0 "$XTOP" report --no-children -s sym --format json
+		assert_json out --argjson cpus "$(getconf _NPROCESSORS_CONF)" '.events | length == 2 and
+			all(.rows[0] | .sym == "touch_pages" and (.period - 20000 | fabs) <= 100 * $cpus + 200)'
+		assert_match <(folded perf.data -e minor-faults) '^_start;.*;touch_pages '
+		run 0 "$XTOP" report --group --no-children -g none --stdio
+		assert_match out "of events 'page-faults.*, minor-faults"
+		run 0 perf report --stdio --no-children -g none
+		assert_match out touch_pages
+	done
+}
+
 test_names_lines_and_inlined_calls_need_no_binary() {
 	printf '%s\n' 'static volatile long sink;' \
 		'static inline __attribute__((always_inline)) void inner(void)' \

@@ -173,6 +173,16 @@ static noinline int pipeline__deliver_other(struct pipeline *pipeline,
 	return pipeline__analyse(pipeline, record, sample, err);
 }
 
+static __always_inline int pipeline__analyse_sample(struct pipeline *pipeline,
+						    const union perf_event *record,
+						    const struct perf_sample *sample,
+						    struct error *err)
+{
+	if (unlikely(sample->nr_read_values))
+		return pipeline__analyse_counters(pipeline, record, sample, err);
+	return pipeline__analyse(pipeline, record, sample, err);
+}
+
 static noinline int pipeline__analyse_with_chain(struct pipeline *pipeline,
 						 const union perf_event *record,
 						 const struct perf_sample *original,
@@ -187,7 +197,7 @@ static noinline int pipeline__analyse_with_chain(struct pipeline *pipeline,
 					      thread, original, 0);
 	sample.callchain = pipeline->final_chain.items;
 	sample.has_final_chain = true;
-	return pipeline__analyse(pipeline, record, &sample, err);
+	return pipeline__analyse_sample(pipeline, record, &sample, err);
 }
 
 static __always_inline int pipeline__take_sample(struct pipeline *pipeline,
@@ -197,12 +207,10 @@ static __always_inline int pipeline__take_sample(struct pipeline *pipeline,
 {
 	pipeline->latest = sample->time;
 	pipeline__count_merged_ticks(pipeline, sample);
-	if (unlikely(sample->nr_read_values))
-		return pipeline__analyse_counters(pipeline, record, sample, err);
 	if (unlikely(pipeline->reads_chains) &&
 	    (sample->evsel->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
 		return pipeline__analyse_with_chain(pipeline, record, sample, err);
-	return pipeline__analyse(pipeline, record, sample, err);
+	return pipeline__analyse_sample(pipeline, record, sample, err);
 }
 
 static noinline int pipeline__rewrite_sample(struct pipeline *pipeline,

@@ -65,6 +65,33 @@ static void put_event_names(struct bytes *b, const struct written_events *events
 	}
 }
 
+/* How many events are in the group that the one at @index leads. */
+static u32 group_size(const struct written_events *events, size_t index)
+{
+	u32 size = 1;
+
+	while (index + size < events->nr && events->items[index + size].leader_distance == size)
+		size++;
+	return size;
+}
+
+static void put_groups(struct bytes *b, const struct written_events *events)
+{
+	u32 nr = 0;
+
+	for (size_t i = 0; i < events->nr; i++)
+		nr += group_size(events, i) > 1;
+	if (nr)
+		bytes__u32(b, nr);
+	for (size_t i = 0; i < events->nr; i++) {
+		if (group_size(events, i) == 1)
+			continue;
+		put_string(b, "{anon_group}");
+		bytes__u32(b, i);
+		bytes__u32(b, group_size(events, i));
+	}
+}
+
 static void perf_writer__describe(struct perf_writer *writer, const struct perf_env *env,
 				  const struct written_events *events)
 {
@@ -83,6 +110,7 @@ static void perf_writer__describe(struct perf_writer *writer, const struct perf_
 	for (size_t i = 0; i < ARRAY_SIZE(cmdline); i++)
 		put_string(&features[FEATURE_CMDLINE], cmdline[i]);
 	put_event_names(&features[FEATURE_EVENT_DESC], events);
+	put_groups(&features[FEATURE_GROUP_DESC], events);
 	if (writer->zstd)
 		bytes__put(&features[FEATURE_COMPRESSED], compression, sizeof(compression));
 }

@@ -22,6 +22,7 @@ struct written_event {
 	const char *name;
 	const struct tep_event *format; /* of a tracepoint, which is read again from tracefs */
 	unsigned int flags;		/* EXTRA_EVENT_* */
+	u32 leader_distance;		/* back to the leader of its group, or 0 */
 };
 
 struct written_events {

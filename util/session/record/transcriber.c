@@ -33,7 +33,8 @@ struct transcriber {
 
 static struct written_event written_event__of(const struct evsel *evsel)
 {
-	struct written_event event = { evsel->attr, evsel->name, evsel->format, 0 };
+	struct written_event event = { evsel->attr, evsel->name, evsel->format, 0,
+				       evsel->leader_distance };
 	struct perf_event_attr *attr = &event.attr;
 
 	if (evsel->use == EVSEL_WAITS)
@@ -43,6 +44,9 @@ static struct written_event written_event__of(const struct evsel *evsel)
 	attr->size = sizeof(*attr);
 	attr->sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
 			    PERF_SAMPLE_TIME | (attr->sample_type & KEPT_FIELDS);
+	/* Each counter of a group gets samples of its own. */
+	if (evsel->reads_counts)
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	attr->sample_regs_user = attr->sample_stack_user = attr->branch_sample_type = 0;
 	attr->read_format = 0;
 	if (!evsel->index)
