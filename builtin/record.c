@@ -184,6 +184,9 @@ static int record_command__check(const struct record_command *command)
 	if (!command->with_waits && (triggers->stall_ns || command->waits.locks))
 		return cli__usage("%s needs the waits that --no-waits leaves out",
 				  triggers->stall_ns ? "--trigger stall=" : "--locks");
+	if (command->waits.trace_interrupts &&
+	    (!command->with_waits || command->waits.locks || record->options.overhead.share))
+		return cli__usage("--interrupts does not go with --no-waits, --locks or --overhead");
 	if (command->waits.locks && command->waits.no_syscalls)
 		return cli__usage("--locks tells locks apart by syscalls; leave out --no-syscalls");
 	return 0;
@@ -209,7 +212,7 @@ static void record_command__choose_analyses(struct record_command *command)
 		sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_AUTO;
 	sampling->sample_cpu = true;
 	command->waits.call_graph = sampling->call_graph;
-	command->waits.optional = !command->waits.locks;
+	command->waits.optional = !command->waits.locks && !command->waits.trace_interrupts;
 	for (int kind = 0; !sampling->no_call_graph && kind <= WAIT_WALL; kind++)
 		command->waits.stacks |= wait_kind__thread_states(kind);
 	options->waits = command->with_waits ? &command->waits : NULL;
@@ -224,7 +227,7 @@ static void record_command__choose_analyses(struct record_command *command)
 	record->max_files = record->max_files ?: FLIGHT_FILES_MAX;
 	sampling->lasting = true;
 	sampling->default_frequency = FLIGHT_FREQUENCY;
-	if (!options->overhead.chosen)
+	if (!options->overhead.chosen && !command->waits.trace_interrupts)
 		options->overhead = OVERHEAD_OF_LASTING_RUN;
 	triggers__prepare(&record->triggers, options);
 }
@@ -245,6 +248,8 @@ int cmd_xtop_record(int argc, const char **argv)
 		OPT_BOOLEAN(0, "no-syscalls", &command.waits.no_syscalls,
 			    "leave out syscalls, and slow the target less"),
 		OPT_BOOLEAN(0, "locks", &command.waits.locks, "also what summary --locks needs"),
+		OPT_BOOLEAN(0, "interrupts", &command.waits.trace_interrupts,
+			    "also interrupts and softirqs"),
 		OPT_BOOLEAN(0, "all-cgroups", &record->options.sampling.sample_cgroup,
 			    "also the cgroup of each sample"),
 		OPT_OVERHEAD(&record->options.overhead, "none, or 5 with --last"),

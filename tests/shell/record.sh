@@ -131,6 +131,21 @@ test_a_lock_keeps_its_name_without_the_binary() {
 	assert_json out '.locks | map(select(.kind != "kernel"))[0] | .name != null and (.releasers | length > 0)'
 }
 
+# A packet on the loopback device is received in a softirq, on its sender's time.
+test_interrupts_are_recorded_when_asked_for() {
+	need_root "for tracepoints"
+	run 0 "$XTOP" record --interrupts --call-graph none -- python3 -Sc 'if True:
+		import socket
+		own = socket.socket(type=socket.SOCK_DGRAM)
+		own.bind(("127.0.0.1", 0))
+		for _ in range(200):
+			own.sendto(b"x", own.getsockname())
+			own.recv(1)'
+	run 0 "$XTOP" summary -i perf.data --format json
+	assert_json out 'any(.threads[0].interrupts[]; .name == "NET_RX" and .count >= 200 and .ns > 0)'
+	run 129 "$XTOP" record --interrupts --locks -- true
+}
+
 test_neither_stack_memory_nor_arguments_are_stored() {
 	need_command perf
 	run 0 env SECRET=in-the-environment "$XTOP" record -- "${BRIEF[@]}" in-an-argument
