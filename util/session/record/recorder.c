@@ -154,12 +154,17 @@ int recorder__write(struct recorder *recorder, struct error *err)
 
 int recorder__finish(struct recorder *recorder, struct error *err)
 {
+	struct extent *extent = &recorder->recorded.extent;
+
 	if (recorder__take(recorder, true, err))
 		return error__code(err);
 	if (name_writer__retry(recorder->names) || name_writer__flush(recorder->names) ||
-	    recorder__put_extra(recorder, EXTRA_END, recorder->recorded.extent.end_ns, NULL, 0) ||
+	    recorder__put_extra(recorder, EXTRA_END, extent->end_ns, NULL, 0) ||
 	    perf_writer__finish(recorder->writer, recorder->samples))
 		return error__nomem(err);
+	/* The tape begins while the run is still being set up. */
+	extent->start_ns = clamp(session__status(recorder->session).extent.start_ns,
+				 extent->start_ns, extent->end_ns);
 	recorder->recorded.size = perf_writer__size(recorder->writer);
 	return 0;
 }
