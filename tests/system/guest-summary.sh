@@ -76,6 +76,23 @@ test_interrupts_add_up_to_what_perf_script_prints() {
 		"\($cpu) \(.[0].kind) \(map(.count) | add) \(map(.ns) | add)"' out)" "$(interrupts_of_perf_script)"
 }
 
+test_a_whole_machine_is_recorded_and_kept_in_flight() {
+	local options
+
+	for options in "" "--last 2 --overhead none"; do
+		# shellcheck disable=SC2086
+		run 0 "$XTOP" record -a -F 250 --call-graph fp -m 4M --no-syscalls $options -- "$WORKLOADS/waits" 3 truth
+		run 0 "$XTOP" summary -i perf.data --format json
+		assert_json out '.health.lost == 0 and
+			(.threads[] | select(.name == "kthreadd") | .total_ns >= 2e9 and .unknown_ns == 0) and
+			any(.threads[] | select(.name == "waiter").wakers[]; .name == "holder" and .reason == "lock")'
+		run 0 "$XTOP" report --no-children --sort comm,dso --format json
+		assert_json out '.events[0].rows | any(.dso == "waits") and any(.dso == "[kernel.kallsyms]")'
+		run 0 perf report --stdio --no-children -g none --sort dso
+		assert_match out '% +waits'
+	done
+}
+
 test_kernel_stacks_of_a_trace_dat_give_reasons_and_profiles() {
 	trace-cmd record -o trace.dat -e sched:sched_switch -e sched:sched_waking -T "$WORKLOADS/waits" 1 truth >/dev/null 2>&1
 	run 0 "$XTOP" summary -i trace.dat --format json
