@@ -27,7 +27,7 @@ static void on_usr2(int signal __maybe_unused)
 	errno = saved;
 }
 
-static int catch_usr2(struct error *err)
+int record__catch_usr2(struct error *err)
 {
 	const struct sigaction action = { .sa_handler = on_usr2, .sa_flags = SA_RESTART };
 
@@ -110,7 +110,7 @@ int record__fly(struct record *record)
 				  "--last writes a file at each trigger, so name one with -o.");
 	}
 	outfile__discard(&record->output.out);
-	if (triggers__check(&record->triggers, record->session, err) || catch_usr2(err) ||
+	if (triggers__check(&record->triggers, record->session, err) ||
 	    session__start(record->session, err))
 		return error__code(err);
 	fprintf(stderr, "perf xtop: keeping the last %s; to write it, run: kill -USR2 %d\n",

@@ -134,6 +134,8 @@ static int record__run(struct record *record)
 	record->stop_fd = cli__catch_stop_signals(err);
 	if (record->stop_fd < 0)
 		return record->stop_fd;
+	if (record__catch_usr2(err))
+		return error__code(err);
 	record->session = session__new(record->target, &record->options, err);
 	if (!record->session)
 		return error__code(err);
@@ -186,7 +188,8 @@ static int record_command__check(const struct record_command *command)
 				  triggers->stall_ns ? "--trigger stall=" : "--locks");
 	if (command->waits.trace_interrupts &&
 	    (!command->with_waits || command->waits.locks || record->options.overhead.share))
-		return cli__usage("--interrupts does not go with --no-waits, --locks or --overhead");
+		return cli__usage(
+			"--interrupts does not go with --no-waits, --locks or --overhead");
 	if (command->waits.locks && command->waits.no_syscalls)
 		return cli__usage("--locks tells locks apart by syscalls; leave out --no-syscalls");
 	return 0;

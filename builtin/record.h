@@ -25,6 +25,9 @@ struct record {
 /* Says that the file at @path is whole, and why it was written unless @cause is NULL. */
 void record__announce(const char *path, const struct recorded *recorded, const char *cause);
 
+/* From now on SIGUSR2 asks a flight recorder for a file, and does no harm to any other. */
+int record__catch_usr2(struct error *err);
+
 /* Starts the session, and runs the flight recorder to the end. */
 int record__fly(struct record *record);
 

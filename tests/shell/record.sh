@@ -198,6 +198,14 @@ test_a_full_disk_leaves_the_good_part_and_the_command_runs_on() {
 	assert_match out ';worker;'
 }
 
+test_the_signal_for_a_flight_recorder_does_no_harm() {
+	start_recorder --no-waits -- sleep 60
+	wait_until test -e perf.data
+	kill -USR2 "$RECORDER"
+	stop_recorder
+	assert_eq "$(cat paths)" perf.data "the paths"
+}
+
 test_a_cut_pipe_reads_as_cut() {
 	run 0 "$XTOP" record -o - -- "${BRIEF[@]}"
 	# All but the mark of the end, and the end of its round.
