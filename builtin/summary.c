@@ -113,7 +113,6 @@ static const char *live_option(const struct summary_options *options)
 		{ options->iterations, "--iterations" },
 		{ options->delay_ns, "-d" },
 		{ options->no_syscalls, "--no-syscalls" },
-		{ options->interrupts, "--interrupts" },
 		{ options->overhead.chosen, "--overhead" },
 		{ sampling->call_graph, "--call-graph" },
 		{ sampling->frequency, "-F" },
@@ -162,6 +161,9 @@ static int summarise_file(struct summary_options *options, const char *path, int
 	struct error err;
 	int kind, status;
 
+	if (options->interrupts)
+		return cli__usage(
+			"--interrupts is for a live run; leave it out, and those that the recording has are timed");
 	if (live)
 		return cli__usage("-i reads a recording, so it takes no %s", live);
 	status = pick_from_target(&options->filter, &options->target);

@@ -109,6 +109,8 @@ test_without_such_events_nothing_is_said_of_them() {
 		run 0 "$XTOP" summary -i t.dat --format $format
 		assert_no_match out 'irq|nterrupt'
 	done
+	run 129 "$XTOP" summary -i t.dat --interrupts
+	assert_match err 'leave it out, and those that the recording has are timed'
 }
 
 test_names_stay_text_and_totals_exact_past_the_limit_of_handlers() {

@@ -252,8 +252,7 @@ struct input *input__open(const char *path, struct error *err)
 	fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0) {
 		error__errno(err, "cannot open %s", name);
-		error__fix(err,
-			   "Name a recording that exists and that you may read, as in -i FILE.");
+		error__fix(err, "Name a file that exists and that you may read.");
 		return NULL;
 	}
 	return input__from_fd(fd, name, err);
