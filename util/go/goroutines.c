@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/go/life.h"
+#include "util/go/user-groups.h"
 #include "util/base/arena.h"
 #include "util/base/idmap.h"
 
@@ -16,8 +17,8 @@ struct go_goroutines {
 	struct idmap syscalls;	/* proc -> the goroutine that entered a syscall on it */
 	struct idmap callbacks; /* the goroutines that ended in a syscall, whose ids come back */
 	ARRAY(struct goroutine *) all;
-	struct idmap groups;  /* by the address of the name */
-	struct idmap regions; /* likewise */
+	struct idmap groups; /* by the address of the name */
+	struct go_user_groups regions;
 	struct arena arena;
 };
 
@@ -32,14 +33,8 @@ struct go_goroutines *go_goroutines__new(const struct go_observer *observer,
 		return NULL;
 	goroutines->observer = observer;
 	goroutines->times = times;
+	goroutines->regions = GO_USER_GROUPS_INIT;
 	return goroutines;
-}
-
-static void free_groups(struct idmap *groups)
-{
-	idmap__for_each(slot, groups)
-		go_times__exit(&((struct go_group *)slot->value)->times);
-	idmap__exit(groups);
 }
 
 void go_goroutines__delete(struct go_goroutines *goroutines)
@@ -50,8 +45,10 @@ void go_goroutines__delete(struct go_goroutines *goroutines)
 		go_life__delete(slot->value);
 	array__for_each(goroutine, &goroutines->all)
 		go_times__exit(&(*goroutine)->times);
-	free_groups(&goroutines->groups);
-	free_groups(&goroutines->regions);
+	idmap__for_each(slot, &goroutines->groups)
+		go_times__exit(&((struct go_group *)slot->value)->times);
+	idmap__exit(&goroutines->groups);
+	go_user_groups__exit(&goroutines->regions);
 	idmap__exit(&goroutines->lives);
 	idmap__exit(&goroutines->syscalls);
 	idmap__exit(&goroutines->callbacks);
@@ -60,10 +57,9 @@ void go_goroutines__delete(struct go_goroutines *goroutines)
 	free(goroutines);
 }
 
-static struct go_group *go_goroutines__group(struct go_goroutines *goroutines, struct idmap *groups,
-					     const char *name)
+static struct go_group *go_goroutines__group(struct go_goroutines *goroutines, const char *name)
 {
-	struct go_group *group = idmap__get(groups, (uintptr_t)name);
+	struct go_group *group = idmap__get(&goroutines->groups, (uintptr_t)name);
 
 	if (group)
 		return group;
@@ -71,7 +67,7 @@ static struct go_group *go_goroutines__group(struct go_goroutines *goroutines, s
 	if (!group)
 		return NULL;
 	*group = (struct go_group){ .name = name };
-	return idmap__set(groups, (uintptr_t)name, group) ? NULL : group;
+	return idmap__set(&goroutines->groups, (uintptr_t)name, group) ? NULL : group;
 }
 
 /* Each call from a C thread is a life under the same id. As in Go's tool, it replaces the last. */
@@ -124,6 +120,29 @@ static int go_goroutines__enter_state(struct go_goroutines *goroutines, struct g
 	return idmap__set(&goroutines->syscalls, event->proc, goroutine);
 }
 
+/* Goroutines of one name share an owner. One that has no name yet is its own. */
+static int go_goroutines__set_owner(struct go_goroutines *goroutines, struct go_life *life)
+{
+	const struct go_group *group;
+
+	life->owner = &life->goroutine->name;
+	if (life->goroutine->name == no_name)
+		return 0;
+	group = go_goroutines__group(goroutines, life->goroutine->name);
+	if (!group)
+		return -ENOMEM;
+	life->owner = &group->name;
+	return 0;
+}
+
+const char *const *go_goroutines__owner(const struct go_goroutines *goroutines, u64 id)
+{
+	static const char *const nobody = no_name;
+	const struct go_life *life = idmap__get(&goroutines->lives, id);
+
+	return life ? life->owner : &nobody;
+}
+
 static int go_goroutines__begin_life(struct go_goroutines *goroutines, const struct go_event *event)
 {
 	const struct go_life *creator = idmap__get(&goroutines->lives, event->creator);
@@ -137,7 +156,8 @@ static int go_goroutines__begin_life(struct go_goroutines *goroutines, const str
 	life->times = goroutines->times;
 	life->created = event->time;
 	life->goroutine = go_goroutines__new_record(goroutines, event->goroutine);
-	if (!life->goroutine || go_goroutines__enter_state(goroutines, life, event))
+	if (!life->goroutine || go_goroutines__enter_state(goroutines, life, event) ||
+	    go_goroutines__set_owner(goroutines, life))
 		return -ENOMEM;
 	if (event->from == GO_UNSEEN)
 		return go_life__backdate(life, event, goroutines->sync);
@@ -177,8 +197,8 @@ static void go_goroutines__proc_idle(struct go_goroutines *goroutines, const str
 static int go_goroutines__region(struct go_goroutines *goroutines, struct go_life *life,
 				 const struct go_event *event)
 {
-	struct go_group *group = go_goroutines__group(goroutines, &goroutines->regions,
-						      event->text);
+	struct go_group *group = go_user_groups__get(&goroutines->regions, life->owner,
+						     event->text);
 
 	if (!group)
 		return -ENOMEM;
@@ -244,20 +264,18 @@ static int go_goroutines__fill(struct go_goroutines *goroutines, struct go_summa
 
 		if (!(*goroutine)->is_picked)
 			continue;
-		group = go_goroutines__group(goroutines, &goroutines->groups, (*goroutine)->name);
+		group = go_goroutines__group(goroutines, (*goroutine)->name);
 		if (!group || go_times__add(&group->times, &(*goroutine)->times, 1) ||
 		    array__push(&summary->goroutines, *goroutine))
 			return -ENOMEM;
 		group->latency.count++;
 	}
 	idmap__for_each(slot, &goroutines->groups)
-		if (array__push(&summary->groups, slot->value))
-			return -ENOMEM;
-	idmap__for_each(slot, &goroutines->regions)
 		if (((struct go_group *)slot->value)->latency.count &&
-		    array__push(&summary->regions, slot->value))
+		    array__push(&summary->groups, slot->value))
 			return -ENOMEM;
-	return 0;
+	return go_user_groups__finish(&goroutines->regions, &summary->regions,
+				      &summary->owned_regions);
 }
 
 int go_goroutines__finish(struct go_goroutines *goroutines, struct go_summary *summary)
@@ -270,10 +288,9 @@ int go_goroutines__finish(struct go_goroutines *goroutines, struct go_summary *s
 		return -ENOMEM;
 	array__for_each(group, &summary->groups)
 		go_times__tidy(&(*group)->times);
-	array__for_each(group, &summary->regions)
-		go_times__tidy(&(*group)->times);
 	array__sort(&summary->goroutines, compare_ids);
 	array__sort(&summary->groups, compare_exec);
 	array__sort(&summary->regions, compare_total);
+	array__sort(&summary->owned_regions, compare_total);
 	return 0;
 }

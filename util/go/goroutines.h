@@ -45,6 +45,9 @@ void go_goroutines__delete(struct go_goroutines *goroutines);
 /* Both return 0 or -ENOMEM. */
 int go_goroutines__event(struct go_goroutines *goroutines, const struct go_event *event);
 
+/* The owner of what the goroutine @id does now, for go_user_groups__get(). */
+const char *const *go_goroutines__owner(const struct go_goroutines *goroutines, u64 id);
+
 /* Fills the goroutines, groups and regions of @summary, which last until the summarizer is deleted. */
 int go_goroutines__finish(struct go_goroutines *goroutines, struct go_summary *summary);
 

@@ -7,6 +7,7 @@
 /* What struct go_goroutines knows of a goroutine until it ends. Calls return 0 or -ENOMEM. */
 struct go_life {
 	struct goroutine *goroutine; /* its times lack the state and ranges that are open */
+	const char *const *owner;    /* for go_user_groups__get() */
 	const struct go_observer *observer;
 	const struct time_ranges *times; /* that count */
 	u64 created;

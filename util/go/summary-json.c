@@ -56,7 +56,7 @@ static void write_group(struct json *json, const struct go_group *group, bool wi
 	json__end_object(json);
 }
 
-static void write_tasks(struct json *json, const struct go_task_group *tasks)
+static void write_tasks(struct json *json, const struct go_group *tasks)
 {
 	begin_named(json, tasks->name, tasks->latency.count);
 	write_latency(json, &tasks->latency);
@@ -68,6 +68,8 @@ static void write_tasks(struct json *json, const struct go_task_group *tasks)
 
 void go_summary__write_json(const struct go_summary *summary, const char *name, FILE *out)
 {
+	const struct go_groups *regions = name ? &summary->owned_regions : &summary->regions;
+	const struct go_groups *tasks = name ? &summary->owned_tasks : &summary->tasks;
 	struct json json = { .out = out };
 
 	json__begin_object(&json, NULL);
@@ -84,13 +86,15 @@ void go_summary__write_json(const struct go_summary *summary, const char *name, 
 	json__end_array(&json);
 
 	json__begin_array(&json, "tasks");
-	array__for_each(tasks, &summary->tasks)
-		write_tasks(&json, *tasks);
+	array__for_each(group, tasks)
+		if (!name || !strcmp(name, (*group)->owner))
+			write_tasks(&json, *group);
 	json__end_array(&json);
 
 	json__begin_array(&json, "regions");
-	array__for_each(group, &summary->regions)
-		write_group(&json, *group, true);
+	array__for_each(group, regions)
+		if (!name || !strcmp(name, (*group)->owner))
+			write_group(&json, *group, true);
 	json__end_array(&json);
 
 	json__extent(&json, &summary->extent);

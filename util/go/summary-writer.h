@@ -10,7 +10,7 @@
 /* What stands for the name of goroutines or tasks that have none, where people read it. */
 #define GO_NAME_UNKNOWN "[unknown]"
 
-/* With @name, the goroutines and groups are only those of that start function. */
+/* With @name, all is only that of the goroutines that started in that function. */
 void go_summary__write_json(const struct go_summary *summary, const char *name, FILE *out);
 
 /* Tables of the groups, or else of every goroutine, and of any tasks and regions. */

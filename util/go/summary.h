@@ -16,29 +16,34 @@ struct goroutine {
 	struct go_times times;
 };
 
-/* The goroutines, or the regions, of one name. Goroutines have only the latency's count. */
+/*
+ * The goroutines, the regions or the tasks of one name. Goroutines have only the latency's
+ * count, and tasks have no times. Tasks that are older than the trace are called "".
+ */
 struct go_group {
 	const char *name;
+	const char *owner; /* the goroutines whose regions or tasks these are, or NULL for all */
 	struct go_latency latency;
 	struct go_times times;
+	u64 regions; /* of tasks, as are the logs */
+	u64 logs;
 };
 
-/* The tasks of one name, which is "" for those that are older than the trace. */
-struct go_task_group {
-	const char *name;
-	struct go_latency latency;
-	u64 regions;
-	u64 logs;
+/* An ARRAY() whose type has a name. */
+struct go_groups {
+	struct go_group **items;
+	size_t nr;
+	size_t cap;
 };
 
 struct go_summary {
 	struct extent extent;
 	u64 duration_ns; /* less than the extent where several ranges were picked */
 	struct health health;
-	ARRAY(struct goroutine *) goroutines; /* by id */
-	ARRAY(struct go_group *) groups;      /* the one that ran longest first */
-	ARRAY(struct go_group *) regions;     /* the longest in total first, as are tasks */
-	ARRAY(struct go_task_group *) tasks;
+	ARRAY(struct goroutine *) goroutines;	     /* by id */
+	struct go_groups groups;		     /* the one that ran longest first */
+	struct go_groups regions, tasks;	     /* the longest in total first */
+	struct go_groups owned_regions, owned_tasks; /* the same, told apart by owner */
 };
 
 /* Frees the arrays, not what they point at. */
@@ -48,6 +53,8 @@ static inline void go_summary__exit(struct go_summary *summary)
 	array__exit(&summary->groups);
 	array__exit(&summary->regions);
 	array__exit(&summary->tasks);
+	array__exit(&summary->owned_regions);
+	array__exit(&summary->owned_tasks);
 }
 
 #endif /* XTOP_GO_SUMMARY_H */

@@ -5,16 +5,16 @@
 #include <string.h>
 
 #include "util/base/idmap.h"
-#include "util/base/intern.h"
+#include "util/go/user-groups.h"
 
 struct go_tasks {
 	const struct time_ranges *times;
-	struct idmap open;    /* id -> struct open_task */
-	struct intern groups; /* name -> struct go_task_group */
+	struct idmap open; /* id -> struct open_task */
+	struct go_user_groups groups;
 };
 
 struct open_task {
-	struct go_task_group *group;
+	struct go_group *group;
 	u64 began;
 };
 
@@ -25,7 +25,7 @@ struct go_tasks *go_tasks__new(const struct time_ranges *times)
 	if (!tasks)
 		return NULL;
 	tasks->times = times;
-	tasks->groups = INTERN_INIT(struct go_task_group);
+	tasks->groups = GO_USER_GROUPS_INIT;
 	return tasks;
 }
 
@@ -36,17 +36,16 @@ void go_tasks__delete(struct go_tasks *tasks)
 	idmap__for_each(slot, &tasks->open)
 		free(slot->value);
 	idmap__exit(&tasks->open);
-	intern__exit(&tasks->groups);
+	go_user_groups__exit(&tasks->groups);
 	free(tasks);
 }
 
-static struct go_task_group *go_tasks__group(struct go_tasks *tasks, const char *name)
+static struct go_group *go_tasks__group(struct go_tasks *tasks, const char *const *owner,
+					const char *name)
 {
-	struct go_task_group *group = intern__get(&tasks->groups, name, strlen(name));
+	static const char no_name[] = "";
 
-	if (group)
-		group->name = name;
-	return group;
+	return go_user_groups__get(&tasks->groups, owner, *name ? name : no_name);
 }
 
 /* Counts a task, now that it is known to have lasted until @end. */
@@ -55,7 +54,8 @@ static void go_tasks__count(struct go_tasks *tasks, const struct open_task *task
 	task->group->latency.count += time_ranges__touch(tasks->times, task->began, end);
 }
 
-static int go_tasks__begin(struct go_tasks *tasks, const struct go_event *event)
+static int go_tasks__begin(struct go_tasks *tasks, const struct go_event *event,
+			   const char *const *owner)
 {
 	struct open_task *task = idmap__get(&tasks->open, event->task);
 
@@ -69,16 +69,17 @@ static int go_tasks__begin(struct go_tasks *tasks, const struct go_event *event)
 		}
 	}
 	task->began = event->time;
-	task->group = go_tasks__group(tasks, event->text);
+	task->group = go_tasks__group(tasks, owner, event->text);
 	return task->group ? 0 : -ENOMEM;
 }
 
-static int go_tasks__end(struct go_tasks *tasks, const struct go_event *event)
+static int go_tasks__end(struct go_tasks *tasks, const struct go_event *event,
+			 const char *const *owner)
 {
 	struct open_task *task = idmap__remove(&tasks->open, event->task);
 
 	if (!task) {
-		const struct open_task older = { .group = go_tasks__group(tasks, "") };
+		const struct open_task older = { .group = go_tasks__group(tasks, owner, "") };
 
 		if (!older.group)
 			return -ENOMEM;
@@ -92,15 +93,15 @@ static int go_tasks__end(struct go_tasks *tasks, const struct go_event *event)
 	return 0;
 }
 
-int go_tasks__event(struct go_tasks *tasks, const struct go_event *event)
+int go_tasks__event(struct go_tasks *tasks, const struct go_event *event, const char *const *owner)
 {
 	const struct open_task *task;
 
 	switch (event->kind) {
 	case GO_EVENT_TASK_BEGIN:
-		return go_tasks__begin(tasks, event);
+		return go_tasks__begin(tasks, event, owner);
 	case GO_EVENT_TASK_END:
-		return go_tasks__end(tasks, event);
+		return go_tasks__end(tasks, event, owner);
 	case GO_EVENT_REGION_BEGIN:
 	case GO_EVENT_LOG:
 		if (!time_ranges__has(tasks->times, event->time))
@@ -118,7 +119,7 @@ int go_tasks__event(struct go_tasks *tasks, const struct go_event *event)
 
 static int compare_groups(const void *left, const void *right)
 {
-	const struct go_task_group *a = *(void *const *)left, *b = *(void *const *)right;
+	const struct go_group *a = *(void *const *)left, *b = *(void *const *)right;
 
 	return compare_values(b->latency.sum, a->latency.sum) ?: strcmp(a->name, b->name);
 }
@@ -127,12 +128,9 @@ int go_tasks__finish(struct go_tasks *tasks, struct go_summary *summary)
 {
 	idmap__for_each(slot, &tasks->open)
 		go_tasks__count(tasks, slot->value, UINT64_MAX);
-	for (u32 i = 0; i < intern__nr(&tasks->groups); i++) {
-		struct go_task_group *group = intern__value(&tasks->groups, i);
-
-		if (group->latency.count && array__push(&summary->tasks, group))
-			return -ENOMEM;
-	}
+	if (go_user_groups__finish(&tasks->groups, &summary->tasks, &summary->owned_tasks))
+		return -ENOMEM;
 	array__sort(&summary->tasks, compare_groups);
+	array__sort(&summary->owned_tasks, compare_groups);
 	return 0;
 }

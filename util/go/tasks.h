@@ -16,8 +16,11 @@ struct go_tasks;
 struct go_tasks *go_tasks__new(const struct time_ranges *times);
 void go_tasks__delete(struct go_tasks *tasks);
 
-/* Both return 0 or -ENOMEM. */
-int go_tasks__event(struct go_tasks *tasks, const struct go_event *event);
+/*
+ * Both return 0 or -ENOMEM. A task belongs to the @owner of the event that begins it, or
+ * if it is older than the trace, of the one that ends it. See go_goroutines__owner().
+ */
+int go_tasks__event(struct go_tasks *tasks, const struct go_event *event, const char *const *owner);
 
 /* Fills the tasks of @summary, which last until the summarizer is deleted. */
 int go_tasks__finish(struct go_tasks *tasks, struct go_summary *summary);

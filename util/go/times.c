@@ -86,6 +86,26 @@ void go_times__exit(struct go_times *times)
 	array__exit(&times->ranges);
 }
 
+enum wait_kind go_reason__kind(const char *reason)
+{
+	if (strstr(reason, "chan") || strstr(reason, "sync") || strstr(reason, "select"))
+		return WAIT_BLOCK;
+	return strcmp(reason, "network") ? WAIT_KINDS : WAIT_IO;
+}
+
+u64 go_times__of_kind(const struct go_times *times, enum wait_kind kind)
+{
+	u64 ns = 0;
+
+	if (kind == WAIT_SCHED)
+		return times->sched_wait;
+	if (kind == WAIT_SYSCALL)
+		return times->syscall + times->syscall_blocked;
+	array__for_each(entry, &times->block)
+		ns += go_reason__kind(entry->name) == kind ? entry->ns : 0;
+	return ns;
+}
+
 void go_latency__add_complete(struct go_latency *latency, u64 ns)
 {
 	if (!latency->complete++ || ns < latency->min)
@@ -93,4 +113,15 @@ void go_latency__add_complete(struct go_latency *latency, u64 ns)
 	if (ns > latency->max)
 		latency->max = ns;
 	latency->sum += ns;
+}
+
+void go_latency__add(struct go_latency *sum, const struct go_latency *part)
+{
+	if (part->complete && (!sum->complete || part->min < sum->min))
+		sum->min = part->min;
+	if (part->max > sum->max)
+		sum->max = part->max;
+	sum->count += part->count;
+	sum->complete += part->complete;
+	sum->sum += part->sum;
 }

@@ -5,6 +5,7 @@
 #include <linux/types.h>
 
 #include "util/base/array.h"
+#include "util/profile/wait-kind.h"
 
 /* Where the time of a goroutine, or of several, went. Zeroed structs are empty. */
 
@@ -61,7 +62,14 @@ int go_times__add(struct go_times *sum, const struct go_times *part, int factor)
 void go_times__tidy(struct go_times *times);
 void go_times__exit(struct go_times *times);
 
+/* The profile that has the waits for @reason, or WAIT_KINDS if none does. */
+enum wait_kind go_reason__kind(const char *reason);
+
+/* The part of @times that the profile of @kind is about. */
+u64 go_times__of_kind(const struct go_times *times, enum wait_kind kind);
+
 void go_latency__add_complete(struct go_latency *latency, u64 ns);
+void go_latency__add(struct go_latency *sum, const struct go_latency *part);
 
 static inline u64 go_latency__mean(const struct go_latency *latency)
 {

@@ -53,7 +53,11 @@ static int go_trace__event(void *context, const struct go_event *event)
 		return 0;
 	if (go_goroutines__event(trace->goroutines, event))
 		return -ENOMEM;
-	return go_tasks__event(trace->tasks, event);
+	return go_tasks__event(trace->tasks, event,
+			       event->kind == GO_EVENT_TASK_BEGIN ||
+					       event->kind == GO_EVENT_TASK_END ?
+				       go_goroutines__owner(trace->goroutines, event->goroutine) :
+				       NULL);
 }
 
 static int go_trace__start(struct go_trace *trace, const struct go_trace_options *options)

@@ -16,6 +16,7 @@
 
 #include "util/base/idmap.h"
 #include "util/base/intern.h"
+#include "util/go/times.h"
 
 #define NOT_WAITING WAIT_KINDS
 #define RECENT_SUMS 1024
@@ -78,17 +79,11 @@ void go_waits__delete(struct go_waits *waits)
 
 static enum wait_kind kind_of_wait(const struct go_event *event)
 {
-	const char *reason = event->text;
-
 	if (event->to == GO_RUNNABLE)
 		return WAIT_SCHED;
 	if (event->to == GO_SYSCALL)
 		return WAIT_SYSCALL;
-	if (event->to != GO_WAITING)
-		return NOT_WAITING;
-	if (strstr(reason, "chan") || strstr(reason, "sync") || strstr(reason, "select"))
-		return WAIT_BLOCK;
-	return strcmp(reason, "network") ? NOT_WAITING : WAIT_IO;
+	return event->to == GO_WAITING ? go_reason__kind(event->text) : NOT_WAITING;
 }
 
 static struct waiter *go_waits__begin_life(struct go_waits *waits, struct waiter *waiter,
