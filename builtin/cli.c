@@ -18,6 +18,7 @@
 #include "util/base/clock.h"
 #include "util/base/text.h"
 #include "util/base/source-kind.h"
+#include "util/output/web-page.h"
 
 #define PROGRESS_DELAY_NS (500 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD_NS (100 * NSEC_PER_MSEC)
@@ -119,6 +120,7 @@ struct input *cli__open_input(const char *path, unsigned int accepted, int *kind
 		return NULL;
 	}
 	destination__protect(path);
+	web_caption__set_file(path, input__name(in));
 	if (kind)
 		*kind = found;
 	if (!quiet && isatty(STDERR_FILENO)) {
@@ -148,6 +150,21 @@ int cli__parse_format(const struct option *opt, const char *arg, int unset)
 	if (format < 0)
 		exit(cli__misuse(&err));
 	output->format = format;
+	output->format_is_implied = false;
+	return 0;
+}
+
+int cli__parse_output(const struct option *opt, const char *arg, int unset)
+{
+	struct cli_output *output = opt->value;
+	const char *extension = unset ? NULL : strrchr(arg, '.');
+
+	output->path = unset ? NULL : arg;
+	if (output->format && !output->format_is_implied)
+		return 0;
+	output->format_is_implied = (output->offered & FORMAT_HTML) && extension &&
+				    !strcasecmp(extension, ".html");
+	output->format = output->format_is_implied ? FORMAT_HTML : FORMAT_UNSET;
 	return 0;
 }
 

@@ -55,16 +55,20 @@ struct cli_output {
 	unsigned int offered;
 	enum format format;
 	const char *path;
+	bool format_is_implied; /* by the name of the file */
 	bool is_capture; /* written as a live run goes, so that a failure keeps the good part */
 	struct outfile out;
 };
 
 int cli__parse_format(const struct option *opt, const char *arg, int unset);
 
-#define OPT_OUTPUT(output, formats)                                                      \
-	LIST_OF(OPT_CALLBACK(0, "format", output, "format", formats, cli__parse_format), \
-		OPT_STRING('o', "output", &(output)->path, "file",                       \
-			   "write the result to this file"))
+/* Without --format, a name that ends in .html asks for HTML where that is offered. */
+int cli__parse_output(const struct option *opt, const char *arg, int unset);
+
+#define OPT_OUTPUT(output, formats)                                                          \
+	LIST_OF(OPT_CALLBACK(0, "format", output, "format", formats, cli__parse_format),     \
+		OPT_CALLBACK('o', "output", output, "file", "write the result to this file", \
+			     cli__parse_output))
 
 /* Whether the result is for a file or a program, not for someone at a terminal. */
 bool cli_output__is_batch(const struct cli_output *output);

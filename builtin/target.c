@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "builtin/finder.h"
+#include "util/output/web-page.h"
 #include "util/base/clock.h"
 #include "util/base/text.h"
 
@@ -82,6 +83,8 @@ int cli__check_target(struct target_options *options, int argc, const char **arg
 	struct error err;
 
 	options->argv = argc ? argv : NULL;
+	if (argc)
+		web_caption.nr_words -= argc - 1;
 	if (target_options__check(options, &err))
 		return cli__misuse(&err);
 	return options->name ? resolve_name(options) : 0;
@@ -91,6 +94,7 @@ struct target *cli__new_target(struct target_options *options, const struct cli_
 			       struct error *err)
 {
 	const char *const *argv = options->argv;
+	struct target *target;
 
 	/* A bare name of a command is not a file of this folder. */
 	for (size_t i = 0; argv && argv[i]; i++)
@@ -99,7 +103,10 @@ struct target *cli__new_target(struct target_options *options, const struct cli_
 	options->command.output_to_stderr = output && (output->format & ~FORMAT_TEXT) &&
 					    outfile__is_stdout(output->path);
 	options->command.had_ctrl_c = cli__had_ctrl_c;
-	return target__new(options, err);
+	target = target__new(options, err);
+	if (target)
+		web_caption__set_live(target->description);
+	return target;
 }
 
 static void wait_for_command(struct workload *workload)

@@ -11,6 +11,7 @@
 #include "builtin/builtin.h"
 #include "builtin/cli.h"
 #include "builtin/help.h"
+#include "util/output/web-page.h"
 
 struct command {
 	const char *name;
@@ -105,6 +106,8 @@ int cmd_xtop(int argc, const char **argv)
 	signal(SIGPIPE, on_broken_pipe);
 	signal(SIGXFSZ, on_broken_pipe);
 
+	web_caption__set_words(argc - 1, argv + 1);
+	web_caption.notes = cli__notes();
 	offer_man_page(NULL, first);
 	if (!strcmp(first, "--list-cmds"))
 		return list_command_names();

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# Prints C source that holds text files as strings: flame.js becomes asset_flame_js.
+# Prints C source that holds text files as strings: page.css becomes asset_page_css.
 #
 # usage: embed.sh FILE...
 set -eu

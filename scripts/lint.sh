@@ -24,4 +24,8 @@ check '\.[ch]$' clang-format --dry-run -Werror
 check '\.(sh|bash)$|^\.ci/run$|/xtop-(record|report)$' shellcheck -x
 check '\.py$' flake8 --max-line-length 120
 check '^(scripts|plugins)/.*\.py$' mypy --strict
+# Only Debian's own node looks for Debian's modules by itself.
+check '^util/.*\.js$' env NODE_PATH=/usr/share/nodejs eslint --format unix
+# The modules import each other, so tsc takes them all, from tsconfig.json.
+check '^util/.*\.js$' sh -c tsc
 exit $status

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 
 wanted=(
 	Makefile 'builtin/.*' 'util/.*' 'plugins/.*'
-	'scripts/make/.*' 'scripts/(embed|syscall-names)\.sh' 'scripts/in-tree/.*\.mk' 'scripts/perf-script/.*'
+	'scripts/make/.*' 'scripts/(bundle|embed|syscall-names)\.sh' 'scripts/in-tree/.*\.mk' 'scripts/perf-script/.*'
 	'scripts/install/(install\.sh|completion\.bash|.*\.service)'
 	'Documentation/.*\.txt' 'Documentation/(architecture|symbols|guide)\.md'
 	'scripts/fuzz\.sh' 'scripts/packages/(build|test)' 'tests/run\.sh' 'tests/(fuzz|lib|shell|tools|unit|workloads)/.*'

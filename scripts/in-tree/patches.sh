@@ -59,7 +59,7 @@ commit "perf xtop: Add the build" \
 Makefile of its own and is linked as one object, since many of its names are also perf's. If one of its libraries
 is missing, perf is built without it." \
 	MAINTAINERS tools/perf/Makefile.perf $xtop/Makefile $xtop/scripts/{make,in-tree/{perf,features}.mk} \
-	$xtop/scripts/{embed.sh,syscall-names.sh,packages/build,install} $xtop/Documentation/architecture.md
+	$xtop/scripts/{bundle.sh,embed.sh,syscall-names.sh,packages/build,install} $xtop/Documentation/architecture.md
 while IFS='|' read -r paths holds; do
 	for path in ${paths//,/}; do
 		commit "perf xtop: Add $path" \

@@ -2,7 +2,14 @@
 #
 # The styles and scripts of the web pages. They become C, so any compiler for any target takes them.
 
-$(O)/assets.c: scripts/embed.sh $(sort $(wildcard util/*/web/*))
+$(O)/web/saved.js: util/output/web/saved.js
+$(O)/web/served.js: util/http/web/served.js
+$(O)/web/saved.js $(O)/web/served.js: scripts/bundle.sh $(wildcard util/*/web/*.js)
+	$(call say,GEN)
+	$(Q)$< $(filter %/$(@F),$^) >$@
+
+$(O)/assets.c: scripts/embed.sh $(sort $(wildcard util/*/web/*.css util/*/web/*.html)) \
+		$(O)/web/saved.js $(O)/web/served.js
 	$(call say,GEN)
 	$(Q)$^ >$@
 

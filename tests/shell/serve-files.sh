@@ -80,7 +80,7 @@ test_scheduler_recordings_give_threads_and_waits() {
 	need_samples
 	gzip -1 <"$data" >perf.data.gz
 	serve -i - <perf.data.gz
-	has_views cpu wall io block syscall sched threads why
+	has_views cpu wall io block syscall sched threads why locks
 	same_as '/threads?format=json' summary -i "$data" --format json
 	# A poll() outlasts the recording. With no wake-up, nothing says that it waits for I/O.
 	assert_json out '.threads[] | select(.tid == 203) | .detail_ns.poll == 707148347 and .block_ns.net == 0'

@@ -156,7 +156,7 @@ test_every_offered_name_narrows_to_its_thread() {
 		1 'cut\xe6\x97' 1 1 2 'a\\tb' 2 2 3 'a\\\\x2db' 3 3)" >trace.json
 	serve -i trace.json
 	get 200 /slices
-	mapfile -t names < <(sed -n 's/^<option value="\([^"]*\)".*/\1/p' out)
+	mapfile -t names < <(grep '^{"view":' out | jq -r '.names[]')
 	assert_eq "${names[*]}" 'cut\xe6\x97 a\x09b a\x2db'
 	for name in "${names[@]}"; do
 		found+=("$(fetch '/slices?format=folded' -G --data-urlencode "name=$name")")

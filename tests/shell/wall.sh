@@ -94,8 +94,9 @@ test_a_live_run_adds_up_in_every_format_and_range() {
 	tid=$(jq 'select(.name == "waiter").tid' truth)
 	routes_add_up "tid=$tid&last=0.5"
 	assert_json out --argjson tid "$tid" '.end_ns - .start_ns <= 5e8 and all(.samples[]; .tid == $tid)'
-	shows "/wall?tid=$tid&last=2" "<a href=\"/threads\?tid=$tid&amp;last=2\""
-	assert_match out "<input name=\"tid\" value=\"$tid\""
+	get 200 "/wall?tid=$tid&state=lock&format=json"
+	assert_json out 'all(.samples[]; .state == "lock")'
+	get 400 '/wall?state=asleep'
 
 	need_command go
 	HOME=$PWD run 0 go tool pprof -raw "$URL/debug/pprof/wall?last=100"

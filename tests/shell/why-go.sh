@@ -11,33 +11,6 @@
 . "$ROOT/tests/lib/go-trace.sh"
 
 HANDLER='example.com/shop/api.(*Server).handle'
-HANDLER_ID=5000000000
-MARKUP='main.<script>alert(1)</script>'
-
-# stall_script START_FUNCTION: in microseconds, on one proc. That goroutine takes 10 us for
-# each of ten jobs, and sleeps between them. Then it waits for a mutex from 21,010 to 141,000.
-# The holder runs until it is preempted at 91,010, runs 10 ms more, and sleeps for 40 ms.
-stall_script() {
-	awk -v id=$HANDLER_ID -v start="$1" -v markup="$MARKUP" '
-		function emit(time, text) { print time, text }
-		function wake(time, who) { emit(time, "unblock " who " " ++seq[who] " 0") }
-		function run(time, who) { emit(time, "start " who " " ++seq[who]) }
-		BEGIN {
-			print "generation 1000 1000000\nstring 1 sleep\nstring 2 sync\nstring 3 preempted"
-			print "stack 1 " start ":1\nstack 2 main.compactor:1\nstack 3 time.Sleep:1 " start ":2"
-			print "stack 4 sync.(*Mutex).Lock:1 " start ":3\nstack 5 main.rebuild:7 main.compactor:2"
-			print "stack 6 time.Sleep:1 " markup ":9 main.compactor:3\nstack 7 main.hash:4 main.compactor:2"
-			print "thread 1\n1001 proc-status 0 1\n1002 create " id " 1 0\n1003 create 2 2 0"
-			run(1004, 2); emit(1005, "block 1 6"); run(1006, id); emit(1007, "block 1 3")
-			for (t = 2000; t <= 20000; t += 2000) {
-				wake(t, id); run(t + 1, id); emit(t + 10, "block 1 3")
-			}
-			wake(21000, id); wake(21001, 2); run(21002, id); emit(21010, "block 2 4")
-			run(21010, 2); emit(91010, "stop 3 5"); run(91010, 2); emit(101010, "block 1 6")
-			wake(140990, 2); run(140990, 2); wake(141000, id); emit(141000, "destroy")
-			run(141000, id); emit(141010, "block 1 3")
-		}'
-}
 
 IN='def ms($name): map(select(.stack | index($name)) | .ns) | add // 0 | . / 1e6 | round;'
 
@@ -97,7 +70,6 @@ test_the_route_says_what_the_command_says() {
 	get 200 '/why?format=json&slower_than=200ms'
 	assert_json out '.stalls == []'
 	get 200 /why
-	assert_match out '<pre.*>'
 	assert_match out 'main.compactor \(goroutine 2\) ran in main.rebuild'
 	assert_no_match out '<script>alert'
 	get 404 '/why?name=nobody'

@@ -58,13 +58,49 @@ static int parse_name(struct parser *parser, const char *value)
 	return 0;
 }
 
+static int parse_count(struct parser *parser, const char *key, const char *value, int min, int max,
+		       u32 *count)
+{
+	int number = parse_number(key, value, min, max, parser->err);
+
+	if (number < 0)
+		return number;
+	*count = number;
+	return 0;
+}
+
 static int parse_seconds(struct parser *parser, const char *value)
 {
-	int seconds = parse_number("seconds", value, 1, QUERY_SECONDS_MAX, parser->err);
+	return parse_count(parser, "seconds", value, 1, QUERY_SECONDS_MAX, &parser->query->seconds);
+}
 
-	if (seconds < 0)
-		return seconds;
-	parser->query->seconds = seconds;
+static int parse_strips(struct parser *parser, const char *value)
+{
+	return parse_count(parser, "strips", value, 0, QUERY_STRIPS_MAX, &parser->query->strips);
+}
+
+static int parse_wait(struct parser *parser, const char *value)
+{
+	return parse_count(parser, "wait", value, 0, QUERY_WAIT_MAX, &parser->query->wait);
+}
+
+static int parse_invert(struct parser *parser, const char *value)
+{
+	int invert = parse_number("invert", value, 0, 1, parser->err);
+
+	parser->query->invert = invert > 0;
+	return min(invert, 0);
+}
+
+static int parse_function(struct parser *parser, const char *value)
+{
+	parser->query->function = value;
+	return 0;
+}
+
+static int parse_state(struct parser *parser, const char *value)
+{
+	parser->query->state = value;
 	return 0;
 }
 
@@ -72,7 +108,6 @@ static int parse_time(struct parser *parser, const char *key, const char *value,
 {
 	errno = 0;
 	*ns = strtoull(value, NULL, 10);
-	parser->query->has_range = true;
 	if (!errno && !value[strspn(value, "0123456789")])
 		return 0;
 	error__set(parser->err, -EINVAL, "%s must be a whole number of nanoseconds, not '%s'", key,
@@ -83,6 +118,7 @@ static int parse_time(struct parser *parser, const char *key, const char *value,
 
 static int parse_from(struct parser *parser, const char *value)
 {
+	parser->query->has_range = true;
 	return parse_time(parser, "from", value, &parser->query->from);
 }
 
@@ -92,7 +128,18 @@ static int parse_to(struct parser *parser, const char *value)
 
 	/* That is before any run, and must not read as a range without an end. */
 	parser->query->to = parser->query->to ?: 1;
+	parser->query->has_range = true;
 	return ret;
+}
+
+static int parse_base_from(struct parser *parser, const char *value)
+{
+	return parse_time(parser, "base_from", value, &parser->query->base_from);
+}
+
+static int parse_base_to(struct parser *parser, const char *value)
+{
+	return parse_time(parser, "base_to", value, &parser->query->base_to);
 }
 
 static int parse_last(struct parser *parser, const char *value)
@@ -171,7 +218,21 @@ static const struct {
 	{ "last", QUERY_RANGE, parse_last },
 	{ "tid", QUERY_TID, parse_tid },
 	{ "slower_than", QUERY_SLOWER_THAN, parse_slower_than },
+	{ "state", QUERY_STATE, parse_state },
+	{ "base_from", QUERY_BASE, parse_base_from },
+	{ "base_to", QUERY_BASE, parse_base_to },
+	{ "invert", QUERY_SHAPE, parse_invert },
+	{ "function", QUERY_SHAPE, parse_function },
+	{ "strips", QUERY_STRIPS, parse_strips },
+	{ "wait", QUERY_WAIT, parse_wait },
 };
+
+void query__write_keys(unsigned int keys, FILE *out)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (keys & known[i].kind)
+			fprintf(out, "%s ", known[i].key);
+}
 
 /* The index of @key, if it is among @keys, or -1. */
 static int find_key(const char *key, unsigned int keys)
@@ -215,5 +276,7 @@ int query__parse(struct query *query, const struct parameter *parameters, size_t
 	if (query->from && query->last_ns)
 		return error__set(err, -EINVAL,
 				  "from and last both say where the range begins; give one");
+	if (query->base_from && query->base_to <= query->base_from)
+		return error__set(err, -EINVAL, "base_from needs a later base_to");
 	return 0;
 }

@@ -4,10 +4,13 @@
 
 #include <linux/types.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "util/output/format.h"
 
 #define QUERY_SECONDS_MAX 300
+#define QUERY_WAIT_MAX 10
+#define QUERY_STRIPS_MAX 200
 #define QUERY_UNESCAPED_MAX 1024
 
 /* One decoded parameter of a URL. */
@@ -25,6 +28,11 @@ enum query_key {
 	QUERY_SLOWER_THAN = 1 << 5,
 	QUERY_LONG_TID = 1 << 6, /* tid= may be the id of a goroutine */
 	QUERY_OTHERS = 1 << 7,	 /* unknown parameters are ignored, as net/http/pprof does */
+	QUERY_STATE = 1 << 8,
+	QUERY_BASE = 1 << 9,   /* base_from= and base_to= */
+	QUERY_SHAPE = 1 << 10, /* invert= and function= */
+	QUERY_STRIPS = 1 << 11,
+	QUERY_WAIT = 1 << 12,
 };
 
 /* What a request asks for. It borrows from the parameters, and a copy from the original. */
@@ -39,6 +47,12 @@ struct query {
 	const char *id;		 /* its digits */
 	const char *slower_than; /* as it was given, or NULL */
 	u64 slower_than_ns;
+	const char *state;	/* or NULL */
+	u64 base_from, base_to; /* the range to compare with; without an end there is none */
+	bool invert;
+	const char *function; /* or NULL */
+	u32 strips;
+	u32 wait;
 	enum format format; /* or FORMAT_UNSET */
 	char unescaped[QUERY_UNESCAPED_MAX];
 };
@@ -46,5 +60,8 @@ struct query {
 /* Parses the @parameters of a route that takes @keys and @formats. A fault is -EINVAL. */
 int query__parse(struct query *query, const struct parameter *parameters, size_t nr,
 		 unsigned int keys, unsigned int formats, struct error *err);
+
+/* The names of the parameters that are among @keys, with a space after each. */
+void query__write_keys(unsigned int keys, FILE *out);
 
 #endif /* XTOP_HTTP_QUERY_H */

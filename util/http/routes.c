@@ -31,7 +31,7 @@ static struct route route__of_view(const struct view *view)
 	return (struct route){ .view = view,
 			       .keys = view->keys,
 			       .formats = view->formats,
-			       .format = FORMAT_HTML };
+			       .format = view__has_page(view) ? FORMAT_HTML : FORMAT_JSON };
 }
 
 /* @name is what follows /debug/pprof/. */
@@ -43,7 +43,7 @@ static bool route__find_pprof(struct route *route, const char *name)
 	if (!view || !view__is_profile(view) || is_cpu != (view->part == PART_CPU))
 		return false;
 	*route = route__of_view(view);
-	route->keys |= QUERY_OTHERS;
+	route->keys = (route->keys & ~(QUERY_BASE | QUERY_SHAPE)) | QUERY_OTHERS;
 	route->format = FORMAT_PPROF;
 	route->scraped = true;
 	route->seconds = is_cpu ? PPROF_DEFAULT_SECONDS : 0;
@@ -58,7 +58,7 @@ static bool route__find(struct route *route, const char *path)
 		*route = route__of_view(view);
 	else if (!strcmp(path, "/") || !strcmp(path, PPROF_PREFIX) ||
 		 !strcmp(path, PPROF_PREFIX "/"))
-		*route = (struct route){ .keys = QUERY_FORMAT,
+		*route = (struct route){ .keys = FRONT_KEYS,
 					 .formats = FORMAT_HTML | FORMAT_JSON,
 					 .format = FORMAT_HTML };
 	else if (!strcmp(path, "/metrics"))
@@ -141,6 +141,7 @@ static int routes__write(struct routes *routes, const struct route *route, struc
 			 u64 window, FILE *out, struct reply *reply, struct error *err)
 {
 	struct site *site = routes->site;
+	int ret = 0;
 
 	if (route->metrics)
 		return metrics__write(&site->metrics, routes->nr_windows, out, err);
@@ -150,8 +151,13 @@ static int routes__write(struct routes *routes, const struct route *route, struc
 	scene->extent = scene->status.extent;
 	scene->health = scene->status.health;
 	scene->stack_memory = site->stack_memory / (window ? WINDOW_MEMORY_DIVISOR : 1);
-	return route->view ? routes__write_view(routes, scene, window, out, reply, err) :
-			     scene__write(scene, out, err);
+	if (route->view)
+		return routes__write_view(routes, scene, window, out, reply, err);
+	if (scene->query.format == FORMAT_HTML)
+		ret = scene__gather(scene, 0, err);
+	ret = ret ?: scene__write(scene, out, err);
+	scene__exit(scene);
+	return ret;
 }
 
 static int routes__render(struct routes *routes, const struct route *route, struct scene *scene,
@@ -308,6 +314,8 @@ int routes__answer(struct routes *routes, const struct request *request, struct 
 		query->seconds = route.seconds;
 	scene.is_running_total = route.scraped && query->format == FORMAT_PPROF &&
 				 !query->seconds && !query->has_range;
+	if (query->wait && routes__is_live(routes))
+		routes__wait(routes, request->fd, query->wait);
 	if (route.view && query->seconds && routes__is_live(routes))
 		return routes__render_window(routes, &route, &scene, request->fd, reply, err);
 	return routes__render(routes, &route, &scene, 0, reply, err);

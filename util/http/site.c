@@ -81,6 +81,7 @@ static int site__look_at_threads(struct site *site, bool live, struct error *err
 		if (PARTS_OF_THREADS & site->expected & 1U << part)
 			site__explain_waits(site, part, excerpt.past->facts.blind, live);
 	excerpt__exit(&excerpt);
+	site->missing[PART_LOCKS] = site->missing[WAIT_BLOCK];
 	if (live && lack)
 		notes__add(site->notes, "only the CPU profile is served: %s", lack->cause);
 	site->metrics.counts_threads = !site->missing[PART_THREADS].code;
@@ -122,13 +123,14 @@ int site__init(struct site *site, struct error *err)
 		return site__find_slices(site, session__chrome_trace(site->session), err);
 	}
 	if (status.kind == SOURCE_TRACE_DAT)
-		site__set_kind(site, "trace.dat", PARTS_OF_THREADS, false);
+		site__set_kind(site, "trace.dat", 1U << PART_ACTIVITY | PARTS_OF_THREADS, false);
 	else if (status.kind & SOURCES_OF_STACKS)
 		site__set_kind(site, status.kind == SOURCE_PPROF ? "pprof file" : "folded file",
 			       1U << PART_CPU, false);
 	else
 		site__set_kind(site, status.live ? "live" : "perf.data",
-			       1U << PART_CPU | PARTS_OF_THREADS, status.live);
+			       1U << PART_CPU | 1U << PART_ACTIVITY | PARTS_OF_THREADS,
+			       status.live);
 	return site__look_at_threads(site, status.live, err);
 }
 

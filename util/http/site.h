@@ -13,13 +13,16 @@ enum {
 	PART_THREADS = NR_PROFILE_PARTS,
 	PART_GOROUTINES,
 	PART_WHY,
+	PART_LOCKS,
+	PART_ACTIVITY,
 	PART_TIMELINE,
 	PART_MEMORY,
 	NR_PARTS,
 };
 
 #define PARTS_OF_WAITS ((1U << WAIT_KINDS) - 1)
-#define PARTS_OF_THREADS (PARTS_OF_WAITS | 1U << WAIT_WALL | 1U << PART_THREADS | 1U << PART_WHY)
+#define PARTS_OF_THREADS \
+	(PARTS_OF_WAITS | 1U << WAIT_WALL | 1U << PART_THREADS | 1U << PART_WHY | 1U << PART_LOCKS)
 
 /* The exited threads that a table of a live run tells apart. A server runs for months. */
 #define SITE_EXITED_MAX 4096
@@ -49,5 +52,17 @@ struct site {
 /* Call it once the session has started, and site__exit() in any case. */
 int site__init(struct site *site, struct error *err);
 void site__exit(struct site *site);
+
+/* Whether its views are made from the session's history. */
+static inline bool site__has_history(const struct site *site)
+{
+	return site->expected & (1U << PART_CPU | 1U << PART_THREADS);
+}
+
+/* Whether that history has times and threads, so that pages offer a range and a tid. */
+static inline bool site__has_times(const struct site *site)
+{
+	return !site->missing[PART_ACTIVITY].code;
+}
 
 #endif /* XTOP_HTTP_SITE_H */

@@ -33,6 +33,14 @@ static inline bool view__is_profile(const struct view *view)
 	return view->part < NR_PROFILE_PARTS;
 }
 
+static inline bool view__has_page(const struct view *view)
+{
+	return view->formats & FORMAT_HTML;
+}
+
+/* The parameters that the front page takes. */
+#define FRONT_KEYS (QUERY_FORMAT | QUERY_RANGE | QUERY_TID | QUERY_NAME | QUERY_WAIT)
+
 /* What one reply shows. It is the request's own, so a reply holds up no other. */
 struct scene {
 	const struct site *site;
@@ -47,11 +55,19 @@ struct scene {
 	const struct profile *whole;   /* of a Go or Chrome trace: the profile of all names */
 	const struct profile *profile; /* what a view that is a profile shows */
 	struct profile *own;
-	struct why *why; /* of that view alone */
+	struct profile *base; /* of the range that it is compared with; or NULL */
+	struct why *why;      /* of that view alone */
 };
 
-/* Finds what the scene's view shows of the time @from, or else of its query's range. */
+/* Finds what the scene shows of the time @from, or else of its query's range. */
 int scene__gather(struct scene *scene, u64 from, struct error *err);
 void scene__exit(struct scene *scene);
+
+static inline struct thread_choice scene__threads(const struct scene *scene)
+{
+	return (struct thread_choice){ .name = scene->query.name,
+				       .by_tid = scene->query.has_tid,
+				       .tid = scene->query.tid };
+}
 
 #endif /* XTOP_HTTP_VIEWS_H */

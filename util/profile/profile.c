@@ -230,7 +230,8 @@ void profile__clear(struct profile *profile)
 	profile->threshold = profile->limit;
 }
 
-int profile__merge(struct profile *profile, const struct profile *from, const char *name)
+int profile__merge_state(struct profile *profile, const struct profile *from, const char *name,
+			 const char *state)
 {
 	struct frame_copier copier = { .from = from->frames, .to = profile->frames };
 	u32 own[PROFILE_DEPTH_MAX];
@@ -241,7 +242,8 @@ int profile__merge(struct profile *profile, const struct profile *from, const ch
 		const struct origin *origin = profile__origin(from, sample.origin);
 		s64 id;
 
-		if (name && strcmp(origin->name ?: "", name) != 0)
+		if ((name && strcmp(origin->name ?: "", name) != 0) ||
+		    (state && strcmp(origin->state ?: "", state) != 0))
 			continue;
 		id = profile__add_origin(profile, origin);
 		if (id < 0 || frame_copier__copy(&copier, sample.frames, sample.depth, own) < 0) {

@@ -104,9 +104,16 @@ void profile__clear(struct profile *profile);
 
 /*
  * Adds the samples of @from, which may have other frames, to @profile. With
- * @name, only those whose origin has that name. Returns 0 or -ENOMEM.
+ * @name or @state, only those whose origin has it. Returns 0 or -ENOMEM.
  */
-int profile__merge(struct profile *profile, const struct profile *from, const char *name);
+int profile__merge_state(struct profile *profile, const struct profile *from, const char *name,
+			 const char *state);
+
+static inline int profile__merge(struct profile *profile, const struct profile *from,
+				 const char *name)
+{
+	return profile__merge_state(profile, from, name, NULL);
+}
 
 /* One refresh's worth of perf top's decay. */
 static inline u64 weight__decay(u64 weight)

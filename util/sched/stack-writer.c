@@ -38,6 +38,15 @@ static u32 first_to_show(const struct frames *frames, const u32 *stack, u32 dept
 	return first;
 }
 
+const char *stack__locking_function(const struct frames *frames, const u32 *stack, u32 depth)
+{
+	u32 first = first_to_show(frames, stack, depth);
+
+	if (first + 1 < depth && frame__is_of_libc(frames__at(frames, stack[first])))
+		first++;
+	return depth ? frames__at(frames, stack[first])->function : FRAME_NAME_UNKNOWN;
+}
+
 void stack__write_text(const struct frames *frames, const u32 *stack, u32 depth, u32 most,
 		       const char *separator, FILE *out)
 {

@@ -14,6 +14,9 @@ void stack__write_json(const struct frames *frames, const u32 *stack, u32 depth,
 void stack__write_text(const struct frames *frames, const u32 *stack, u32 depth, u32 most,
 		       const char *separator, FILE *out);
 
+/* The function that called into the lock's code. The name is that of @frames, or a constant. */
+const char *stack__locking_function(const struct frames *frames, const u32 *stack, u32 depth);
+
 /* The members "address", which is null for 0, and @key, which is null without a @name. */
 void lock__write_identity(u64 address, const char *key, const char *name, struct json *json);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a recording of any kind into a session. */
 #include "util/chrome/timeline.h"
+#include "util/output/web-page.h"
 #include "util/session/contention.h"
 #include "util/session/internal.h"
 #include "util/session/record/player.h"
@@ -203,6 +204,8 @@ static int session__read_perf_data(struct session *session, struct input *in, st
 	if (waits && (perf_feed__update(&session->scribe.feed) || session__find_length(session)))
 		return error__nomem(err);
 	session__check_maps(session);
+	web_caption__set_machine(replay__evlist(session->replay)->env.hostname,
+				 replay__evlist(session->replay)->env.os_release);
 	return session__conclude(session, session->player ? OWN_RECORD_LINE : PERF_RECORD_LINE,
 				 err);
 }

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * web/flame.js draws the call tree from two flat arrays. "nodes" has five numbers
+ * web/call-tree.js reads a call tree from two flat arrays. "nodes" has five numbers
  * for each node, parents first: frame, count, value, self and number of children.
  * "frames" has each function once, as [name, object, kind]. The root's frame is -1.
  * For a wall profile, "states" has the nodes of each state's own tree, by its name.
+ * A comparison is one wall profile of both sides, whose states are "old" and "new".
  */
 #include "util/profile/writer/flame-graph.h"
 
 #include <errno.h>
+#include <linux/kernel.h>
+#include <string.h>
 
 #include "util/profile/calltree.h"
 #include "util/base/intern.h"
@@ -20,8 +23,12 @@
 /* A profile whose stacks have more frames than this loses the nodes below 1 / PRUNED_ONE_IN. */
 #define WHOLE_FRAMES_MAX 200000
 #define PRUNED_ONE_IN 20000
+/* The most names of threads that the caption of a page lists. */
+#define CAPTION_NAMES 5
 
-extern const char asset_flame_js[];
+extern const char asset_saved_js[];
+
+static const char *const side_names[] = { "old", "new" };
 
 static const char *const counted[] = {
 	[PROFILE_CPU] = "samples", [PROFILE_WAIT] = "waits", [PROFILE_WALL] = "samples and waits",
@@ -80,83 +87,283 @@ static void write_frames(struct json *json, const struct intern *frames)
 	json__end_array(json);
 }
 
-static bool is_of_state(const struct profile *profile, const struct profile_sample *sample,
-			void *total)
+struct drawing {
+	const struct profile *profile;
+	struct json json;
+	struct intern frames;
+	struct state_totals states;
+	struct calltree_entry *entries; /* room for one of each sample */
+	u64 min_value;			/* lighter nodes are left out */
+};
+
+/* Which tree: from the outermost call of @function, or else from one end of each stack. */
+struct shape {
+	enum calltree_direction direction;
+	const char *function;
+};
+
+/* The frame at which @sample enters the tree, or -ENOENT if it does not. */
+static s64 shape__entry(const struct shape *shape, const struct profile *profile,
+			const struct profile_sample *sample)
 {
-	return profile__origin(profile, sample->origin)->state ==
-	       ((struct state_total *)total)->state;
+	if (!shape->function)
+		return shape->direction == CALLTREE_CALLERS ? 0 : sample->depth - 1;
+	for (u32 i = sample->depth; i--;) {
+		const char *name =
+			frames__at(profile__frames(profile), sample->frames[i])->function;
+
+		if (!strcmp(*name ? name : LABEL_UNKNOWN, shape->function))
+			return i;
+	}
+	return -ENOENT;
 }
 
-/* Nodes worth less than @min_value are left out. */
-static int write_states(struct json *json, struct intern *frames, const struct profile *profile,
-			u64 min_value)
+/* Of the samples in @state, or of all if that is NULL. */
+static int drawing__write_tree(struct drawing *drawing, const struct shape *shape,
+			       const char *state)
 {
-	struct state_totals states;
-	int ret = state_totals__init(&states, profile);
+	const struct profile *profile = drawing->profile;
+	struct calltree *tree;
+	size_t nr = 0;
+	int ret;
 
-	json__begin_object(json, "states");
-	array__for_each(total, &states.all) {
-		struct calltree *tree = calltree__of_profile(profile,
-							     (double)min_value / total->value,
-							     is_of_state, total);
+	for (u32 i = 0; i < profile__nr(profile); i++) {
+		struct profile_sample sample = profile__at(profile, i);
+		s64 frame;
 
-		json__begin_array(json, total->state);
-		if (!tree || write_node(json, frames, calltree__root(tree)))
-			ret = -ENOMEM;
-		json__end_array(json);
-		calltree__delete(tree);
+		if (state && profile__origin(profile, sample.origin)->state != state)
+			continue;
+		frame = shape__entry(shape, profile, &sample);
+		if (frame >= 0)
+			drawing->entries[nr++] = (struct calltree_entry){ i, frame };
 	}
-	json__end_object(json);
-	state_totals__exit(&states);
+	tree = calltree__new(profile, drawing->entries, nr, shape->direction, drawing->min_value, 0,
+			     CALLTREE_BY_FUNCTION);
+	json__begin_array(&drawing->json, state ?: "nodes");
+	ret = tree ? write_node(&drawing->json, &drawing->frames, calltree__root(tree)) : -ENOMEM;
+	json__end_array(&drawing->json);
+	calltree__delete(tree);
 	return ret;
 }
 
-int flame_graph__write_view(const struct profile *profile, FILE *out)
+/* As the member @key, or with NULL among the members of the open object. */
+static int drawing__write_shape(struct drawing *drawing, const char *key,
+				enum calltree_direction direction, const char *function)
 {
-	const struct profile_info *info = profile__info(profile);
-	bool pruned = needs_pruning(profile);
-	struct calltree *tree = calltree__of_profile(profile, pruned ? 1.0 / PRUNED_ONE_IN : 0,
-						     NULL, NULL);
-	struct json json = { .out = out };
-	struct intern frames = {};
+	const struct shape shape = { direction, function };
 	int ret;
 
-	if (!tree)
-		return -ENOMEM;
-	web_page__begin_view(out, "flame", asset_flame_js);
-	json__begin_object(&json, NULL);
-	json__string(&json, "name", info->name);
-	json__string(&json, "counted", counted[info->kind]);
-	json__bool(&json, "is_time", info->kind != PROFILE_CPU || info->value_is_ns);
-	json__u64(&json, "pruned_one_in", pruned ? PRUNED_ONE_IN : 0);
-	json__begin_array(&json, "nodes");
-	ret = write_node(&json, &frames, calltree__root(tree));
-	json__end_array(&json);
-	if (!ret && info->kind == PROFILE_WALL)
-		ret = write_states(&json, &frames, profile,
-				   pruned ? calltree__root(tree)->value / PRUNED_ONE_IN : 0);
-	write_frames(&json, &frames);
-	json__end_object(&json);
-	web_page__end_view(out);
+	if (key)
+		json__begin_object(&drawing->json, key);
+	ret = drawing__write_tree(drawing, &shape, NULL);
+	if (profile__info(drawing->profile)->kind == PROFILE_WALL) {
+		json__begin_object(&drawing->json, "states");
+		array__for_each(total, &drawing->states.all)
+			ret = ret ?: drawing__write_tree(drawing, &shape, total->state);
+		json__end_object(&drawing->json);
+	}
+	if (key)
+		json__end_object(&drawing->json);
+	return ret;
+}
 
-	intern__exit(&frames);
-	calltree__delete(tree);
+static int drawing__write_shapes(struct drawing *drawing, const struct flame_shapes *shapes)
+{
+	bool pruned = needs_pruning(drawing->profile);
+	int ret;
+
+	for (u32 i = 0; pruned && i < profile__nr(drawing->profile); i++)
+		drawing->min_value += profile__at(drawing->profile, i).value;
+	drawing->min_value /= PRUNED_ONE_IN;
+	json__u64(&drawing->json, "pruned_one_in", pruned ? PRUNED_ONE_IN : 0);
+	ret = drawing__write_shape(drawing, NULL, CALLTREE_CALLEES, NULL);
+	if (!ret && pruned && shapes->inverted)
+		ret = drawing__write_shape(drawing, "inverted", CALLTREE_CALLERS, NULL);
+	if (ret || !pruned || !shapes->function)
+		return ret;
+	json__string(&drawing->json, "function", shapes->function);
+	return drawing__write_shape(drawing, "callers", CALLTREE_CALLERS, shapes->function) ?:
+		       drawing__write_shape(drawing, "callees", CALLTREE_CALLEES, shapes->function);
+}
+
+static void write_sides(struct json *json, const struct flame_side *const sides[2])
+{
+	json__begin_object(json, "sides");
+	for (int i = 0; i < 2; i++) {
+		char scale[32];
+
+		snprintf(scale, sizeof(scale), "%.17g", sides[i]->scale);
+		json__begin_object(json, side_names[i]);
+		json__string(json, "label", sides[i]->label ?: side_names[i]);
+		json__raw(json, "scale", scale);
+		json__end_object(json);
+	}
+	json__end_object(json);
+}
+
+/* @sides is NULL unless @profile is made of those two. */
+static int write_data(const struct profile *profile, const struct flame_side *const sides[2],
+		      const struct flame_shapes *shapes, FILE *out)
+{
+	const struct profile_info *info = profile__info(sides ? sides[1]->profile : profile);
+	struct drawing drawing = {
+		.profile = profile,
+		.json.out = out,
+		.entries = reallocarray(NULL, profile__nr(profile) + 1, sizeof(*drawing.entries)),
+	};
+	struct json *json = &drawing.json;
+	int ret = drawing.entries ? state_totals__init(&drawing.states, profile) : -ENOMEM;
+
+	web_page__begin_data(out, "graph");
+	json__begin_object(json, NULL);
+	json__string(json, "name", info->name);
+	json__string(json, "counted", counted[info->kind]);
+	json__bool(json, "is_time", info->kind != PROFILE_CPU || info->value_is_ns);
+	json__string(json, "unit", *info->unit ? info->unit : info->name);
+	json__u64(json, "decimals", info->decimals);
+	if (sides)
+		write_sides(json, sides);
+	ret = ret ?: drawing__write_shapes(&drawing, shapes);
+	write_frames(json, &drawing.frames);
+	json__end_object(json);
+	web_page__end_data(out);
+
+	state_totals__exit(&drawing.states);
+	intern__exit(&drawing.frames);
+	free(drawing.entries);
+	return ret;
+}
+
+int flame_graph__write_data(const struct profile *profile, const struct flame_shapes *shapes,
+			    FILE *out)
+{
+	return write_data(profile, NULL, shapes, out);
+}
+
+/* Adds the stacks of @side to @both. Objects are dropped, as two builds have different paths. */
+static int add_side(struct profile *both, const struct profile *side, const char *state)
+{
+	const struct frames *from = profile__frames(side);
+	u32 stack[PROFILE_DEPTH_MAX], *ids = calloc(frames__nr(from) + 1, sizeof(*ids));
+	s64 origin = profile__add_origin(both, &(struct origin){ .state = state });
+	int ret = ids && origin >= 0 ? 0 : -ENOMEM;
+
+	for (u32 i = 0; !ret && i < frames__nr(from); i++) {
+		const struct frame *frame = frames__at(from, i);
+		s64 id = frames__add(profile__frames(both),
+				     &(struct frame){ .function = frame->function,
+						      .flags = frame->flags });
+
+		ids[i] = id;
+		ret = id < 0 ? -ENOMEM : 0;
+	}
+	for (u32 i = 0; !ret && i < profile__nr(side); i++) {
+		struct profile_sample sample = profile__at(side, i);
+
+		for (u32 level = 0; level < sample.depth; level++)
+			stack[level] = ids[sample.frames[level]];
+		sample.frames = stack;
+		sample.origin = origin;
+		ret = profile__add(both, &sample);
+	}
+	free(ids);
+	return ret;
+}
+
+int flame_graph__write_diff_data(const struct flame_side *old, const struct flame_side *new,
+				 const struct flame_shapes *shapes, FILE *out)
+{
+	const struct flame_side *const sides[] = { old, new };
+	struct profile *both = profile__new(PROFILE_WALL, "", NULL);
+	int ret = both ? 0 : -ENOMEM;
+
+	for (int i = 0; !ret && i < 2; i++)
+		ret = add_side(both, sides[i]->profile, side_names[i]);
+	ret = ret ?: write_data(both, sides, shapes, out);
+	profile__delete(both);
+	return ret;
+}
+
+struct named_value {
+	const char *name;
+	u64 value;
+};
+
+static int compare_named_values(const void *left, const void *right)
+{
+	const struct named_value *a = left, *b = right;
+
+	return compare_values(b->value, a->value) ?: strcmp(a->name, b->name);
+}
+
+/* The heaviest names of threads tell which program a recording is of. */
+static int write_thread_names(const struct profile *profile, FILE *out)
+{
+	ARRAY(struct named_value) totals = {};
+	struct intern names = {};
+	int ret = 0;
+
+	for (u32 i = 0; !ret && i < profile__nr(profile); i++) {
+		struct profile_sample sample = profile__at(profile, i);
+		const char *name = profile__origin(profile, sample.origin)->name;
+		bool added;
+		s64 id;
+
+		if (!name || !*name)
+			continue;
+		id = intern__add(&names, name, strlen(name), &added);
+		if (id < 0 || (added && array__push(&totals, (struct named_value){ name, 0 })))
+			ret = -ENOMEM;
+		else
+			totals.items[id].value += sample.value;
+	}
+	array__sort(&totals, compare_named_values);
+	for (size_t i = 0; i < totals.nr && i < CAPTION_NAMES; i++) {
+		fputs(i ? ", " : "<dt>Threads</dt><dd>", out);
+		web_page__text(out, totals.items[i].name);
+	}
+	if (totals.nr > CAPTION_NAMES)
+		fprintf(out, " and %zu more names", totals.nr - CAPTION_NAMES);
+	fputs(totals.nr ? "</dd>\n" : "", out);
+	array__exit(&totals);
+	intern__exit(&names);
+	return ret;
+}
+
+/* @old is NULL unless the page is a comparison. */
+static int write_page(const struct flame_side *old, const struct flame_side *new, FILE *out)
+{
+	static const struct flame_shapes shapes = { .inverted = true };
+	const struct profile_info *info = profile__info(new->profile);
+	struct health health = info->health;
+	int ret;
+
+	if (old)
+		health__add(&health, &profile__info(old->profile)->health);
+	web_page__begin(out, info->name);
+	fputs("<header><b>perf xtop</b><span id=\"status\">", out);
+	web_page__text(out, info->name);
+	if (info->duration_ns && !old)
+		fprintf(out, ", %s", text__duration(info->duration_ns).text);
+	web_page__health(out, &health);
+	fputs("</span></header>\n<section><dl id=\"caption\">\n", out);
+	ret = write_thread_names(new->profile, out);
+	web_page__write_caption(out, old ? NULL : &info->extent, info->wall_clock_ns);
+	fputs("</dl></section>\n", out);
+	if (!ret)
+		ret = old ? flame_graph__write_diff_data(old, new, &shapes, out) :
+			    flame_graph__write_data(new->profile, &shapes, out);
+	fputs("<main id=\"view\"></main>\n", out);
+	web_page__end(out, asset_saved_js);
 	return ret;
 }
 
 int flame_graph__write(const struct profile *profile, FILE *out)
 {
-	const struct profile_info *info = profile__info(profile);
-	int ret;
+	return write_page(NULL, &(struct flame_side){ .profile = profile }, out);
+}
 
-	web_page__begin(out, info->name);
-	fputs("<header><b>perf xtop</b><span id=\"status\">", out);
-	web_page__text(out, info->name);
-	if (info->duration_ns)
-		fprintf(out, ", %s", text__duration(info->duration_ns).text);
-	web_page__health(out, &info->health);
-	fputs("</span></header>\n", out);
-	ret = flame_graph__write_view(profile, out);
-	web_page__end(out);
-	return ret;
+int flame_graph__write_diff(const struct flame_side *old, const struct flame_side *new, FILE *out)
+{
+	return write_page(old, new, out);
 }
