@@ -192,6 +192,8 @@ static int record_command__check(const struct record_command *command)
 			"--interrupts does not go with --no-waits, --locks or --overhead");
 	if (command->waits.locks && command->waits.no_syscalls)
 		return cli__usage("--locks tells locks apart by syscalls; leave out --no-syscalls");
+	if (command->waits.locks && record->options.overhead.share > 0)
+		return cli__usage("--locks needs every event, so it takes no --overhead");
 	return 0;
 }
 
@@ -230,7 +232,7 @@ static void record_command__choose_analyses(struct record_command *command)
 	record->max_files = record->max_files ?: FLIGHT_FILES_MAX;
 	sampling->lasting = true;
 	sampling->default_frequency = FLIGHT_FREQUENCY;
-	if (!options->overhead.chosen && !command->waits.trace_interrupts)
+	if (!options->overhead.chosen && !command->waits.trace_interrupts && !command->waits.locks)
 		options->overhead = OVERHEAD_OF_LASTING_RUN;
 	triggers__prepare(&record->triggers, options);
 }

@@ -62,6 +62,8 @@ static int check_format(const struct summary_options *options)
 	if (options->locks && (options->output.format & (FORMAT_CHROME | FORMATS_OF_STACKS)))
 		return cli__usage(
 			"--locks gives text or json; for other formats use --profile block in its place");
+	if (options->locks && options->overhead.share > 0)
+		return cli__usage("--locks needs every event, so it takes no --overhead");
 	if (options->locks && (options->has_profile || options->order.nr || options->grouping ||
 			       options->show_idle || options->iterations || options->no_syscalls))
 		return cli__usage(

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/base/health.h"
 
-#include <stdio.h>
+#include <ctype.h>
 
 /* Rounded down, so that only all is 100%. */
 static double percent_traced(const struct health *health, enum tracing_time lacking)
@@ -20,7 +20,7 @@ struct shedding_text health__shedding(const struct health *health)
 			syscalls, sizeof(syscalls),
 			"syscalls were timed for %.1f%% of the time, and their times are not scaled up",
 			percent_traced(health, TRACING_NO_SYSCALLS));
-	if (ns[TRACING_SHED] || ns[TRACING_NO_STACKS])
+	if (health__lacks_waits(health))
 		snprintf(
 			sentence.text, sizeof(sentence.text),
 			"to keep within --overhead, %s were traced for %.1f%% of the time, and the rest %s%s%s",
@@ -33,4 +33,12 @@ struct shedding_text health__shedding(const struct health *health)
 		snprintf(sentence.text, sizeof(sentence.text), "to keep within --overhead, %s",
 			 syscalls);
 	return sentence;
+}
+
+void health__print_shedding(const struct health *health, const char *prefix, FILE *out)
+{
+	const struct shedding_text sentence = health__shedding(health);
+
+	if (sentence.text[0])
+		fprintf(out, "%s%c%s.\n", prefix, toupper(sentence.text[0]), sentence.text + 1);
 }

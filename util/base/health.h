@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* What a live run knows of its own tracing of waits, each in nanoseconds. Recordings have none. */
 enum tracing_time {
@@ -15,6 +16,9 @@ enum tracing_time {
 	TRACING_BASE,	     /* what that is a share of: the target's own CPU time, or a floor */
 	NR_TRACING_TIMES,
 };
+
+/* A target that uses fewer CPUs than this is taken to use so many, so that a quiet one is traced. */
+#define TRACING_LEAST_CPUS 0.5
 
 /* How complete a result is. A plain value: each stage keeps its own, and they are added up. */
 struct health {
@@ -71,11 +75,16 @@ static inline double health__overhead(const struct health *health)
 	return (double)health->tracing[TRACING_COST] / (health->tracing[TRACING_BASE] ?: 1);
 }
 
+/* Whether some waits, or their stacks, are only estimated. */
+static inline bool health__lacks_waits(const struct health *health)
+{
+	return health->tracing[TRACING_SHED] || health->tracing[TRACING_NO_STACKS];
+}
+
 /* Whether anything was left out to keep a budget. */
 static inline bool health__has_shed(const struct health *health)
 {
-	return health->tracing[TRACING_SHED] || health->tracing[TRACING_NO_STACKS] ||
-	       health->tracing[TRACING_NO_SYSCALLS];
+	return health__lacks_waits(health) || health->tracing[TRACING_NO_SYSCALLS];
 }
 
 struct shedding_text {
@@ -84,5 +93,8 @@ struct shedding_text {
 
 /* One sentence on what was left out and what that means, in plain ASCII; empty if nothing was. */
 struct shedding_text health__shedding(const struct health *health);
+
+/* Prints that on a line of its own after @prefix, unless it is empty. */
+void health__print_shedding(const struct health *health, const char *prefix, FILE *out);
 
 #endif /* XTOP_BASE_HEALTH_H */

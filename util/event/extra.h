@@ -25,6 +25,8 @@ enum extra_kind {
 	EXTRA_STATE = 6,
 	EXTRA_SCHED = 7,
 	EXTRA_PROBE = 8,
+	EXTRA_SHED = 9,
+	EXTRA_READING = 10,
 };
 
 /* The flags of EXTRA_EVENT. */

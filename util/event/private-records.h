@@ -50,14 +50,16 @@ struct lost_waits_record {
 enum shed_level {
 	SHED_NOTHING,
 	SHED_SYSCALLS,
-	SHED_STACKS, /* those in user space */
+	SHED_STACKS, /* but for those of one switch in SHED_STACKS_PERIOD */
 	SHED_ALL,
 };
+
+/* A prime, so that it does not fall in step with a thread's round of waits. */
+#define SHED_STACKS_PERIOD 17
 
 /* The level holds from here on. Any events of waits that it leaves out are to be ignored. */
 struct shedding_record {
 	struct private_record head;
-	u64 cost_ns; /* to the target, since the last such record */
 	u32 level;
 };
 

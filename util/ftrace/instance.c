@@ -427,6 +427,23 @@ int ftrace_instance__add_threads(struct ftrace_instance *instance, const struct 
 	return nr;
 }
 
+int ftrace_instance__clear_threads(struct ftrace_instance *instance, struct error *err)
+{
+	if (!tracefs_instance_file_clear(instance->files, "set_event_pid"))
+		return 0;
+	error__errno(err, "cannot clear set_event_pid in tracefs");
+	return tracefs__explain(err);
+}
+
+int ftrace_instance__switch_event(struct ftrace_instance *instance, const char *event, bool on,
+				  struct error *err)
+{
+	char path[PATH_MAX];
+
+	return ftrace_instance__write(instance, event_file(path, event, "enable"), on ? "1" : "0",
+				      err);
+}
+
 int ftrace_instance__add_stacks(struct ftrace_instance *instance, struct error *err)
 {
 	return ftrace_instance__write(instance, "options/stacktrace", "1", err);

@@ -58,6 +58,13 @@ int ftrace_instance__set_tracer(struct ftrace_instance *instance, const char *na
 /* Keeps the tracer off the thread @tid and all that it starts, where the kernel can. */
 void ftrace_instance__spare_thread(struct ftrace_instance *instance, pid_t tid);
 
+/* Enables or disables one @event, such as "sched:sched_waking". */
+int ftrace_instance__switch_event(struct ftrace_instance *instance, const char *event, bool on,
+				  struct error *err);
+
+/* Forgets all threads, so that there is no limit. */
+int ftrace_instance__clear_threads(struct ftrace_instance *instance, struct error *err);
+
 int ftrace_instance__switch(struct ftrace_instance *instance, bool on, struct error *err);
 
 /* Makes the kernel follow each event with an ftrace:kernel_stack. */

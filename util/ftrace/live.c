@@ -249,6 +249,37 @@ int trace_live__refresh(struct trace_live *live, struct error *err)
 	return min(trace_live__attach(live, err), 0);
 }
 
+int trace_live__pause(struct trace_live *live, struct error *err)
+{
+	live->next_refresh = UINT64_MAX;
+	return ftrace_instance__switch(live->instance, false, err);
+}
+
+int trace_live__rest(struct trace_live *live, const char *event, struct error *err)
+{
+	return ftrace_instance__switch_event(live->instance, event, false, err) ?:
+		       ftrace_instance__clear_threads(live->instance, err);
+}
+
+int trace_live__resume(struct trace_live *live, const char *event, const struct target *now,
+		       struct error *err)
+{
+	const struct target *target = live->target;
+	int ret = 1;
+
+	live->next_refresh = 0;
+	live->on = false;
+	if (ftrace_instance__switch_event(live->instance, event, true, err))
+		return error__code(err);
+	if (target->kind == TARGET_SYSTEM)
+		return ftrace_instance__switch(live->instance, true, err);
+	live->target = now;
+	for (int pass = 0; pass < ATTACH_PASSES && ret > 0; pass++)
+		ret = trace_live__attach(live, err);
+	live->target = target;
+	return min(ret, 0);
+}
+
 /* Ends the tracing, so that the next read delivers all that is left. */
 static int trace_live__stop(struct trace_live *live, struct error *err)
 {

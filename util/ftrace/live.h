@@ -38,6 +38,16 @@ pid_t trace_live__kernel_id(struct trace_live *live, pid_t tid, struct error *er
 /* For a user or a cgroup, takes in threads that have joined. Cheap enough for each read. */
 int trace_live__refresh(struct trace_live *live, struct error *err);
 
+/* These three are for a private instance whose one event is @event. The first is quick. */
+int trace_live__pause(struct trace_live *live, struct error *err);
+
+/* Takes the probes of a paused one out of the scheduler too, since they cost even then. */
+int trace_live__rest(struct trace_live *live, const char *event, struct error *err);
+
+/* Goes on after that, with the threads of @now, which stands for the target during the call. */
+int trace_live__resume(struct trace_live *live, const char *event, const struct target *now,
+		       struct error *err);
+
 struct trace_sink {
 	trace_record_fn record;
 	int (*flush)(void *context, struct error *err); /* after each batch */

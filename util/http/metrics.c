@@ -68,6 +68,38 @@ static void write_metric(FILE *out, const char *name, const char *type, u64 valu
 	fprintf(out, "%s %" PRIu64 "\n", name, value);
 }
 
+static void write_seconds(FILE *out, const char *name, u64 ns, const char *help)
+{
+	describe(out, name, "counter", help);
+	fprintf(out, "%s %" PRIu64 ".%09" PRIu64 "\n", name, (u64)(ns / NSEC_PER_SEC),
+		(u64)(ns % NSEC_PER_SEC));
+}
+
+static void write_share(FILE *out, const char *name, double share, const char *help)
+{
+	describe(out, name, "gauge", help);
+	fprintf(out, "%s %.6g\n", name, share);
+}
+
+static void write_tracing(FILE *out, const struct health *health)
+{
+	const u64 *ns = health->tracing;
+
+	write_share(out, "xtop_coverage_ratio", health__coverage(health, TRACING_SHED),
+		    "The share of the run in which waits were traced.");
+	write_share(
+		out, "xtop_overhead_ratio", health__overhead(health),
+		"What tracing waits has cost the target, as an estimated share of its CPU time.");
+	write_seconds(out, "xtop_shed_seconds_total", ns[TRACING_SHED],
+		      "Time in which waits were not traced, to keep within --overhead.");
+	write_seconds(out, "xtop_stacks_shed_seconds_total", ns[TRACING_NO_STACKS],
+		      "Time in which most or all stacks of waits were left out.");
+	write_seconds(out, "xtop_syscalls_shed_seconds_total", ns[TRACING_NO_SYSCALLS],
+		      "Time in which syscalls were not timed.");
+	write_seconds(out, "xtop_overhead_seconds_total", ns[TRACING_COST],
+		      "CPU time that tracing waits has taken from the target, as estimated.");
+}
+
 /* @name is safe text, and so has no newline. */
 static void write_process(FILE *out, const char *name, const struct state_times *times)
 {
@@ -112,6 +144,8 @@ int metrics__write(struct metrics *metrics, u32 nr_windows, FILE *out, struct er
 		     "Times that the history has reached its bound, and made room.");
 	write_metric(out, "xtop_sampling", "gauge", !status.ended,
 		     "1 while a live run goes on, else 0.");
+	if (health__has_tracing(&status.health))
+		write_tracing(out, &status.health);
 
 	pthread_mutex_lock(&metrics->lock);
 	if (intern__nr(names))

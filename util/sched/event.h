@@ -2,6 +2,8 @@
 #ifndef XTOP_SCHED_EVENT_H
 #define XTOP_SCHED_EVENT_H
 
+#include <linux/time64.h>
+
 #include "util/sched/reasons.h"
 
 /* What the scheduler did to a thread, in terms that every source can give. */
@@ -54,6 +56,38 @@ struct sched_event {
 	u64 futex;		 /* the address of the one that a syscall is on */
 	struct thread_id thread; /* tid 0 is the idle task; its name need not be padded, or end */
 	struct thread_id waker;
+};
+
+/* What the kernel has counted of a thread since its birth. */
+struct sched_counts {
+	u64 running, runnable; /* in nanoseconds */
+	u64 turns;	       /* on a CPU */
+};
+
+/* Whether in the @ns between two counts, waits were long enough to be found by a look. */
+static inline bool sched_counts__are_slow(const struct sched_counts *then,
+					  const struct sched_counts *now, u64 ns)
+{
+	return now->turns - then->turns <= 1 + ns / (4 * NSEC_PER_MSEC);
+}
+
+/* A thread of which a reading is wanted, since its events or its stack were shed. */
+struct sched_query {
+	s32 tid;
+	bool has_wait;		    /* if it has not run since, its stack is known */
+	u64 counted_at;		    /* or 0 */
+	struct sched_counts counts; /* as of then */
+};
+
+/* What /proc says of such a thread. */
+struct sched_reading {
+	s32 tid;
+	bool has_gone;
+	bool has_counts;
+	bool has_not_run; /* since the counts of its query, and it sleeps */
+	u64 time;	  /* just before it was read */
+	struct sched_counts counts;
+	const struct sched_event *found; /* of SCHED_FOUND; or NULL */
 };
 
 #endif /* XTOP_SCHED_EVENT_H */

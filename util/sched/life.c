@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/base/percent.h"
+#include "util/sched/doubt.h"
 
 /* How long before a switch out a wake-up is taken to be the end of that wait. */
 #define EARLY_WAKE_NS NSEC_PER_MSEC
@@ -35,7 +36,14 @@ static __always_inline int life__tell(struct thread_life *life, struct sched_wor
 {
 	if (unlikely(life->facts.hearsay) && !sched_world__is_whole(world))
 		span->flags = (span->flags & ~SPAN_LATENCY) | SPAN_HEARSAY;
+	if (span->state == THREAD_RUNNING)
+		world->cpu_time += span->end - span->start;
 	return life->hidden ? 0 : world->observer.span(world->observer.context, &life->facts, span);
+}
+
+int thread_life__tell(struct thread_life *life, struct sched_world *world, struct thread_span *span)
+{
+	return life__tell(life, world, span);
 }
 
 /* Moves @open on to @time, and returns the span that it has covered. */
@@ -81,6 +89,8 @@ static __always_inline int life__end_span(struct thread_life *life, struct sched
 		span.stack = SCHED_NO_STACK;
 	if (span.state == THREAD_RUNNABLE)
 		life->run_delay += span.end - span.start;
+	if (unlikely(life->doubt))
+		thread_life__mix(life, world, &span);
 	if ((span.flags & SPAN_BLURRED) && world->coverage.settles) {
 		if (!world->peeking)
 			return array__push(&life->blurred, span);
@@ -114,6 +124,17 @@ static int life__count_syscall(struct thread_life *life, struct sched_world *wor
 	return life__tell(life, world, &span);
 }
 
+int thread_life__leave_syscall(struct thread_life *life, struct sched_world *world, u64 time)
+{
+	int ret = life__count_syscall(life, world, time);
+
+	life->saw_syscall = true;
+	life->in_syscall = false;
+	life->syscall_clue = CLUE_NONE;
+	life->futex = 0;
+	return ret;
+}
+
 void thread_life__enter(struct thread_life *life, enum thread_state state, u64 time)
 {
 	time = max(time, life->open.counted_until);
@@ -125,6 +146,7 @@ void thread_life__enter(struct thread_life *life, enum thread_state state, u64 t
 	if (state == THREAD_RUNNING || state == THREAD_UNKNOWN) {
 		life->open.stack = SCHED_NO_STACK;
 		life->early_wake_time = 0;
+		life->stack_shed = false;
 	}
 }
 
@@ -290,6 +312,7 @@ static int life__switch_out(struct thread_life *life, struct sched_world *world,
 	life__find_reason(life, event->clue ?: life->leaving_clue);
 	life__wait_at(life, event->stack ?: life->leaving_stack);
 	life->just_left = true;
+	life->stack_shed = event->echo && world->level == SHED_STACKS;
 	if (world->observer.wants_successors && event->has_successor)
 		life__yield_to(life, &event->waker);
 	life->leaving_stack = SCHED_NO_STACK;
@@ -317,15 +340,9 @@ static int life__enter_syscall(struct thread_life *life, struct sched_world *wor
 static int life__exit_syscall(struct thread_life *life, struct sched_world *world,
 			      const struct sched_event *event)
 {
-	int ret;
-
 	life->in_syscall |= !life->saw_syscall;
-	ret = life__count_syscall(life, world, event->time);
-	life->saw_syscall = true;
-	life->in_syscall = false;
-	life->syscall_clue = CLUE_NONE;
-	life->futex = 0;
-	return ret ?: life__is_running(life, world, event, 0);
+	return thread_life__leave_syscall(life, world, event->time) ?:
+		       life__is_running(life, world, event, 0);
 }
 
 static void life__found(struct thread_life *life, const struct sched_event *event)
@@ -390,13 +407,13 @@ int thread_life__event(struct thread_life *life, struct sched_world *world,
 		return thread_life__vanish(life, world);
 	case SCHED_FOUND:
 		life__found(life, event);
-		return 0;
+		return world->level ? thread_life__leave_syscall(life, world, 0) : 0;
 	default:
 		return 0;
 	}
 }
 
-int thread_life__advance(struct thread_life *life, struct sched_world *world, u64 time)
+int thread_life__count_open(struct thread_life *life, struct sched_world *world, u64 time)
 {
 	bool blocked = thread_state__is_blocked(life->state);
 
@@ -411,6 +428,12 @@ int thread_life__advance(struct thread_life *life, struct sched_world *world, u6
 		return life__count(life, world, THREAD_UNKNOWN, time);
 	return blocked ? life__count_blurred(life, world, time) :
 			 life__count(life, world, life->state, time);
+}
+
+int thread_life__advance(struct thread_life *life, struct sched_world *world, u64 time)
+{
+	return life->doubted ? thread_life__estimate(life, world, time) :
+			       thread_life__count_open(life, world, time);
 }
 
 int thread_life__lose(struct thread_life *life, struct sched_world *world, u64 from, u64 to)
@@ -451,7 +474,7 @@ static int life__share_out(struct thread_life *life, struct sched_world *world, 
 		left -= ns;
 		runnable.start = span->end -= share;
 		runnable.state = THREAD_RUNNABLE;
-		runnable.flags = SPAN_COUNTS;
+		runnable.flags = SPAN_COUNTS | (span->flags & SPAN_STACK_SHED);
 		runnable.detail = DETAIL_NONE;
 		span->flags &= ~SPAN_BLURRED;
 		if (life__tell(life, world, span) || (share && life__tell(life, world, &runnable)))

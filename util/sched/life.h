@@ -18,6 +18,11 @@ struct sched_world {
 	bool saw_gap;	 /* a CPU changed hands out of sight */
 	bool missed_wakeups;
 	bool peeking; /* the spans are only looked at, and stay open */
+	u64 cpu_time; /* in the spans that have ended */
+
+	enum shed_level level;
+	u64 gap_start, gap_end;	    /* of the latest time at SHED_ALL */
+	struct namesake *namesakes; /* NULL unless tracing may be shed */
 };
 
 /* Whether the events are all that happened on their CPUs. */
@@ -50,6 +55,10 @@ struct thread_life {
 	bool deducible; /* its state is unknown, and has not changed since it was entered */
 	bool presumed;	/* it was found running or runnable, and is taken to be running */
 	bool lost;	/* it is unknown since a loss of events */
+
+	struct doubt *doubt; /* NULL unless tracing may be shed */
+	bool doubted;
+	bool stack_shed; /* that of the open span */
 
 	/* Empty from a loss to its next event: further losses need not visit it. */
 	struct list_head in_sight;
@@ -87,6 +96,16 @@ int thread_life__event(struct thread_life *life, struct sched_world *world,
 
 /* Counts what is open, up to @time. */
 int thread_life__advance(struct thread_life *life, struct sched_world *world, u64 time);
+
+/* The same for one that is in doubt, whose state is known to have lasted until @time. */
+int thread_life__count_open(struct thread_life *life, struct sched_world *world, u64 time);
+
+/* Hands @span to the observer. */
+int thread_life__tell(struct thread_life *life, struct sched_world *world,
+		      struct thread_span *span);
+
+/* Counts its syscall up to @time, and forgets it, since its return will not be seen. */
+int thread_life__leave_syscall(struct thread_life *life, struct sched_world *world, u64 time);
 
 /* Says that its events from @from to @to may be missing. */
 int thread_life__lose(struct thread_life *life, struct sched_world *world, u64 from, u64 to);

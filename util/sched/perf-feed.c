@@ -367,6 +367,10 @@ static noinline int perf_feed__record(struct perf_feed *feed, const union perf_e
 	case PERF_RECORD_LOST:
 	case XTOP_RECORD_LOST_WAITS:
 		return perf_feed__takes(feed, sample->evsel) ? perf_feed__loss(feed, sample) : 0;
+	case XTOP_RECORD_SHEDDING:
+		return thread_times__shed(feed->times,
+					  ((const struct shedding_record *)record)->level,
+					  sample->time);
 	case XTOP_RECORD_ESCAPED:
 		return perf_feed__escape(feed, sample);
 	case XTOP_RECORD_RING_FULL:

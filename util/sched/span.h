@@ -27,7 +27,7 @@ enum span_flags {
 	SPAN_HEARSAY = 1 << 3,
 	/* It was not traced, to keep a budget. Its state is unknown, or else an estimate. */
 	SPAN_SHED = 1 << 4,
-	/* Its stack was not taken, for the same reason. If it has one, that is an estimate. */
+	/* Its stack was not taken, for the same reason. Any stack and reason are estimates. */
 	SPAN_STACK_SHED = 1 << 5,
 };
 
@@ -39,7 +39,10 @@ struct thread_span {
 	u64 start;
 	u64 end;
 	u64 stack; /* as in a struct sched_event */
-	u64 futex; /* the address of the one that it waited on, or 0 */
+	union {
+		u64 futex;    /* the address of the one that it waited on, or 0 */
+		u64 nr_waits; /* instead, with SPAN_SHED: how many it stands for */
+	};
 	/* Who ended it; or if it is runnable, who got its CPU, where tid 0 is idle. May be NULL. */
 	const struct thread_id *waker;
 	s32 cpu; /* where the thread ran last, or -1 */
@@ -51,7 +54,9 @@ struct thread_span {
 /* The state that a table of times gives a span with @flags in @state. */
 static inline enum thread_state span__sure_state(enum thread_state state, unsigned int flags)
 {
-	return flags & (SPAN_BLURRED | SPAN_SHED) ? THREAD_UNKNOWN : state;
+	if (flags & (SPAN_BLURRED | SPAN_SHED))
+		return THREAD_UNKNOWN;
+	return (flags & SPAN_STACK_SHED) && thread_state__is_blocked(state) ? THREAD_OTHER : state;
 }
 
 /* Takes one span, which it must not keep. Returns 0 or -ENOMEM. */

@@ -252,6 +252,7 @@ static void write_title(const struct thread_summary *summary, FILE *out)
 		text__duration(summary->duration_ns).text,
 		text__seconds(summary->extent.start_ns).text,
 		text__seconds(summary->extent.end_ns).text);
+	health__print_shedding(&summary->health, "", out);
 }
 
 struct wakeup {

@@ -7,6 +7,7 @@
 
 /* Events of CPUs from here on are taken as of no known CPU. */
 #define SCHED_CPUS_MAX 8192
+#define SCHED_NOBODY (-1)
 #define GRAVES 16384
 #define RECENT_LIVES 4096
 
@@ -27,6 +28,7 @@ struct thread_times {
 	struct idmap lives;	   /* by tid */
 	struct list_head in_sight; /* the lives that have had an event since the last loss */
 	bool begun;
+	bool has_shed;
 	u64 start;
 	u64 now;
 	u64 last_loss;
@@ -39,5 +41,8 @@ struct thread_times {
 
 /* Moves the clock on to @time, unless it is past that. Returns 0 or -ENOMEM. */
 int times__pass(struct thread_times *times, u64 time);
+
+/* Applies the losses that have passed @life by. Returns 0 or -ENOMEM. */
+int times__regain(struct thread_times *times, struct thread_life *life);
 
 #endif /* XTOP_SCHED_TIMES_INTERNAL_H */

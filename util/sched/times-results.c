@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
+#include "util/sched/doubt.h"
 #include "util/sched/times-internal.h"
 
 /* A wait is looked at when it has grown by this part, and all threads share a rate of looks. */
@@ -107,7 +108,12 @@ int thread_times__move_stacks(struct thread_times *times, s64 (*fn)(void *contex
 				return moved;
 			*held[i] = moved;
 		}
+		if (life->doubt && mix__move_stacks(&life->doubt->mix, fn, context))
+			return -ENOMEM;
 	}
+	for (int i = 0; times->world.namesakes && i < NR_NAMESAKES; i++)
+		if (mix__move_stacks(&times->world.namesakes[i].mix, fn, context))
+			return -ENOMEM;
 	return 0;
 }
 
@@ -116,7 +122,7 @@ static bool times__wait_is_due(const struct thread_times *times, const struct th
 {
 	u64 age = times->now - life->entered;
 
-	return thread_state__is_blocked(life->state) &&
+	return thread_state__is_blocked(life->state) && !life->doubted &&
 	       times->now - life->open.counted_until >
 		       max_t(u64, age / LOOKS_PER_AGE, times->lives.nr * NS_PER_LOOK);
 }

@@ -5,9 +5,9 @@
 #include <linux/time64.h>
 #include <string.h>
 
+#include "util/sched/doubt.h"
 #include "util/sched/times-internal.h"
 
-#define NOBODY (-1)
 #define IDLE 0
 /* A thread goes on for a while after the record of its exit. */
 #define LAST_STEPS_NS NSEC_PER_SEC
@@ -22,13 +22,14 @@ struct thread_times *thread_times__new(const struct thread_observer *observer, u
 	times->last_key = last_key;
 	INIT_LIST_HEAD(&times->in_sight);
 	for (int cpu = 0; cpu < SCHED_CPUS_MAX; cpu++)
-		times->cpus[cpu].current = NOBODY;
+		times->cpus[cpu].current = SCHED_NOBODY;
 	return times;
 }
 
 static void life__delete(struct thread_life *life)
 {
 	array__exit(&life->blurred);
+	free(life->doubt);
 	free(life);
 }
 
@@ -39,6 +40,7 @@ void thread_times__delete(struct thread_times *times)
 	idmap__for_each(slot, &times->lives)
 		life__delete(slot->value);
 	idmap__exit(&times->lives);
+	free(times->world.namesakes);
 	free(times);
 }
 
@@ -108,8 +110,12 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 			  times__grave(times, event->thread.tid)->tid != event->thread.tid;
 	struct thread_life *life = calloc(1, sizeof(*life));
 
-	if (!life || idmap__set(&times->lives, event->thread.tid, life)) {
-		free(life);
+	if (!life)
+		return NULL;
+	life->doubt = times->world.namesakes ? calloc(1, sizeof(*life->doubt)) : NULL;
+	if ((times->world.namesakes && !life->doubt) ||
+	    idmap__set(&times->lives, event->thread.tid, life)) {
+		life__delete(life);
 		return NULL;
 	}
 	list_add(&life->in_sight, &times->in_sight);
@@ -125,7 +131,7 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 			   from_start ? times->start : times->now);
 	life->newborn = life->has_run_delay = born;
 	life->untouched = life->deducible = from_start;
-	life->saw_syscall = !from_start;
+	life->saw_syscall = !from_start || times->has_shed;
 	life->syscall = life->open;
 	life->facts.born = life->entered;
 	life->facts.creator = born ? event->waker.tid : 0;
@@ -133,6 +139,8 @@ static noinline struct thread_life *times__add_life(struct thread_times *times,
 	if (from_start && times->last_loss &&
 	    thread_life__lose(life, &times->world, 0, times->last_loss))
 		return NULL;
+	if (times->world.level == SHED_ALL)
+		thread_life__doubt(life, times->world.gap_start);
 	return life;
 }
 
@@ -142,6 +150,8 @@ static int times__bury(struct thread_times *times, struct thread_life *life, u64
 	const struct thread_observer *observer = &times->world.observer;
 	int ret = thread_life__settle(life, &times->world, NULL);
 
+	if (life->doubt)
+		thread_life__bequeath(life, &times->world);
 	life->facts.died = life->open.counted_until;
 	life->facts.version++;
 	if (!ret && observer->died && !life->hidden)
@@ -166,6 +176,8 @@ static int times__lose(struct thread_times *times, const struct sched_event *eve
 
 	times->last_loss = times->now;
 	list_for_each_entry_safe(life, next, &times->in_sight, in_sight) {
+		if (life->doubted)
+			continue;
 		/* What runs on another CPU cannot have left it unseen. */
 		if (cpu && life->state == THREAD_RUNNING && life->cpu >= 0 &&
 		    life->cpu != event->cpu)
@@ -175,7 +187,7 @@ static int times__lose(struct thread_times *times, const struct sched_event *eve
 		list_del_init(&life->in_sight);
 	}
 	if (cpu)
-		cpu->current = NOBODY;
+		cpu->current = SCHED_NOBODY;
 	return 0;
 }
 
@@ -198,7 +210,7 @@ static noinline int times__see_again(struct thread_times *times)
 
 	times->last_loss = until;
 	list_for_each_entry_safe(life, next, &times->in_sight, in_sight) {
-		if (life->state == THREAD_RUNNING)
+		if (life->state == THREAD_RUNNING || life->doubted)
 			continue;
 		if (thread_life__lose(life, &times->world, 0, until))
 			return -ENOMEM;
@@ -208,8 +220,7 @@ static noinline int times__see_again(struct thread_times *times)
 	return 0;
 }
 
-/* Applies the losses that have passed @life by. */
-static noinline int times__regain(struct thread_times *times, struct thread_life *life)
+noinline int times__regain(struct thread_times *times, struct thread_life *life)
 {
 	list_add(&life->in_sight, &times->in_sight);
 	return thread_life__lose(life, &times->world, 0, times->last_loss);
@@ -235,7 +246,7 @@ static int times__hand_over(struct thread_times *times, struct thread_life *life
 	if (!cpu || event->time < cpu->last_event)
 		return 0;
 	holder = cpu->current;
-	cpu->current = in ? tid : NOBODY;
+	cpu->current = in ? tid : SCHED_NOBODY;
 	if (!in) {
 		cpu->was_idle = tid == IDLE;
 		times->world.saw_idle |= tid == IDLE;
@@ -243,14 +254,14 @@ static int times__hand_over(struct thread_times *times, struct thread_life *life
 	/* Nothing waits long for a CPU that is idle, so a wake-up must be missing. */
 	if (life && in && cpu->was_idle)
 		life->deducible = false;
-	if (holder == NOBODY || holder == tid)
+	if (holder == SCHED_NOBODY || holder == tid)
 		return 0;
 
 	times->world.saw_gap = true;
 	if (life && !in)
 		life->deducible = false;
 	other = times__find(times, holder);
-	if (other && other->state == THREAD_RUNNING && other->cpu == event->cpu)
+	if (other && other->state == THREAD_RUNNING && other->cpu == event->cpu && !other->doubted)
 		return thread_life__vanish(other, &times->world);
 	return 0;
 }
@@ -276,8 +287,24 @@ static bool times__is_echo(const struct thread_times *times, const struct thread
 	if (!event->echo)
 		return false;
 	if (event->kind == SCHED_EXIT)
-		return sched_world__is_whole(&times->world);
-	return !life || life->state != THREAD_RUNNING;
+		return sched_world__is_whole(&times->world) && times->world.level < SHED_STACKS;
+	return !life || (life->state != THREAD_RUNNING && !life->doubted);
+}
+
+/* The records of tasks are never shed, and nor is what /proc tells. */
+static bool comes_in_gap(const struct sched_event *event)
+{
+	return event->kind == SCHED_FORK || event->kind == SCHED_EXEC ||
+	       event->kind == SCHED_EXIT || event->kind == SCHED_ESCAPE ||
+	       event->kind == SCHED_RENAME || event->kind == SCHED_FOUND;
+}
+
+/* Events take a while to stop and to start, and only some threads have them meanwhile. */
+static bool times__sheds(const struct thread_times *times, const struct sched_event *event)
+{
+	if (times->world.level == SHED_ALL)
+		return !comes_in_gap(event);
+	return event->kind == SCHED_SYSCALL_ENTER || event->kind == SCHED_SYSCALL_EXIT;
 }
 
 static __always_inline void life__learn(struct thread_life *life, const struct sched_event *event)
@@ -305,6 +332,13 @@ static __always_inline int times__apply(struct thread_times *times, struct threa
 					const struct sched_event *event)
 {
 	life__learn(life, event);
+	if (unlikely(life->doubted)) {
+		if (comes_in_gap(event) && event->kind != SCHED_EXIT && event->kind != SCHED_ESCAPE)
+			return 0;
+		if (thread_life__estimate(life, &times->world, event->time))
+			return -ENOMEM;
+		life->doubted = false;
+	}
 	if (thread_life__event(life, &times->world, event))
 		return -ENOMEM;
 	if (likely(!life->exited))
@@ -357,7 +391,8 @@ int thread_times__event(struct thread_times *times, const struct sched_event *ev
 	if (unlikely(times->world.observer.event) &&
 	    times->world.observer.event(times->world.observer.context, event))
 		return -ENOMEM;
-	if (times__is_echo(times, life, event))
+	if (times__is_echo(times, life, event) ||
+	    (unlikely(times->world.level) && times__sheds(times, event)))
 		return 0;
 	if (event->kind == SCHED_LEFT)
 		return life ? thread_life__event(life, &times->world, event) : 0;

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "util/base/extent.h"
+#include "util/event/private-records.h"
 #include "util/sched/event.h"
 #include "util/sched/span.h"
 
@@ -46,6 +47,7 @@ struct thread_observer {
 	bool (*shows)(void *context, s32 tid);
 	/* Is shown each event, before that takes effect. */
 	int (*event)(void *context, const struct sched_event *event);
+	int (*reading)(void *context, const struct sched_reading *reading); /* likewise */
 	void *context;
 	bool wants_successors;	       /* as the wakers of runnable spans */
 	struct interrupts *interrupts; /* borrowed; or NULL */
@@ -126,6 +128,32 @@ struct thread_probe {
  * with coverage->settles such waits are held back until then.
  */
 int thread_times__settle(struct thread_times *times, const struct thread_probe *probe, u64 time);
+
+/* The time for which threads have run up to @time, as measured or estimated. It visits them all. */
+u64 thread_times__cpu_time(const struct thread_times *times, u64 time);
+size_t thread_times__nr_threads(const struct thread_times *times);
+
+/* Adds the ids of the watched threads, or of their processes, to @ids. */
+int thread_times__list_ids(const struct thread_times *times, bool of_processes,
+			   struct tid_list *ids);
+
+/* Has it learn what each thread does, so that shed time can be estimated. */
+int thread_times__allow_shedding(struct thread_times *times);
+bool thread_times__may_shed(const struct thread_times *times);
+
+/* Ignores, from @time on, the events that @level leaves out. See doubt.h. */
+int thread_times__shed(struct thread_times *times, enum shed_level level, u64 time);
+enum shed_level thread_times__level(const struct thread_times *times);
+
+struct sched_queries {
+	struct sched_query *items;
+	size_t nr;
+	size_t cap;
+};
+
+/* Adds the threads that want a reading. Give it one once the events up to its time have come. */
+int thread_times__list_queries(const struct thread_times *times, struct sched_queries *queries);
+int thread_times__read(struct thread_times *times, const struct sched_reading *reading);
 
 /* Whether some waits ended without a wake-up in sight, and were not settled. */
 bool thread_times__missed_wakeups(const struct thread_times *times);

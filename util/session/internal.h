@@ -32,6 +32,7 @@ struct session {
 	struct target *shadow; /* its tasks as they were when waits were attached late */
 	struct wakeups *wakeups;
 	struct census *census;
+	struct shedder *shedder;
 	struct cmdlines *cmdlines; /* or NULL */
 	struct tape *tape;	   /* or NULL */
 	_Atomic u64 cut_time;	   /* when the latest cut was asked for */

@@ -14,6 +14,7 @@
 #define SIZE_CHECK_PERIOD 256
 /* A stack is named once for each journal, so they are long unless a view asks sooner. */
 #define JOURNAL_NS (5 * NSEC_PER_SEC)
+#define HEALTH_PERIOD_NS (50 * NSEC_PER_MSEC)
 /* Each watch of waits has its own range of keys for threads. */
 #define KEYS_PER_WATCH (1ULL << 44)
 
@@ -182,6 +183,11 @@ static int scribe__transcribe(void *context, const struct sched_event *event)
 	return transcriber__sched(((struct scribe *)context)->transcriber, event);
 }
 
+static int scribe__transcribe_reading(void *context, const struct sched_reading *reading)
+{
+	return transcriber__reading(((struct scribe *)context)->transcriber, reading);
+}
+
 int scribe__add_waits(struct scribe *scribe, const struct wait_options *options, u32 first_evsel,
 		      u64 first_time)
 {
@@ -192,6 +198,7 @@ int scribe__add_waits(struct scribe *scribe, const struct wait_options *options,
 		.identify = scribe__identify,
 		.shows = pipeline->gate ? scribe__shows : NULL,
 		.event = scribe->transcriber ? scribe__transcribe : NULL,
+		.reading = scribe->transcriber ? scribe__transcribe_reading : NULL,
 		.context = scribe,
 		.wants_successors = scribe->keeps_moments,
 	};
@@ -410,13 +417,20 @@ int scribe__finish(struct scribe *scribe, u64 time, struct error *err)
 	return ret;
 }
 
+static bool scribe__has_news(const struct scribe *scribe)
+{
+	const struct health *health = &scribe->pipeline->health;
+
+	return health->lost != scribe->told.lost ||
+	       health->tracing[TRACING_WATCHED] != scribe->told.tracing[TRACING_WATCHED];
+}
+
 static noinline int scribe__take_rare(struct scribe *scribe, const union perf_event *record,
 				      const struct perf_sample *sample, struct error *err)
 {
 	if (scribe->lineage && lineage__takes(record))
 		lineage__event(scribe->lineage, record, sample);
-	if (scribe->pipeline->health.lost != scribe->told.lost && sample->time &&
-	    scribe__tell_health(scribe, sample->time))
+	if (scribe__has_news(scribe) && sample->time && scribe__tell_health(scribe, sample->time))
 		return error__nomem(err);
 	return scribe__cut_if_full(scribe, err);
 }
@@ -426,7 +440,7 @@ static int scribe__event(struct analysis *analysis, const union perf_event *reco
 {
 	struct scribe *scribe = container_of(analysis, struct scribe, analysis);
 
-	if (unlikely(lineage__takes(record) || scribe->pipeline->health.lost != scribe->told.lost))
+	if (unlikely(lineage__takes(record) || scribe__has_news(scribe)))
 		return scribe__take_rare(scribe, record, sample, err);
 	return scribe__cut_if_full(scribe, err);
 }
@@ -438,6 +452,12 @@ static int scribe__advance(struct analysis *analysis, u64 time, struct error *er
 
 	if (scribe->lineage)
 		lineage__advance(scribe->lineage, time);
+	/* Any range must say how much of it was traced. */
+	if (scribe->times && time >= scribe->next_health) {
+		scribe->next_health = time + HEALTH_PERIOD_NS;
+		if (scribe__tell_health(scribe, time))
+			return error__nomem(err);
+	}
 	if (time >= scribe->next_settling && scribe__settle(scribe, time, false))
 		return error__nomem(err);
 	if (!scribe->keeps_moments || !start || time < start + JOURNAL_NS)

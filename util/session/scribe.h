@@ -41,6 +41,7 @@ struct scribe {
 	struct interrupts *interrupts;	  /* or NULL */
 	const struct thread_probe *probe; /* stands in for wake-ups; or NULL */
 	u64 next_settling;
+	u64 next_health;
 	u64 nr_watches;
 	struct offering offering; /* to the filter */
 	struct health of_waits;	  /* of earlier watches */

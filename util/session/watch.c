@@ -7,6 +7,7 @@
 #include "util/session/lineage.h"
 #include "util/session/live/census.h"
 #include "util/session/live/cmdlines.h"
+#include "util/session/live/shedder.h"
 #include "util/session/live/wait-events.h"
 #include "util/session/live/wakeups.h"
 #include "util/session/namer.h"
@@ -76,11 +77,21 @@ static int session__follow_threads(struct session *session, const struct target 
 	coverage->settles = !session->wakeups;
 	session->scribe.probe = session->wakeups ? NULL : &procfs;
 	session__set_tick(session);
-	return 0;
+	session->shedder = shedder__new(&(struct shedder_parts){
+		.live = session->live,
+		.pipeline = &session->pipeline,
+		.feed = feed,
+		.wakeups = session->wakeups,
+		.waits = &session->scribe.waits,
+		.overhead = session->options.overhead,
+	});
+	return session->shedder ? 0 : error__nomem(err);
 }
 
 void session__close_waits(struct session *session)
 {
+	shedder__delete(session->shedder);
+	session->shedder = NULL;
 	wakeups__delete(session->wakeups);
 	session->wakeups = NULL;
 	census__delete(session->census);
@@ -234,6 +245,8 @@ static int errand__finish(void *arg)
 					 errand->err);
 
 	cmdlines__stop(session->cmdlines);
+	shedder__delete(session->shedder);
+	session->shedder = NULL;
 	/* The instance costs the whole machine, and a server may go on for long. */
 	wakeups__delete(session->wakeups);
 	session->wakeups = NULL;

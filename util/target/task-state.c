@@ -90,16 +90,24 @@ bool task_state__read(pid_t tid, struct task_state *state)
 	return true;
 }
 
-bool task_state__run_delay(pid_t tid, u64 *ns)
+bool task_state__schedstat(pid_t tid, u64 *running, u64 *runnable, u64 *turns)
 {
 	char text[96], *rest;
 
 	/* A kernel that does not count says "0 0 0". */
 	if (!read_file(tid, "schedstat", text, sizeof(text)) || !strcmp(text, "0 0 0"))
 		return false;
-	rest = text + strcspn(text, " ");
-	*ns = strtoull(rest, NULL, 10);
+	*running = strtoull(text, &rest, 10);
+	*runnable = strtoull(rest, &rest, 10);
+	*turns = strtoull(rest, NULL, 10);
 	return true;
+}
+
+bool task_state__run_delay(pid_t tid, u64 *ns)
+{
+	u64 running, turns;
+
+	return task_state__schedstat(tid, &running, ns, &turns);
 }
 
 size_t task_state__read_memory(pid_t tid, u64 address, void *buf, size_t size)

@@ -59,6 +59,28 @@ static void draw_totals(const struct header *header, struct pen pen)
 		pen__printf(&pen, STYLE_BAR, ", %s Hz", short_count(header->rate).text);
 }
 
+static void draw_tracing(const struct health *health, struct pen *pen)
+{
+	bool has_gaps = health->tracing[TRACING_SHED];
+	enum tracing_time lacking = has_gaps			       ? TRACING_SHED :
+				    health->tracing[TRACING_NO_STACKS] ? TRACING_NO_STACKS :
+									 TRACING_NO_SYSCALLS;
+	char text[48];
+
+	if (!health__has_tracing(health))
+		return;
+	snprintf(text, sizeof(text), " overhead %.1f%% ", 100 * health__overhead(health));
+	pen__right(pen, STYLE_PLAIN, text);
+	if (!health__has_shed(health))
+		return;
+	snprintf(text, sizeof(text), " %s %d%% ",
+		 has_gaps		      ? "traced" :
+		 lacking == TRACING_NO_STACKS ? "stacks" :
+						"syscalls",
+		 (int)(100 * health__coverage(health, lacking)));
+	pen__right(pen, STYLE_NOTICE, text);
+}
+
 static void draw_mode(const struct header *header, struct pen *pen)
 {
 	const struct session_status *status = &header->status;
@@ -80,8 +102,10 @@ static void draw_mode(const struct header *header, struct pen *pen)
 	}
 	if (header->frozen)
 		pen__right(pen, STYLE_NOTICE, " frozen ");
-	if (header->shows_wall)
+	if (header->shows_wall) {
+		draw_tracing(&header->wall.health, pen);
 		return;
+	}
 	if (header->facts.folded_percent) {
 		snprintf(text, sizeof(text), " %.1f%% folded ", header->facts.folded_percent);
 		pen__right(pen, STYLE_NOTICE, text);

@@ -41,7 +41,8 @@ static int attach_cpus(struct attachment *attachment, bool again, struct error *
 		if (again && core_pmus__read(&counters->core_pmus, PMU_DIRECTORY))
 			return error__nomem(err);
 
-		counters__close_cpu(counters, cpu, kinds);
+		if (again)
+			counters__close_cpu(counters, cpu, kinds);
 		ret = counters__open(counters, -1, i, kinds, err);
 		/* The CPU is offline, or still on its way up. */
 		if (ret == -ENODEV && (again || !incarnation))
@@ -57,7 +58,7 @@ static int attach_cpus(struct attachment *attachment, bool again, struct error *
 static int attach_thread(struct attachment *attachment, pid_t pid, pid_t tid, struct error *err)
 {
 	struct counters *counters = attachment->counters;
-	const struct target *target = counters->target;
+	const struct target *target = attachment->added ?: counters->target;
 	/* The other threads of a process still map code that the target's threads run. */
 	bool sampled = target->kind != TARGET_THREADS || pid_list__has(&target->ids, tid);
 	unsigned int kinds = attachment->kinds & (sampled ? ~0U : 1U << RING_TRACKING);
@@ -266,8 +267,10 @@ int attachment__add(struct attachment *attachment, unsigned int kinds, bool on_c
 	attachment->on_cpus |= on_cpus ? kinds : 0;
 	attachment->filter.inherits = counters->tracking.attr.inherit;
 	ret = attach_cpus(attachment, false, err);
+	attachment->added = target;
 	if (!ret && target__has_tasks(target))
 		ret = attach_tasks(attachment, target, err);
+	attachment->added = NULL;
 
 	if (!ret && !target__has_tasks(counters->target) && !tracefs__shares_pids())
 		notes__add(

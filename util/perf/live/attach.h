@@ -14,14 +14,15 @@
  * One thread at a time. The counters are borrowed.
  */
 struct attachment {
-	struct counters *counters; /* the one member to set in a zeroed struct */
-	unsigned int kinds;	   /* of ring, as bits: the events that a pass opens */
-	unsigned int on_cpus;	   /* those that are opened for whole CPUs */
-	struct task_filter filter; /* what must pick from their records, for a target of tasks */
-	ARRAY(u64) incarnations;   /* of each CPU, when its counters were opened */
-	struct idmap known;	   /* the user's processes, at the last look */
-	struct idmap covered;	   /* those of them that have counters */
-	bool has_twins;		   /* records must pass twins__check() */
+	struct counters *counters;  /* the one member to set in a zeroed struct */
+	unsigned int kinds;	    /* of ring, as bits: the events that a pass opens */
+	const struct target *added; /* during attachment__add() */
+	unsigned int on_cpus;	    /* those that are opened for whole CPUs */
+	struct task_filter filter;  /* what must pick from their records, for a target of tasks */
+	ARRAY(u64) incarnations;    /* of each CPU, when its counters were opened */
+	struct idmap known;	    /* the user's processes, at the last look */
+	struct idmap covered;	    /* those of them that have counters */
+	bool has_twins;		    /* records must pass twins__check() */
 };
 
 /*

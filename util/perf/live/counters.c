@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/perf/live/counters.h"
 
+#include <linux/kernel.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -204,7 +205,9 @@ static int set_filter(int fd, const struct evsel *evsel, struct error *err)
 
 static bool counters__uses(const struct counters *counters, enum ring_kind kind, int size)
 {
-	return size < 0 || size == counters->groups[kind].sizer.size;
+	const struct event_group *group = &counters->groups[kind];
+
+	return !group->paused && (size < 0 || size == group->sizer.size);
 }
 
 /* Takes over @fd, which is of @evsel, and connects it to its ring. */
@@ -220,7 +223,15 @@ static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
 		close(fd);
 		return error__nomem(err);
 	}
-	*counter = (struct counter){ fd, rings->cpu, kind, 0, size, lost_word(&evsel->attr) };
+	*counter = (struct counter){ fd,
+				     rings->cpu,
+				     kind,
+				     0,
+				     size,
+				     lost_word(&evsel->attr),
+				     kind == RING_TRACKING ?
+					     0 :
+					     evsel->index - counters->groups[kind].first };
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->ring[counter->kind].fd))
 		return error__errno(err, "cannot connect an event to the ring of CPU %d",
@@ -309,6 +320,12 @@ static int counters__open_sizes(struct counters *counters, struct evsel *evsel, 
 	return ret;
 }
 
+/* The last bit stands for all from there on. */
+static bool has_member(u32 members, u32 member)
+{
+	return members & 1U << min(member, 31U);
+}
+
 int counters__open(struct counters *counters, pid_t tid, int index, unsigned int kinds,
 		   struct error *err)
 {
@@ -332,9 +349,10 @@ int counters__open(struct counters *counters, pid_t tid, int index, unsigned int
 		const struct event_group *group = &counters->groups[kind];
 
 		for (u32 i = 0; !ret && (kinds & 1U << kind) && i < group->nr; i++)
-			ret = counters__open_sizes(counters,
-						   counters->evlist->evsels.items[group->first + i],
-						   kind, site, index, err);
+			if (!has_member(group->left_out, i))
+				ret = counters__open_sizes(
+					counters, counters->evlist->evsels.items[group->first + i],
+					kind, site, index, err);
 	}
 	return ret;
 }
@@ -390,6 +408,10 @@ void counters__resize(struct counters *counters, enum ring_kind kind, int size)
 
 	if (counters->stopped)
 		return;
+	if (counters->groups[kind].paused) {
+		sizer->size = size;
+		return;
+	}
 	sizer->overlap_from = clock__now();
 	counters__ioctl_size(counters, kind, size, PERF_EVENT_IOC_ENABLE);
 	sizer->changed = clock__now();
@@ -407,6 +429,45 @@ void counters__enable(struct counters *counters, enum ring_kind kind)
 	/* A thread in the middle of its birth copies the old state, and misses the first call. */
 	if (counters->tracking.attr.inherit)
 		counters__ioctl(counters, kind, PERF_EVENT_IOC_ENABLE);
+}
+
+void counters__pause(struct counters *counters, enum ring_kind kind, u32 members)
+{
+	for (int pass = 0; pass <= counters->tracking.attr.inherit; pass++)
+		array__for_each(counter, &counters->open) {
+			if (counter->kind == kind && has_member(members, counter->member) &&
+			    counters__uses(counters, kind, counter->size))
+				ioctl(counter->fd, PERF_EVENT_IOC_DISABLE, 0);
+		}
+	counters->groups[kind].paused |= members == ALL_MEMBERS;
+}
+
+void counters__close_members(struct counters *counters, enum ring_kind kind, u32 members)
+{
+	struct event_group *group = &counters->groups[kind];
+
+	for (size_t i = counters->open.nr; i--;) {
+		const struct counter *counter = &counters->open.items[i];
+
+		if (counter->kind == kind && has_member(members, counter->member))
+			counters__close(counters, i);
+	}
+	group->left_out |= members;
+	group->on_exec = false;
+	group->enabled = !counters->stopped;
+	for (u32 i = 0; i < group->nr; i++)
+		counters->evlist->evsels.items[group->first + i]->attr.enable_on_exec = 0;
+}
+
+void counters__resume(struct counters *counters, enum ring_kind kind)
+{
+	counters->groups[kind].paused = false;
+	/* Other counters speak for each thread from now on. */
+	twins__forget_all(&counters->twins);
+	if (counters->stopped)
+		return;
+	counters->groups[kind].enabled = false;
+	counters__enable(counters, kind);
 }
 
 void counters__enable_from(const struct counters *counters, size_t first)

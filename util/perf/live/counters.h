@@ -21,7 +21,10 @@ struct counter {
 	u64 id;
 	int size; /* of its copy of the stack, as the group's sizer counts; -1 if that is fixed */
 	u8 lost_word; /* where read() gives its lost records, or 0 */
+	u32 member;   /* which of the group's events it is */
 };
+
+#define ALL_MEMBERS (~0U)
 
 struct counters {
 	const struct target *target;
@@ -35,6 +38,8 @@ struct counters {
 		bool settled;	    /* the evsels may change no more */
 		bool on_exec;	    /* the command's exec enables them */
 		bool enabled;	    /* new counters are, too */
+		bool paused;	    /* all are off for now, new ones too */
+		u32 left_out;	    /* the members, as bits, of which no counters are opened */
 		u64 lost_by_closed;
 		struct copy_sizer sizer;
 	} groups[NR_RING_KINDS];
@@ -90,6 +95,15 @@ void counters__forget_closed(struct counters *counters, u64 from, u64 to);
 /* Those of a command are enabled by its exec instead. */
 void counters__enable(struct counters *counters, enum ring_kind kind);
 void counters__disable(struct counters *counters);
+
+/* Switches off the @members of the group of @kind, as bits. If those are all, the group is paused. */
+void counters__pause(struct counters *counters, enum ring_kind kind, u32 members);
+
+/* Closes those, and leaves them out from then on. From here on no exec enables the group. */
+void counters__close_members(struct counters *counters, enum ring_kind kind, u32 members);
+
+/* Switches on all that is open of a group, unless the counters are stopped. */
+void counters__resume(struct counters *counters, enum ring_kind kind);
 
 /* Hands the sampling of @kind over to the events with the @size'th size of copy. */
 void counters__resize(struct counters *counters, enum ring_kind kind, int size);

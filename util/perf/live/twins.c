@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdint.h>
 
-static void twins__forget_all(struct twins *twins)
+void twins__forget_all(struct twins *twins)
 {
 	idmap__for_each(entry, &twins->threads)
 		free(entry->value);

@@ -29,6 +29,7 @@ void twins__remove_counter(struct twins *twins, u64 id);
 
 /* Lets other counters speak for @tid. */
 void twins__forget(struct twins *twins, pid_t tid);
+void twins__forget_all(struct twins *twins);
 
 /* Takes each record, in order. Returns 1 for a twin, 0 for any other, or -ENOMEM. */
 int twins__check(struct twins *twins, const union perf_event *record,

@@ -292,6 +292,20 @@ static void pprof__value_type(struct pprof *pprof, int field, const char *type, 
 	pprof__put_bytes(pprof, field, message, pos);
 }
 
+static void pprof__put_tracing(struct pprof *pprof, const struct health *health)
+{
+	char comment[128];
+
+	if (!health__has_tracing(health))
+		return;
+	snprintf(comment, sizeof(comment), "coverage %.6g, overhead %.6g",
+		 health__coverage(health, TRACING_SHED), health__overhead(health));
+	pprof__put_number(pprof, PROFILE_COMMENT, pprof__string(pprof, comment));
+	if (health__has_shed(health))
+		pprof__put_number(pprof, PROFILE_COMMENT,
+				  pprof__string(pprof, health__shedding(health).text));
+}
+
 /* The types are named as in Go's own CPU and wait profiles. */
 static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 {
@@ -336,6 +350,8 @@ static void pprof__describe(struct pprof *pprof, u64 count, u64 value)
 			 info->extent.end_ns);
 		pprof__put_number(pprof, PROFILE_COMMENT, pprof__string(pprof, comment));
 	}
+	if (info->kind != PROFILE_CPU)
+		pprof__put_tracing(pprof, &info->health);
 }
 
 /* pprof takes the first mapping for the program, so this finds one that is no library. */

@@ -119,6 +119,8 @@ static void write_heading(const struct stack_list *list, const struct profile_in
 	fprintf(out, ": %s in %" PRIu64 " %s, %zu stacks\n", value_text(info, list->value).text,
 		list->count, vocabulary[info->kind].counted, list->rows.nr);
 	extent__print(&info->extent, out);
+	if (info->kind != PROFILE_CPU)
+		health__print_shedding(&info->health, "# ", out);
 	if (info->extent.widened)
 		fprintf(out, "# " EXTENT_WIDENED_FORMAT "\n", info->extent.start_ns,
 			info->extent.end_ns);

@@ -21,7 +21,8 @@ struct lane_span {
 	u32 lock;  /* the same for all waits on one lock; 0 is not known */
 	s16 cpu;   /* or -1 */
 	u8 state;
-	u8 detail;
+	u8 detail : 7;
+	u8 is_shed : 1; /* its state or its stack was, to keep a budget */
 };
 
 struct lane_sample {

@@ -107,6 +107,8 @@ static int turns__find_home(struct turns *turns, const struct lanes *lanes, cons
 		if (lane__is_open(lane, span))
 			break;
 		turns->weighed_until = span->end;
+		if (span->is_shed)
+			continue;
 		if (may_be_home(span))
 			ns -= time_of_starved_waker(lanes, lane, span);
 		turns->weighed_ns += ns;
@@ -212,11 +214,11 @@ static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 
 		if (lane__is_open(lane, span) && !last)
 			break;
-		/* Where a filter has left time out, nothing is known of the turn. */
-		if (span->start > turns->judged_until)
+		/* Where a filter or a budget has left time out, nothing is known of the turn. */
+		if (span->start > turns->judged_until || span->is_shed)
 			turns->begun = 0;
 		turns->judged_until = span->end;
-		if (!turns__is_idle(turns, stalls->lanes, span))
+		if (span->is_shed || !turns__is_idle(turns, stalls->lanes, span))
 			continue;
 		if (stalls__end_turn(stalls, lane, span->start, false))
 			return -ENOMEM;

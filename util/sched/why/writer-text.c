@@ -279,7 +279,8 @@ static int print_stalls(const struct why *why, FILE *out)
 		fprintf(out, "%" PRIu64 " stall%s", nr, nr == 1 ? "" : "s");
 	else
 		fputs("No stall", out);
-	fprintf(out, " of %s or more in %s.", text__duration(stalls->limit_ns).text,
+	fprintf(out, " of %s or more in %s%s.", text__duration(stalls->limit_ns).text,
+		health__lacks_waits(&why->health) ? "what was traced of " : "",
 		text__duration(extent__duration(&why->extent)).text);
 	if (!nr) {
 		fputs(why->nr_subjects || !why->options.advises ?
@@ -300,6 +301,7 @@ static int print_stalls(const struct why *why, FILE *out)
 int why__write_text(const struct why *why, FILE *out)
 {
 	extent__print(&why->extent, out);
+	health__print_shedding(&why->health, "", out);
 	deadlocks__write_text(&why->deadlocks, &why->lanes, out);
 	array__for_each(caveat, &why->caveats) {
 		text__print(out, *caveat, 0);

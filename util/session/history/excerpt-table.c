@@ -92,7 +92,8 @@ static int tabulation__add(struct tabulation *table, const struct thread_facts *
 	}
 	row->ns[span__sure_state(key->kind, key->flags)] += weight->value;
 	if (thread_state__is_blocked(span__sure_state(key->kind, key->flags)))
-		row->detail_ns[key->detail] += weight->value;
+		row->detail_ns[key->flags & SPAN_STACK_SHED ? DETAIL_NONE : key->detail] +=
+			weight->value;
 	if (key->kind == THREAD_RUNNING)
 		row->switches += weight->count;
 	if (key->flags & SPAN_LATENCY) {

@@ -83,7 +83,8 @@ static void wall__add_spans(struct wall *wall, const struct thread_choice *choic
 {
 	array__for_each(weight, &wall->excerpt->sums.all) {
 		const struct weight_key *key = &weight->key;
-		enum thread_state state = span__sure_state(key->kind, key->flags);
+		/* Unlike a table, a profile shows estimates. */
+		enum thread_state state = span__sure_state(key->kind, key->flags & SPAN_BLURRED);
 		struct role *role = &wall->roles[key->actor];
 
 		if (key->kind >= NR_THREAD_STATES)

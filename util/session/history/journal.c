@@ -249,14 +249,17 @@ static noinline int journal__add_span_slowly(struct journal *journal,
 		.start = span->start,
 		.value = span->end - span->start,
 		.cpu = span->cpu,
-		.lock = span->futex ? futex__hash(thread->id.pid, span->futex) : 0,
 	};
 
 	if (unlikely(actor < 0 || waker < 0))
 		return -ENOMEM;
+	if (unlikely(span->flags & SPAN_SHED))
+		moment.nr_waits = min_t(u64, span->nr_waits, UINT32_MAX);
+	else if (span->futex)
+		moment.lock = futex__hash(thread->id.pid, span->futex);
 	if (unlikely(open))
 		return array__push(&journal->open, moment);
-	if (journal->keeps_moments || span->start <= journal->start)
+	if (journal->keeps_moments || span->start <= journal->start || (span->flags & SPAN_SHED))
 		return journal__add(journal, &moment);
 	return journal__add(journal, &moment) ?:
 		       journal__lay_shortcut(journal, thread, span, moment.key);

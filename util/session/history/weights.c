@@ -5,6 +5,8 @@
 #include <linux/kernel.h>
 #include <string.h>
 
+#include "util/base/percent.h"
+
 static __always_inline size_t weight_key__hash(const struct weight_key *key)
 {
 	u64 low = key->actor | (u64)key->stack << 32;
@@ -110,6 +112,15 @@ int weight_table__add_moment(struct weight_table *table, const struct moment *mo
 	key.flags &= WEIGHT_FLAGS;
 	if (key.kind == THREAD_RUNNABLE)
 		key.waker = 0;
+	/* An estimate stands for many waits, of which none is known to be long. */
+	if (unlikely(key.flags & SPAN_SHED)) {
+		u64 ns = min(end, to) - max(moment->start, from);
+
+		return ns ? weight_table__sum(table, key,
+					      share__of(moment->nr_waits, ns, moment->value), ns, 0,
+					      0) :
+			    0;
+	}
 	if (unlikely(end > to)) {
 		if (moment->start == to)
 			return 0;

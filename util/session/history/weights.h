@@ -58,7 +58,10 @@ struct moment {
 	u64 start;
 	u64 value; /* for a span, its length */
 	s32 cpu;
-	u32 lock; /* of a span: a hash of the futex that it waited on, or 0 */
+	union {
+		u32 lock;     /* of a span: a hash of the futex that it waited on, or 0 */
+		u32 nr_waits; /* instead, with SPAN_SHED */
+	};
 };
 
 struct weight {

@@ -53,16 +53,20 @@ static int why_feed__add_span(struct why_feed *feed, struct lane *lane, const st
 			      bool open)
 {
 	const struct weight_key *key = &moment->key;
-	s64 stack = why_feed__stack(feed, key->stack), waker = why_feed__waker(feed, key->waker);
+	/* An estimate is right in sum, but not about the one wait that is to be explained. */
+	bool is_shed = key->flags & (SPAN_SHED | SPAN_STACK_SHED);
+	s64 stack = why_feed__stack(feed, is_shed ? 0 : key->stack);
+	s64 waker = why_feed__waker(feed, key->waker);
 	const struct lane_span span = {
 		.start = moment->start,
 		.end = moment__end(moment),
 		.stack = stack,
 		.waker = waker,
-		.lock = wait_detail__is_contention(key->detail) ? moment->lock : 0,
+		.lock = !is_shed && wait_detail__is_contention(key->detail) ? moment->lock : 0,
 		.cpu = min(moment->cpu, INT16_MAX),
 		.state = span__sure_state(key->kind, key->flags),
-		.detail = key->detail,
+		.detail = is_shed ? DETAIL_NONE : key->detail,
+		.is_shed = is_shed,
 	};
 
 	return stack < 0 || waker < 0 ? -ENOMEM : lanes__add_span(feed->lanes, lane, &span, open);

@@ -7,6 +7,7 @@
 #include "util/session/live/escapes.h"
 #include "util/session/live/live.h"
 #include "util/session/live/pace.h"
+#include "util/session/live/shedder.h"
 #include "util/session/lookahead.h"
 #include "util/perf/live/attach.h"
 #include "util/perf/live/synthesize.h"
@@ -92,7 +93,9 @@ struct live {
 	struct record_queue queues[2];
 	struct record_queue *filling;
 	struct live_source source;
-	u64 frequency; /* of the samples, if the reader may thin them out; else 0 */
+	struct shedder *shedder; /* or NULL */
+	u64 shed_tick_ns;	 /* as tick_ns, for that */
+	u64 frequency;		 /* of the samples, if the reader may thin them out; else 0 */
 	u64 tick_ns;
 	u64 resize_tick_ns; /* the same, for live__resize() */
 	bool has_jit;	    /* a process has mapped JIT code */

@@ -437,12 +437,12 @@ void *live__process(void *arg)
 		}
 		live__keep_pace(live, start, record_queue__size(queue));
 		record_queue__reset(queue);
-		live__publish(live, round.horizon);
 		if (pipeline__advance(live->processor.pipeline, round.horizon,
 				      &live->processor.err)) {
 			live__fail(live, &live->processor.err);
 			break;
 		}
+		live__publish(live, round.horizon);
 		if (called)
 			live__answer_call(live);
 	}

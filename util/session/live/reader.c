@@ -130,6 +130,8 @@ static int reader__drain_kind(struct reader *reader, enum ring_kind kind)
 		reader->sample_bytes = 0;
 	if (kind == RING_SAMPLES)
 		reader->sample_bytes += record_queue__size(queue) - before;
+	if (reader->live->shedder)
+		shedder__count(reader->live->shedder, kind, queue, before);
 	return ret;
 }
 
@@ -207,6 +209,9 @@ static int reader__drain(struct reader *reader, u64 now)
 		return 0;
 	if (reader__drain_kind(reader, RING_SAMPLES) || reader__drain_kind(reader, RING_WAITS))
 		return error__nomem(&reader->err);
+	/* If this pauses the second source, what that still has is taken at once. */
+	if (live->shedder && !reader->last && shedder__guard(live->shedder, queue))
+		return error__nomem(&reader->err);
 	if (live->source.drain && live->source.drain(live->source.ctx, queue, &reader->err))
 		return error__code(&reader->err);
 
@@ -232,6 +237,8 @@ static int reader__run_round(struct reader *reader)
 	reader->next_tick = live->tick_ns ? now + live->tick_ns : FD_NO_DEADLINE;
 	if (live->resize_tick_ns)
 		reader->next_tick = min(reader->next_tick, now + live->resize_tick_ns);
+	if (live->shed_tick_ns)
+		reader->next_tick = min(reader->next_tick, now + live->shed_tick_ns);
 	/* A ring that takes samples too is slow to wake the reader for a new map. */
 	if (live->has_jit || live->counters.tracking_host != RING_TRACKING)
 		reader->next_tick = min_t(u64, reader->next_tick, now + JIT_TICK_NS);

@@ -37,6 +37,7 @@ struct wakeups {
 	struct sched_decoder *decoder;
 	struct sched_format format;
 	struct local_ids local_ids; /* used in a pid namespace */
+	struct live_source source;
 
 	/* The reader thread's. */
 	struct trace_live *trace;
@@ -187,7 +188,6 @@ static int wakeups__learn_ids(struct wakeups *wakeups, const struct target *targ
 	struct pid_list threads = {};
 	int ret = target__list_members(target, &threads, err);
 
-	local_ids__init(&wakeups->local_ids, wakeups->format.current);
 	for (size_t i = 0; !ret && i < threads.nr; i++) {
 		pid_t id = trace_live__kernel_id(wakeups->trace, threads.items[i], err);
 
@@ -258,12 +258,35 @@ int wakeups__start(struct wakeups **started, struct live *live, const struct tar
 	}
 	*started = wakeups;
 	if (!tracefs__shares_pids()) {
+		local_ids__init(&wakeups->local_ids, wakeups->format.current);
 		if (wakeups__learn_ids(wakeups, target, err))
 			return error__code(err);
 		pipeline__add(pipeline, &wakeups->local_ids.analysis);
 	}
 	pipeline__add(pipeline, &wakeups->analysis);
+	wakeups->source = source;
 	live__set_source(live, &source);
+	return 0;
+}
+
+void wakeups__pause(struct wakeups *wakeups)
+{
+	/* Should that fail, wakeups__rest() follows soon. */
+	trace_live__pause(wakeups->trace, &(struct error){});
+}
+
+int wakeups__rest(struct wakeups *wakeups, struct error *err)
+{
+	live__set_source(wakeups->live, NULL);
+	return trace_live__rest(wakeups->trace, WAKEUP_EVENT, err);
+}
+
+int wakeups__resume(struct wakeups *wakeups, const struct target *target, struct error *err)
+{
+	if (trace_live__resume(wakeups->trace, WAKEUP_EVENT, target, err) ||
+	    (!tracefs__shares_pids() && wakeups__learn_ids(wakeups, target, err)))
+		return error__code(err);
+	live__set_source(wakeups->live, &wakeups->source);
 	return 0;
 }
 

@@ -21,6 +21,13 @@ struct wakeups;
 int wakeups__start(struct wakeups **started, struct live *live, const struct target *target,
 		   struct pipeline *pipeline, struct perf_feed *feed, struct error *err);
 
+/* Stops them at once. This one is for the reader thread, under the lock of the live source. */
+void wakeups__pause(struct wakeups *wakeups);
+
+/* After that: makes them cost nothing, and brings them back for the threads of @target. */
+int wakeups__rest(struct wakeups *wakeups, struct error *err);
+int wakeups__resume(struct wakeups *wakeups, const struct target *target, struct error *err);
+
 /* Takes them away again, and removes the instance. */
 void wakeups__delete(struct wakeups *wakeups);
 

@@ -153,6 +153,34 @@ int doings__event(struct doings *doings, const struct sched_event *event, const 
 		       -ENOMEM;
 }
 
+int doings__reading(struct doings *doings, const struct sched_reading *reading, const u64 *words,
+		    u32 nr)
+{
+	struct thread_doing *doing = idmap__get(&doings->by_tid, reading->tid);
+
+	if (!doing || reading->time < doing->since || (reading->has_not_run && !reading->found))
+		return 0;
+	doing->found.how = SCHED_UNTOLD;
+	doing->words.nr = 0;
+	return doings__touch(doings, doing) ?:
+		       reading->found ? thread_doing__follow(doing, reading->found, words, nr) :
+					0;
+}
+
+int doings__shed(struct doings *doings)
+{
+	idmap__for_each(slot, &doings->by_tid) {
+		struct thread_doing *doing = slot->value;
+
+		if (!doing->found.in_syscall)
+			continue;
+		thread_doing__set_syscall(doing, false, CLUE_NONE, &(struct sched_event){});
+		if (doings__touch(doings, doing))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 int doings__set_run_delay(struct doings *doings, s32 tid, u64 ns)
 {
 	struct thread_doing *doing = idmap__get(&doings->by_tid, tid);

@@ -17,6 +17,13 @@ struct doings {
 /* The @nr @words are the stack of @event. */
 int doings__event(struct doings *doings, const struct sched_event *event, const u64 *words, u32 nr);
 
+/* The same for what stands in for events that are shed. */
+int doings__reading(struct doings *doings, const struct sched_reading *reading, const u64 *words,
+		    u32 nr);
+
+/* Forgets all syscalls, whose returns will not be seen. */
+int doings__shed(struct doings *doings);
+
 /* Says how long @tid has waited for CPUs since its birth. */
 int doings__set_run_delay(struct doings *doings, s32 tid, u64 ns);
 

@@ -60,41 +60,75 @@ static int player__probe(struct player *player, struct cursor *c)
 	return ret;
 }
 
-static int player__sched(struct player *player, struct cursor *c)
+/* Gives @event the stack in @chain. */
+static int player__add_stack(struct player *player, struct sched_event *event,
+			     const struct chain *chain)
 {
 	static const struct evsel evsel = { .attr.sample_type = PERF_SAMPLE_CALLCHAIN,
 					    .has_final_chains = true,
 					    .is_unwound = true };
 	struct perf_feed *feed = &player->session->scribe.feed;
 	const struct thread *thread;
+	s64 stack = 0;
+
+	thread = chain->nr >= 2 ? machine__find_thread(feed->machine, event->thread.tid) : NULL;
+	if (thread && feed->states) {
+		const struct perf_sample sample = {
+			.evsel = &evsel,
+			.ip = chain->words[1],
+			.time = event->time,
+			.pid = thread->process->pid,
+			.tid = thread->tid,
+			.cpumode = chain->words[0] == (u64)PERF_CONTEXT_KERNEL ?
+					   PERF_RECORD_MISC_KERNEL :
+					   PERF_RECORD_MISC_USER,
+			.nr_callchain = chain->nr,
+			.callchain = chain->words,
+		};
+
+		stack = feed->intern_stack(feed->context, &sample);
+	}
+	event->stack = stack;
+	event->syscall = stack ? event->syscall : 0;
+	return stack < 0 ? -ENOMEM : 0;
+}
+
+static int player__sched(struct player *player, struct cursor *c)
+{
 	struct sched_event event;
 	struct chain chain;
-	s64 stack = 0;
 
 	if (!sched_extra__take(c, &event, &chain)) {
 		cursor__fail(c);
 		return 0;
 	}
-	thread = chain.nr >= 2 ? machine__find_thread(feed->machine, event.thread.tid) : NULL;
-	if (thread && feed->states) {
-		const struct perf_sample sample = {
-			.evsel = &evsel,
-			.ip = chain.words[1],
-			.time = event.time,
-			.pid = thread->process->pid,
-			.tid = thread->tid,
-			.cpumode = chain.words[0] == (u64)PERF_CONTEXT_KERNEL ?
-					   PERF_RECORD_MISC_KERNEL :
-					   PERF_RECORD_MISC_USER,
-			.nr_callchain = chain.nr,
-			.callchain = chain.words,
-		};
+	return player__add_stack(player, &event, &chain) ?:
+		       thread_times__event(player->session->scribe.times, &event);
+}
 
-		stack = feed->intern_stack(feed->context, &sample);
+static int player__reading(struct player *player, struct cursor *c)
+{
+	struct sched_reading reading;
+	struct sched_event found;
+	struct chain chain;
+
+	if (!sched_extra__take_reading(c, &reading, &found, &chain)) {
+		cursor__fail(c);
+		return 0;
 	}
-	event.stack = stack;
-	event.syscall = stack ? event.syscall : 0;
-	return stack < 0 ? -ENOMEM : thread_times__event(feed->times, &event);
+	if (reading.found && player__add_stack(player, &found, &chain))
+		return -ENOMEM;
+	return thread_times__read(player->session->scribe.times, &reading);
+}
+
+static int player__shed(struct player *player, struct cursor *c)
+{
+	u64 level = cursor__uleb(c), time = cursor__uleb(c);
+
+	if (level > SHED_ALL)
+		cursor__fail(c);
+	return cursor__overrun(c) ? 0 :
+				    thread_times__shed(player->session->scribe.times, level, time);
 }
 
 static int player__state(struct player *player, struct cursor *c)
@@ -152,6 +186,10 @@ static int player__play(struct player *player, const union perf_event *record, s
 		return for_waits ? player__sched(player, &extra->body) : 0;
 	case EXTRA_PROBE:
 		return for_waits ? player__probe(player, &extra->body) : 0;
+	case EXTRA_SHED:
+		return for_waits ? player__shed(player, &extra->body) : 0;
+	case EXTRA_READING:
+		return for_waits ? player__reading(player, &extra->body) : 0;
 	case EXTRA_END:
 		player->end = player__admits(player, record, extra->time) ? extra->time : 0;
 		return 0;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/list.h>
 
+#include "util/event/private-records.h"
 #include "util/session/record/sched-extra.h"
 
 struct past_process {
@@ -335,6 +336,7 @@ struct segment *prologue__segment(const struct prologue *prologue, const struct 
 	state.start = state.start ? max(state.start, start) : 0;
 	state.waits_start = state.waits_start ? max(state.waits_start, start) : 0;
 	state.flags &= ~RUN_ALL_KNOWN;
+	state.level = SHED_NOTHING;
 	run_state__put(&state, 0, telling.b);
 
 	telling__put_relics(&telling, &prologue->kernel, NULL);

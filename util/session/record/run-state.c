@@ -8,6 +8,9 @@
 #include "util/session/lineage.h"
 #include "util/target/target.h"
 
+_Static_assert(NR_TRACING_TIMES == 6,
+	       "recordings hold so many: a new one goes at the end of the state");
+
 #define NR_MEMBERS (sizeof(struct run_state) / sizeof(u64))
 
 static u64 flags_of_waits(struct scribe *scribe)
@@ -19,7 +22,8 @@ static u64 flags_of_waits(struct scribe *scribe)
 	       (coverage->all_wakeups ? RUN_ALL_WAKEUPS : 0) |
 	       (coverage->settles ? RUN_SETTLES : 0) | (coverage->all_known ? RUN_ALL_KNOWN : 0) |
 	       (scribe->feed.tracks_early ? RUN_TRACKS_EARLY : 0) |
-	       (scribe->feed.tracks_others ? RUN_TRACKS_OTHERS : 0);
+	       (scribe->feed.tracks_others ? RUN_TRACKS_OTHERS : 0) |
+	       (thread_times__may_shed(scribe->times) ? RUN_MAY_SHED : 0);
 }
 
 struct run_state run_state__of(struct session *session)
@@ -32,12 +36,14 @@ struct run_state run_state__of(struct session *session)
 		.late = scribe__health(scribe).late,
 	};
 
+	memcpy(state.tracing, session->pipeline.health.tracing, sizeof(state.tracing));
 	if (session->target->kind == TARGET_COMMAND) {
 		state.command = session->target->ids.items[0];
 		state.parent = getpid();
 	}
 	if (scribe->times) {
 		state.flags = flags_of_waits(scribe);
+		state.level = thread_times__level(scribe->times);
 		state.waits_from = scribe->feed.first_time;
 		state.waits_start = thread_times__extent(scribe->times).start_ns;
 	}
@@ -61,9 +67,13 @@ static int run_state__apply_to_waits(const struct run_state *state, struct scrib
 	coverage->all_known = state->flags & RUN_ALL_KNOWN;
 	scribe->feed.tracks_early = state->flags & RUN_TRACKS_EARLY;
 	scribe->feed.tracks_others = state->flags & RUN_TRACKS_OTHERS;
-	if (state->waits_start)
-		thread_times__begin(scribe->times, state->waits_start);
-	return 0;
+	if ((state->flags & RUN_MAY_SHED) && thread_times__allow_shedding(scribe->times))
+		return -ENOMEM;
+	if (!state->waits_start)
+		return 0;
+	thread_times__begin(scribe->times, state->waits_start);
+	/* This is news only where a file begins within a run. */
+	return thread_times__shed(scribe->times, min_t(u64, state->level, SHED_ALL), 0);
 }
 
 static void run_state__name_command(const struct run_state *state, struct session *session)
@@ -89,6 +99,9 @@ int run_state__apply(const struct run_state *state, const struct run_state *befo
 	if (before) {
 		health->dropped += state->dropped - min(before->dropped, state->dropped);
 		health->late += state->late - min(before->late, state->late);
+		for (int i = 0; i < NR_TRACING_TIMES; i++)
+			health->tracing[i] += state->tracing[i] -
+					      min(before->tracing[i], state->tracing[i]);
 	} else if (state->command) {
 		run_state__name_command(state, session);
 	}

@@ -2,6 +2,7 @@
 #ifndef XTOP_SESSION_RECORD_RUN_STATE_H
 #define XTOP_SESSION_RECORD_RUN_STATE_H
 
+#include "util/base/health.h"
 #include "util/event/extra.h"
 
 struct session;
@@ -17,6 +18,7 @@ enum run_flags {
 	RUN_ALL_KNOWN = 1 << 6,
 	RUN_TRACKS_EARLY = 1 << 7,
 	RUN_TRACKS_OTHERS = 1 << 8,
+	RUN_MAY_SHED = 1 << 9,
 };
 
 /*
@@ -31,6 +33,8 @@ struct run_state {
 	u64 waits_start;       /* or 0 before the first of them */
 	u64 command, parent;   /* the pids of the command that is the target, and ours; or 0 */
 	u64 dropped, late;     /* since the start of the run */
+	u64 level;	       /* enum shed_level */
+	u64 tracing[NR_TRACING_TIMES]; /* since the start of the run */
 };
 
 /* These two are for the processing thread. */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/session/record/sched-extra.h"
 
+#include "util/event/private-records.h"
 #include "util/sched/syscalls.h"
 
-_Static_assert(SCHED_UNTOLD == 4 && CLUE_FILE <= WAKE_DETAIL,
+_Static_assert(SCHED_UNTOLD == 4 && SHED_ALL == 3 && CLUE_FILE <= WAKE_DETAIL,
 	       "recordings hold these numbers: translate them here, or raise EXTRA_VERSION");
 
 /* Both are by their numbers in files, so a new one goes at the end. */
@@ -19,6 +20,11 @@ static const u8 clues[] = {
 
 #define IN_SYSCALL 1
 #define HEARSAY 2
+
+#define HAS_GONE 1
+#define HAS_COUNTS 2
+#define HAS_NOT_RUN 4
+#define WAS_FOUND 8
 
 static size_t number_of(enum sched_event_kind kind)
 {
@@ -67,10 +73,8 @@ static void take_thread(struct cursor *c, struct thread_id *id)
 	memcpy(id->name, name, strnlen(name, sizeof(id->name) - 1));
 }
 
-void sched_extra__put(struct bytes *b, u64 time, const struct sched_event *event, const u64 *words,
-		      u32 nr)
+static void put_event(struct bytes *b, const struct sched_event *event, const u64 *words, u32 nr)
 {
-	size_t start = extra__begin(b, EXTRA_SCHED, RECORDED_ID(0), time);
 	const u64 numbers[] = {
 		number_of(event->kind),
 		event->time,
@@ -90,6 +94,32 @@ void sched_extra__put(struct bytes *b, u64 time, const struct sched_event *event
 	put_thread(b, &event->waker);
 	bytes__uleb(b, nr);
 	bytes__put(b, words, nr * sizeof(*words));
+}
+
+void sched_extra__put(struct bytes *b, u64 time, const struct sched_event *event, const u64 *words,
+		      u32 nr)
+{
+	size_t start = extra__begin(b, EXTRA_SCHED, RECORDED_ID(0), time);
+
+	put_event(b, event, words, nr);
+	perf_record__end(b, start);
+}
+
+void sched_extra__put_reading(struct bytes *b, u64 time, const struct sched_reading *reading,
+			      const u64 *words, u32 nr)
+{
+	size_t start = extra__begin(b, EXTRA_READING, RECORDED_ID(0), time);
+
+	bytes__uleb(b, reading->tid);
+	bytes__uleb(b, reading->time);
+	bytes__uleb(b, (reading->has_gone ? HAS_GONE : 0) | (reading->has_counts ? HAS_COUNTS : 0) |
+			       (reading->has_not_run ? HAS_NOT_RUN : 0) |
+			       (reading->found ? WAS_FOUND : 0));
+	bytes__uleb(b, reading->counts.running);
+	bytes__uleb(b, reading->counts.runnable);
+	bytes__uleb(b, reading->counts.turns);
+	if (reading->found)
+		put_event(b, reading->found, words, nr);
 	perf_record__end(b, start);
 }
 
@@ -126,4 +156,24 @@ bool sched_extra__take(struct cursor *c, struct sched_event *event, struct chain
 	for (chain->nr = 0; chain->nr < nr; chain->nr++)
 		chain->words[chain->nr] = cursor__u64(c);
 	return !cursor__overrun(c) && event->how <= SCHED_UNTOLD && has_known_clues(event);
+}
+
+bool sched_extra__take_reading(struct cursor *c, struct sched_reading *reading,
+			       struct sched_event *found, struct chain *chain)
+{
+	u64 flags;
+
+	*reading = (struct sched_reading){ .tid = cursor__uleb(c) };
+	reading->time = cursor__uleb(c);
+	flags = cursor__uleb(c);
+	reading->has_gone = flags & HAS_GONE;
+	reading->has_counts = flags & HAS_COUNTS;
+	reading->has_not_run = flags & HAS_NOT_RUN;
+	reading->counts.running = cursor__uleb(c);
+	reading->counts.runnable = cursor__uleb(c);
+	reading->counts.turns = cursor__uleb(c);
+	if (!(flags & WAS_FOUND))
+		return !cursor__overrun(c);
+	reading->found = found;
+	return sched_extra__take(c, found, chain) && found->kind == SCHED_FOUND;
 }

@@ -33,4 +33,10 @@ void sched_extra__put(struct bytes *b, u64 time, const struct sched_event *event
 /* Returns false for a damaged one. */
 bool sched_extra__take(struct cursor *c, struct sched_event *event, struct chain *chain);
 
+/* The same for EXTRA_READING. If its thread was found, @found and the stack say where. */
+void sched_extra__put_reading(struct bytes *b, u64 time, const struct sched_reading *reading,
+			      const u64 *words, u32 nr);
+bool sched_extra__take_reading(struct cursor *c, struct sched_reading *reading,
+			       struct sched_event *found, struct chain *chain);
+
 #endif /* XTOP_SESSION_RECORD_SCHED_EXTRA_H */

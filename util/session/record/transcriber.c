@@ -280,6 +280,18 @@ static int transcriber__record(struct transcriber *transcriber, const union perf
 	}
 }
 
+static noinline int transcriber__shed(struct transcriber *transcriber,
+				      const struct shedding_record *record)
+{
+	struct bytes *b = transcriber__out(transcriber);
+	size_t start = extra__begin(b, EXTRA_SHED, RECORDED_ID(0), transcriber->now);
+
+	bytes__uleb(b, record->level);
+	bytes__uleb(b, record->head.time);
+	perf_record__end(b, start);
+	return record->level ? doings__shed(&transcriber->doings) : 0;
+}
+
 static int transcriber__event(struct analysis *analysis, const union perf_event *record,
 			      const struct perf_sample *sample, struct error *err)
 {
@@ -295,6 +307,9 @@ static int transcriber__event(struct analysis *analysis, const union perf_event 
 		return error__nomem(err);
 	if (transcriber__pass(transcriber, sample->time) ||
 	    (sample->evsel && transcriber__record(transcriber, record, sample)))
+		return error__nomem(err);
+	if (unlikely(record->header.type == XTOP_RECORD_SHEDDING) &&
+	    transcriber__shed(transcriber, (const void *)record))
 		return error__nomem(err);
 	return 0;
 }
@@ -358,6 +373,22 @@ int transcriber__sched(struct transcriber *transcriber, const struct sched_event
 					  !sched_extra__takes(event->kind))
 		return 0;
 	return transcriber__put_sched(transcriber, event, nr);
+}
+
+int transcriber__reading(struct transcriber *transcriber, const struct sched_reading *reading)
+{
+	const u64 *words = transcriber->chain.words;
+	u32 nr = reading->found && reading->found->stack ? transcriber->chain.nr : 0;
+	struct thread *thread =
+		nr ? machine__find_thread(transcriber->spotter.machine, reading->tid) : NULL;
+
+	if (transcriber->keeps_relics && doings__reading(&transcriber->doings, reading, words, nr))
+		return -ENOMEM;
+	sched_extra__put_reading(transcriber__out(transcriber), transcriber->now, reading, words,
+				 nr);
+	return thread ? spotter__add_stack(&transcriber->spotter, thread, transcriber->now, words,
+					   nr) :
+			0;
 }
 
 /* Passes questions on to the real probe, and writes down its answers. */

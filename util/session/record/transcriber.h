@@ -28,6 +28,7 @@ int transcriber__forget_waits(struct transcriber *transcriber);
 void transcriber__stack(struct transcriber *transcriber, struct thread *thread,
 			const struct perf_sample *sample);
 int transcriber__sched(struct transcriber *transcriber, const struct sched_event *event);
+int transcriber__reading(struct transcriber *transcriber, const struct sched_reading *reading);
 
 /* As thread_times__settle(), keeping the answers. @at_end follows thread_times__advance(). */
 int transcriber__settle(struct transcriber *transcriber, const struct thread_probe *probe, u64 time,
