@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 ssize_t sysfile__read_start(int dir, const char *path, void *buf, size_t size)
@@ -64,4 +65,14 @@ char *sysfile__load(const char *path_fmt, ...)
 	fclose(file);
 	errno = error;
 	return NULL;
+}
+
+u64 sysfile__last_number(const char *status, const char *key, int base)
+{
+	const char *line = strstr(status, key), *tab;
+
+	if (!line)
+		return 0;
+	tab = memrchr(line, '\t', strchrnul(line + 1, '\n') - line);
+	return tab ? strtoull(tab + 1, NULL, base) : 0;
 }

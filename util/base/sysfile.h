@@ -3,6 +3,7 @@
 #define XTOP_BASE_SYSFILE_H
 
 #include <linux/compiler.h>
+#include <linux/types.h>
 #include <sys/types.h>
 
 /*
@@ -21,5 +22,8 @@ ssize_t sysfile__read(char *buf, size_t size, const char *path_fmt, ...) __print
 
 /* Returns the whole text of a file, to be freed. With NULL errno is set, to ENODATA if it is empty. */
 char *sysfile__load(const char *path_fmt, ...) __printf(1, 2);
+
+/* The last number on the line of a task's @status that begins with @key, such as "\nNSpid:"; or 0. */
+u64 sysfile__last_number(const char *status, const char *key, int base);
 
 #endif /* XTOP_BASE_SYSFILE_H */

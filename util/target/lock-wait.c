@@ -118,17 +118,6 @@ static bool lock_wait__read_child(struct lock_wait *wait)
 	return !rest[strspn(rest, " \n")];
 }
 
-/* The last number on the line of @status that begins with @key, or 0. */
-static u64 last_number(const char *status, const char *key, int base)
-{
-	const char *line = strstr(status, key), *tab;
-
-	if (!line)
-		return 0;
-	tab = memrchr(line, '\t', strchrnul(line + 1, '\n') - line);
-	return tab ? strtoull(tab + 1, NULL, base) : 0;
-}
-
 static bool lock_wait__read_thread(struct lock_wait *wait, bool *catches_alarms)
 {
 	char *status = sysfile__load("/proc/%d/task/%d/status", wait->tid, wait->tid), path[32];
@@ -137,12 +126,12 @@ static bool lock_wait__read_thread(struct lock_wait *wait, bool *catches_alarms)
 
 	if (!status)
 		return false;
-	wait->pid = last_number(status, "\nTgid:", 10);
-	wait->inner_tid = last_number(status, "\nNSpid:", 10) ?: (u64)wait->tid;
-	wait->alone = last_number(status, "\nThreads:", 10) == 1;
-	wait->switches = last_number(status, "\nvoluntary_ctxt_switches:", 10) +
-			 last_number(status, "\nnonvoluntary_ctxt_switches:", 10);
-	*catches_alarms = last_number(status, "\nSigCgt:", 16) & 1ULL << (SIGALRM - 1);
+	wait->pid = sysfile__last_number(status, "\nTgid:", 10);
+	wait->inner_tid = sysfile__last_number(status, "\nNSpid:", 10) ?: (u64)wait->tid;
+	wait->alone = sysfile__last_number(status, "\nThreads:", 10) == 1;
+	wait->switches = sysfile__last_number(status, "\nvoluntary_ctxt_switches:", 10) +
+			 sysfile__last_number(status, "\nnonvoluntary_ctxt_switches:", 10);
+	*catches_alarms = sysfile__last_number(status, "\nSigCgt:", 16) & 1ULL << (SIGALRM - 1);
 	free(status);
 	snprintf(path, sizeof(path), "/proc/%d/ns/pid", wait->tid);
 	wait->namespace = stat(path, &namespace) ? 0 : namespace.st_ino;
