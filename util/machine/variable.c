@@ -2,8 +2,10 @@
 #include "util/machine/variable.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "util/symbol/dso.h"
+#include "util/symbol/runtime.h"
 
 struct variable machine__variable(struct machine *machine, s32 pid, u64 address)
 {
@@ -34,4 +36,22 @@ const char *variable__name(const struct variable *variable, char name[VARIABLE_N
 	else
 		snprintf(name, VARIABLE_NAME_SIZE, "%s", symbol);
 	return name;
+}
+
+/* All other locks of the interpreter are on the heap or on a stack, or have no futex in them. */
+bool machine__is_gil(struct machine *machine, s32 pid, u64 address)
+{
+	const struct thread *thread = pid > 0 ? machine__find_thread(machine, pid) : NULL;
+	const struct runtime *runtime = thread ? thread->process->runtime : NULL;
+	struct variable variable;
+	const char *symbol = NULL;
+	u64 offset;
+
+	if (!runtime || !runtime->is_python)
+		return false;
+	variable = machine__variable(machine, pid, address);
+	if (variable.dso && strstr(dso__name(variable.dso), "python"))
+		symbol = dso__variable(variable.dso, variable.code, variable.distance, &offset);
+	dso__put(variable.dso);
+	return symbol && !strcmp(symbol, "_PyRuntime");
 }

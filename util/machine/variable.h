@@ -22,4 +22,7 @@ struct variable machine__variable(struct machine *machine, s32 pid, u64 address)
 /* Writes "symbol" or "symbol+0x28" and returns it, or returns NULL. It reads files. */
 const char *variable__name(const struct variable *variable, char name[VARIABLE_NAME_SIZE]);
 
+/* Whether the futex at @address is a part of Python's global lock. For the processing thread. */
+bool machine__is_gil(struct machine *machine, s32 pid, u64 address);
+
 #endif /* XTOP_MACHINE_VARIABLE_H */

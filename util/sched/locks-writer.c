@@ -103,7 +103,7 @@ static void print_title(const struct lock *lock, FILE *out)
 						 wait_detail__name(id->detail),
 	      out);
 	if (!id->address)
-		fputs(" (one or more, not told apart)", out);
+		fputs(id->detail == DETAIL_GIL ? "" : " (one or more, not told apart)", out);
 	else if (of_file)
 		fprintf(out, " on inode %" PRIu64 " of device %u:%u", id->address,
 			id->device >> MINOR_BITS, id->device & ((1U << MINOR_BITS) - 1));

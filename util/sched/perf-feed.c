@@ -49,6 +49,7 @@ int perf_feed__update(struct perf_feed *feed)
 		sched_decoder__init(&feed->decoder, feed->times, evlist->env.arch,
 				    evlist->env.os_release);
 		feed->decoder.narrow = narrow;
+		feed->decoder.machine = feed->machine;
 	}
 	if (evlist->env.scope && !coverage->scope)
 		coverage->scope = evlist->env.scope == RECORDED_TASKS ? SCHED_SCOPE_TASKS :

@@ -63,6 +63,7 @@ static const struct rule waking_rules[] = {
 static const struct rule user_rules[] = {
 	{ DETAIL_MUTEX, "pthread_mutex_*lock* *Mutex::lock* ObjectMonitor::EnterI" },
 	{ DETAIL_RWLOCK, "pthread_rwlock_* *RwLock::*_contended LWLockAcquire*" },
+	{ DETAIL_GIL, "[[]gil] take_gil*" },
 	{ DETAIL_COND, "pthread_cond_*wait* *Condvar::wait* pthread_barrier_wait" },
 	{ DETAIL_SEMAPHORE, "sem_*wait* new_sem_wait*" },
 	{ DETAIL_JOIN, "pthread_*join*" },
@@ -244,7 +245,7 @@ struct wait_reason wait_reason__end(struct wait_reason reason, unsigned int wake
 	if (wait_detail__is_futex(reason.detail) && (wake & WAKE_HARDIRQ))
 		cause = DETAIL_TIMEOUT;
 	if (!cause || reason.state == THREAD_DISK || reason.state == THREAD_SLEEP ||
-	    reason.detail == DETAIL_KERNEL_LOCK)
+	    reason.detail == DETAIL_KERNEL_LOCK || reason.detail == DETAIL_GIL)
 		return reason;
 	if (wait_detail__may_be_lock(reason.detail) && (wake & WAKE_HANDOVER))
 		return (struct wait_reason){ THREAD_LOCK, DETAIL_SIGNAL };
@@ -258,6 +259,10 @@ struct wait_reason wait_reason__end(struct wait_reason reason, unsigned int wake
 
 struct wait_reason wait_reason__add_waiter(struct wait_reason reason, unsigned int waiter_clue)
 {
+	/* A wait for the GIL times out every few milliseconds, only to ask for it again. */
+	if (reason.detail == DETAIL_GIL ||
+	    (waiter_clue == DETAIL_GIL && reason.detail == DETAIL_TIMEOUT))
+		return wait_reason__of(DETAIL_GIL);
 	if (wait_detail__is_futex(reason.detail) && wait_detail__is_futex(waiter_clue))
 		return wait_reason__of(waiter_clue);
 	if (wait_detail__may_be_lock(reason.detail) && waiter_clue == DETAIL_SIGNAL)

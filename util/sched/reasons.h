@@ -25,7 +25,7 @@ struct wait_reason {
 
 static inline bool wait_detail__is_futex(enum wait_detail detail)
 {
-	return detail == DETAIL_MUTEX || detail == DETAIL_RWLOCK ||
+	return (detail >= DETAIL_MUTEX && detail <= DETAIL_GIL) ||
 	       (detail >= DETAIL_FUTEX && detail <= DETAIL_JOIN);
 }
 

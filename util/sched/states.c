@@ -19,27 +19,17 @@ const char *thread_state__name(enum thread_state state)
 const char *wait_detail__name(enum wait_detail detail)
 {
 	static const char *const names[NR_WAIT_DETAILS] = {
-		[DETAIL_NONE] = "other",
-		[DETAIL_MUTEX] = "mutex",
-		[DETAIL_RWLOCK] = "rwlock",
-		[DETAIL_FILE_LOCK] = "file_lock",
-		[DETAIL_KERNEL_LOCK] = "kernel_lock",
-		[DETAIL_FUTEX] = "futex",
-		[DETAIL_COND] = "cond",
-		[DETAIL_SEMAPHORE] = "semaphore",
-		[DETAIL_JOIN] = "join",
-		[DETAIL_CHILD] = "child",
-		[DETAIL_PIPE] = "pipe",
-		[DETAIL_EVENTFD] = "eventfd",
-		[DETAIL_TERMINAL] = "terminal",
-		[DETAIL_SIGNAL] = "signal",
-		[DETAIL_POLL] = "poll",
-		[DETAIL_ACCEPT] = "accept",
-		[DETAIL_SOCKET] = "socket",
-		[DETAIL_DISK] = "disk",
-		[DETAIL_SYNC] = "sync",
-		[DETAIL_SLEEP] = "sleep",
-		[DETAIL_TIMEOUT] = "timeout",
+		[DETAIL_NONE] = "other",	  [DETAIL_MUTEX] = "mutex",
+		[DETAIL_RWLOCK] = "rwlock",	  [DETAIL_GIL] = "gil",
+		[DETAIL_FILE_LOCK] = "file_lock", [DETAIL_KERNEL_LOCK] = "kernel_lock",
+		[DETAIL_FUTEX] = "futex",	  [DETAIL_COND] = "cond",
+		[DETAIL_SEMAPHORE] = "semaphore", [DETAIL_JOIN] = "join",
+		[DETAIL_CHILD] = "child",	  [DETAIL_PIPE] = "pipe",
+		[DETAIL_EVENTFD] = "eventfd",	  [DETAIL_TERMINAL] = "terminal",
+		[DETAIL_SIGNAL] = "signal",	  [DETAIL_POLL] = "poll",
+		[DETAIL_ACCEPT] = "accept",	  [DETAIL_SOCKET] = "socket",
+		[DETAIL_DISK] = "disk",		  [DETAIL_SYNC] = "sync",
+		[DETAIL_SLEEP] = "sleep",	  [DETAIL_TIMEOUT] = "timeout",
 	};
 
 	return names[detail];

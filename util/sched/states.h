@@ -38,6 +38,7 @@ enum wait_detail {
 	DETAIL_NONE,
 	DETAIL_MUTEX, /* from here to DETAIL_KERNEL_LOCK another thread holds a lock */
 	DETAIL_RWLOCK,
+	DETAIL_GIL,
 	DETAIL_FILE_LOCK,
 	DETAIL_KERNEL_LOCK,
 	DETAIL_FUTEX, /* one whose use cannot be told */

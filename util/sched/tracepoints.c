@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/machine/variable.h"
+
 /* The bits of prev_state. Those above STATE_MASK mark preemption, or qualify a state. */
 #define STATE_MASK 0xff
 #define STATE_UNINTERRUPTIBLE 0x02
@@ -257,13 +259,17 @@ static __always_inline struct syscall_clue find_syscall(const struct sched_decod
 	return syscall_clues__get(clues, number);
 }
 
-static unsigned int clue_of_call(const struct sched_decoder *decoder, struct syscall_clue syscall,
-				 const u64 args[SYSCALL_CLUE_ARGS], struct sched_event *event)
+static unsigned int clue_of_call(const struct sched_decoder *decoder, s32 pid,
+				 struct syscall_clue syscall, const u64 args[SYSCALL_CLUE_ARGS],
+				 struct sched_event *event)
 {
 	unsigned int clue = syscall_clue__of_call(syscall, args);
 
 	if (syscall.args == ARGS_FUTEX)
 		event->futex = args[0];
+	if ((clue == DETAIL_COND || clue == DETAIL_MUTEX) && decoder->machine &&
+	    machine__is_gil(decoder->machine, pid, args[0]))
+		return DETAIL_GIL;
 	return clue == DETAIL_JOIN && !thread_times__key(decoder->times, args[2]) ? DETAIL_FUTEX :
 										    clue;
 }
@@ -271,7 +277,7 @@ static unsigned int clue_of_call(const struct sched_decoder *decoder, struct sys
 unsigned int sched_decoder__call(const struct sched_decoder *decoder, s32 pid, u64 number,
 				 const u64 args[SYSCALL_CLUE_ARGS], struct sched_event *event)
 {
-	return clue_of_call(decoder, find_syscall(decoder, pid, number, event), args, event);
+	return clue_of_call(decoder, pid, find_syscall(decoder, pid, number, event), args, event);
 }
 
 static unsigned int read_syscall(const struct sched_decoder *decoder,
@@ -291,8 +297,9 @@ static unsigned int read_syscall(const struct sched_decoder *decoder,
 	content = tracepoint_field__content(&format->args, hit->data, hit->size);
 	for (int i = 0; i < SYSCALL_CLUE_ARGS; i++)
 		args[i] = tracepoint_field__element(&format->args, &content);
-	return cursor__overrun(&content) ? syscall.clue :
-					   clue_of_call(decoder, syscall, args, event);
+	return cursor__overrun(&content) ?
+		       syscall.clue :
+		       clue_of_call(decoder, hit->current.pid, syscall, args, event);
 }
 
 /* An interrupt also shows which thread has the CPU, and may be all that is seen of a busy one. */

@@ -14,6 +14,8 @@
  * formats. Only the processing thread may call.
  */
 
+struct machine;
+
 enum sched_tracepoint {
 	SCHED_TP_NONE, /* of no use here */
 	SCHED_TP_SWITCH,
@@ -39,6 +41,7 @@ struct sched_format {
 
 struct sched_decoder {
 	struct thread_times *times;
+	struct machine *machine; /* borrowed; NULL where the source tells of no maps */
 	struct syscall_clues syscalls, narrow_syscalls;
 	struct idmap narrow; /* the pids of 32-bit programs, where the source knows them */
 	struct sched_event

@@ -9,6 +9,7 @@ struct runtime {
 	const char *file;   /* how the name of its program or library starts */
 	const char *advice; /* a sentence on how to have it name its code */
 	bool is_hotspot;
+	bool is_python;
 };
 
 /* The runtime that the file at @path is, or NULL. */

@@ -83,7 +83,11 @@ static int lock_feed__take(struct lock_feed *feed, const struct lock_waits_key *
 	char name[VARIABLE_NAME_SIZE];
 	s64 waiter, releaser;
 
-	if (id.detail != DETAIL_FILE_LOCK && id.detail != DETAIL_KERNEL_LOCK) {
+	if (id.detail == DETAIL_GIL || waits->clue == DETAIL_GIL) {
+		/* It is made of several futexes. */
+		id.detail = DETAIL_GIL;
+		id.address = 0;
+	} else if (id.detail != DETAIL_FILE_LOCK && id.detail != DETAIL_KERNEL_LOCK) {
 		u64 word = id.address;
 
 		id.detail = wait_detail__is_futex(waits->clue) ? waits->clue : id.detail;
