@@ -27,6 +27,13 @@ bool dso__is_jvm(const struct dso *dso)
 	return runtime && runtime->is_hotspot;
 }
 
+bool dso__is_python_jit(const struct dso *dso)
+{
+	const struct runtime *runtime = dso__is_jit(dso) ? dso->jit->runtime : NULL;
+
+	return runtime && runtime->is_python;
+}
+
 void dso__set_runtime(struct dso *dso, const struct runtime *runtime)
 {
 	dso->jit->runtime = runtime;

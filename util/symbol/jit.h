@@ -13,6 +13,7 @@ struct dso_desc;
 struct runtime;
 
 bool dso__is_jit(const struct dso *dso);
+bool dso__is_python_jit(const struct dso *dso);
 
 /* These are for the processing thread. */
 

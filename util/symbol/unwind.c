@@ -6,6 +6,7 @@
 
 #include "util/symbol/cfi.h"
 #include "util/symbol/internal.h"
+#include "util/symbol/runtime.h"
 #include "util/symbol/x86-code.h"
 
 #define RECORD_SIZE (2 * sizeof(u64))
@@ -236,6 +237,46 @@ static bool walk__leave_bare_code(struct walk *walk)
 	return false;
 }
 
+static bool walk__is_in_python(const struct walk *walk, u64 ip)
+{
+	const struct runtime *runtime = NULL;
+	struct unwind_map map;
+
+	if (walk->sample->find_map(walk->sample->context, ip, &map))
+		runtime = runtime__of_file(map.dso->path);
+	return runtime && runtime->is_python;
+}
+
+/*
+ * The trampolines of python -X perf have no tables. Each pushes one word, which from 3.13 on
+ * may be the frame pointer, calls, and changes no other register.
+ */
+static bool walk__leave_trampoline(struct walk *walk)
+{
+	const struct unwind_arch *arch = walk->arch;
+	u64 sp = walk->regs.values[arch->sp], fp, word, target;
+
+	if (walk->beyond || !dso__is_python_jit(walk->map.dso))
+		return false;
+	for (u64 slot = sp + walk->caller * sizeof(u64); slot < sp + RECORD_SIZE;
+	     slot += sizeof(u64)) {
+		if (!stack_copy__read(&walk->stack, slot, &word) ||
+		    !walk__is_return_address(walk, word, &target) ||
+		    !walk__is_in_python(walk, word))
+			continue;
+		/* Inside it, the word that it has made room for may be an old return address. */
+		if (target && !walk->caller)
+			continue;
+		if (registers__get(&walk->regs, arch->fp, &fp) && fp == sp)
+			stack_copy__read(&walk->stack, sp, &walk->regs.values[arch->fp]);
+		registers__set(&walk->regs, arch->sp, slot + sizeof(u64));
+		registers__set(&walk->regs, arch->pc, word);
+		walk__use_copy(walk);
+		return true;
+	}
+	return false;
+}
+
 /* /proc gives no frame pointer. The prologue tells how far above the stack pointer it is. */
 static void walk__recover_frame_pointer(struct walk *walk, const struct rule *rule)
 {
@@ -275,6 +316,8 @@ static enum step walk__step(struct walk *walk, const struct rule *rule)
 	enum step step;
 
 	if (!rule || rule->kind == RULE_NONE) {
+		if (rule && x86 && walk__leave_trampoline(walk))
+			return STEP_CALLER;
 		if (rule && x86 && !walk->caller && walk__leave_bare_code(walk))
 			return STEP_CALLER;
 		return walk__by_frame_pointer(walk);
@@ -293,7 +336,7 @@ static enum step walk__step(struct walk *walk, const struct rule *rule)
 	if (on_chain && !walk__has_record(walk))
 		return walk__by_chain(walk);
 	step = walk__by_rule(walk, rule);
-	if (!on_chain)
+	if (!on_chain || walk->sample->frames)
 		walk__use_copy(walk);
 	return step;
 }
@@ -384,7 +427,7 @@ u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 	struct walk walk = { .sample = sample, .arch = unwind_arch__find(sample->machine) };
 	struct unwind_map *map = &walk.map;
 	enum step step = STEP_LOST;
-	bool tried_chain = false;
+	bool tried_chain = sample->frames;
 	u32 nr = 0, unframed = 0; /* the last frame at which a run of frame pointers ended */
 
 	*result = (struct unwind_result){};
@@ -399,6 +442,8 @@ u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 			rule = dso__rule(map->dso, walk.arch, ip - map->bias, walk.caller);
 		else if (walk.caller)
 			break; /* It was no return address after all. */
+		if (unlikely(sample->frames))
+			sample->frames[nr] = walk.regs;
 		if (walk.by_frame_pointer && sample->roots && rule && rule->kind == RULE_CALL &&
 		    !rule->framed) {
 			const struct unwind_root *root = unwind_roots__find(sample->roots, ip);
@@ -427,8 +472,11 @@ u32 unwind__stack(const struct unwind_sample *sample, u64 *ips, u32 max,
 		step = walk__step(&walk, rule);
 		if (step >= STEP_END)
 			break;
-		if (unlikely(walk.skipped) && nr < max)
+		if (unlikely(walk.skipped) && nr < max) {
+			if (sample->frames)
+				sample->frames[nr].known = 0;
 			ips[nr++] = walk__find_skipped(&walk);
+		}
 		walk.skipped = false;
 		walk.caller = step == STEP_CALLER;
 	}

@@ -23,6 +23,8 @@ struct unwind_map {
 	u64 bias; /* dso__bias() */
 };
 
+struct registers;
+
 #define UNWIND_ROOTS_MAX 4
 
 /*
@@ -48,7 +50,9 @@ struct unwind_sample {
 	u64 stack_size;
 	const u64 *chain; /* the return addresses that the kernel found by frame pointers */
 	u64 nr_chain;
-	bool chain_is_cut;	    /* by the kernel's limit */
+	bool chain_is_cut; /* by the kernel's limit */
+	/* Takes the registers of each frame, of which only those that calls preserve are right; or NULL. */
+	struct registers *frames;
 	struct unwind_roots *roots; /* of the sample's program, or NULL */
 	/* Fills @map with the mapping that holds @ip, or returns false. */
 	bool (*find_map)(void *context, u64 ip, struct unwind_map *map);
