@@ -8,6 +8,7 @@
 
 #include "util/symbol/archive.h"
 #include "util/symbol/internal.h"
+#include "util/symbol/script.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define JIT_MAP_PATH "/tmp/perf-%d.map"
@@ -55,6 +56,8 @@ static enum dso_kind classify(const struct dso_desc *desc)
 		return DSO_JIT;
 	if (is_anonymous(desc) || is_double_mapped(desc))
 		return desc->data ? DSO_NAMELESS : DSO_JIT;
+	if (!strcmp(name, SCRIPT_DSO_NAME))
+		return DSO_SCRIPT;
 	if (!strcmp(name, "[vdso]"))
 		return DSO_VDSO;
 	return name[0] == '[' || !name[0] ? DSO_NAMELESS : DSO_FILE;

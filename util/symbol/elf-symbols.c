@@ -133,17 +133,24 @@ ssize_t elf_symbols__load(struct symtab *symtab, const struct elf_file *file, co
 	return ret ?: (ssize_t)(symtab->entries.nr - before);
 }
 
-u64 elf_symbols__address(const struct elf_file *file, const char *name)
+bool elf_symbols__find(const struct elf_file *file, const char *section, const char *name,
+		       GElf_Sym *sym)
 {
 	GElf_Shdr shdr;
-	Elf_Data *data = elf_getdata(elf_file__section(file, ".symtab", &shdr), NULL);
+	Elf_Data *data = elf_getdata(elf_file__section(file, section, &shdr), NULL);
+
+	for (int i = 0; data && gelf_getsym(data, i, sym); i++) {
+		const char *found = elf_strptr(file->elf, shdr.sh_link, sym->st_name);
+
+		if (found && sym->st_shndx != SHN_UNDEF && !strcmp(found, name))
+			return true;
+	}
+	return false;
+}
+
+u64 elf_symbols__address(const struct elf_file *file, const char *name)
+{
 	GElf_Sym sym;
 
-	for (int i = 0; data && gelf_getsym(data, i, &sym); i++) {
-		const char *found = elf_strptr(file->elf, shdr.sh_link, sym.st_name);
-
-		if (found && !strcmp(found, name))
-			return sym.st_value;
-	}
-	return 0;
+	return elf_symbols__find(file, ".symtab", name, &sym) ? sym.st_value : 0;
 }

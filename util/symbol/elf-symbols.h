@@ -20,6 +20,10 @@ ssize_t elf_symbols__load_plt(struct symtab *symtab, const struct elf_file *file
 /* The value of the symbol @name in .symtab, or 0. */
 u64 elf_symbols__address(const struct elf_file *file, const char *name);
 
+/* Finds the symbol @name, if @section defines it. */
+bool elf_symbols__find(const struct elf_file *file, const char *section, const char *name,
+		       GElf_Sym *sym);
+
 /* The sections that hold PLT stubs. */
 #define NR_PLT_SECTIONS 4
 extern const char *const plt_sections[NR_PLT_SECTIONS];

@@ -19,6 +19,7 @@
 #include <time.h>
 
 #include "util/base/idmap.h"
+#include "util/base/intern.h"
 #include "util/base/trust.h"
 #include "util/symbol/dsos.h"
 #include "util/symbol/elf-file.h"
@@ -36,6 +37,7 @@ enum dso_kind {
 	DSO_FILE,
 	DSO_VDSO,
 	DSO_JIT,
+	DSO_SCRIPT,
 	DSO_NAMELESS, /* anonymous data, [vsyscall], ... */
 	DSO_KERNEL,
 	DSO_MODULE,
@@ -142,6 +144,7 @@ struct dso_names {
 	struct layout layout;
 	struct symtab symtab;
 	struct symtab *borrowed; /* from kallsyms, in place of @symtab */
+	struct intern functions; /* of interpreted code */
 
 	bool lines_loaded;
 	struct lines *lines;
@@ -307,6 +310,11 @@ bool dso__load_jit(struct dso *dso);
 /* Whether an address that was wanted since the last call has no name. */
 bool dso__lacks_jit_names(struct dso *dso);
 void dso__take_answer(struct dso *dso, enum jvm_answer answer, bool has_gone);
+
+/* script.c */
+
+bool dso__script_symbol(struct dso *dso, u64 addr, struct symbol *symbol, struct reach *reach);
+int dso__script_line(struct dso *dso, u64 addr, struct source_line *line);
 
 /* jit-watch.c */
 

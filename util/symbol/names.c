@@ -191,6 +191,8 @@ bool dso__symbol_around(struct dso *dso, u64 addr, struct symbol *symbol, struct
 	}
 	if (dso->key.kind == DSO_NAMELESS)
 		return false;
+	if (dso->key.kind == DSO_SCRIPT)
+		return dso__script_symbol(dso, addr, symbol, reach);
 	if (dso->key.kind == DSO_KSYMBOL) {
 		*symbol = (struct symbol){ dso->path, dso->key.start, dso->key.size };
 		reach__stop_at_ends(reach, addr, symbol->start, symbol->size);
@@ -330,7 +332,8 @@ static bool dso__has_loaded(struct dso *dso, const bool *loaded, errand_fn load)
 
 bool dso__load_names(struct dso *dso, bool lines)
 {
-	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL)
+	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL ||
+	    dso->key.kind == DSO_SCRIPT)
 		return true;
 	return dso__has_loaded(dso, &dso->names.loaded, load_symbols) &&
 	       (!lines || dso__has_loaded(dso, &dso->names.lines_loaded, load_lines));
@@ -349,6 +352,8 @@ int dso__lines(struct dso *dso, u64 addr, struct source_line *lines, int max)
 		return nr;
 	if (dso->key.kind == DSO_JIT)
 		return dso__jit_line(dso, addr, 0, lines);
+	if (dso->key.kind == DSO_SCRIPT)
+		return dso__script_line(dso, addr, lines);
 	if (dso->key.kind == DSO_NAMELESS || dso->key.kind == DSO_KSYMBOL ||
 	    !dso__lock_loaded(dso, &names->lines_loaded, load_lines))
 		return 0;
@@ -393,6 +398,7 @@ struct lines_origin dso__lines_origin(struct dso *dso)
 void dso_names__exit(struct dso_names *names)
 {
 	symtab__exit(&names->symtab);
+	intern__exit(&names->functions);
 	lines__delete(names->lines);
 	go_table__delete(names->go_lines);
 }
