@@ -27,6 +27,8 @@ struct health {
 	u64 late;	 /* events delivered out of order */
 	bool truncated;	 /* the input was damaged, and only its good part was read */
 	bool open_ended; /* the threads were watched for an unknown time around their events */
+	u64 python_stacks;
+	u64 unconfirmed; /* those of them with a mark in the place of some frames */
 	u64 tracing[NR_TRACING_TIMES];
 };
 
@@ -35,6 +37,8 @@ static inline void health__add(struct health *sum, const struct health *part)
 	sum->lost += part->lost;
 	sum->dropped += part->dropped;
 	sum->late += part->late;
+	sum->python_stacks += part->python_stacks;
+	sum->unconfirmed += part->unconfirmed;
 	sum->truncated |= part->truncated;
 	sum->open_ended |= part->open_ended;
 	for (int i = 0; i < NR_TRACING_TIMES; i++)
@@ -48,6 +52,8 @@ static inline struct health health__since(const struct health *now, const struct
 		.lost = now->lost - before->lost,
 		.dropped = now->dropped - before->dropped,
 		.late = now->late - before->late,
+		.python_stacks = now->python_stacks - before->python_stacks,
+		.unconfirmed = now->unconfirmed - before->unconfirmed,
 		.truncated = now->truncated,
 		.open_ended = now->open_ended,
 	};

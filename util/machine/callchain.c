@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "util/machine/unwinding.h"
+#include "util/python/python.h"
 #include "util/symbol/dsos.h"
+#include "util/symbol/script.h"
 
 /* The words that a chain may use, leaving room for the markers that follow. */
 #define CALLCHAIN_ROOM (CALLCHAIN_MAX - 4)
@@ -132,12 +134,36 @@ static void count_need(struct copy_sizes *sizes, u32 need, u64 copied)
 	sizes->needed[size]++;
 }
 
+/* What reads the Python frames of this address space, or NULL if it has none. */
+static struct python *python_of(const struct address_space *space)
+{
+	struct python *python = machine__python(space->machine);
+
+	return unlikely(python) && maps__search(space->thread->process->maps, SCRIPT_START) ?
+		       python :
+		       NULL;
+}
+
+static noinline void count_python(struct machine *machine, const u64 *words, u32 nr)
+{
+	bool has_python = false, has_mark = false;
+
+	for (u32 i = 0; i < nr; i++) {
+		has_python |= script__has(words[i]);
+		has_mark |= script__function(words[i]) == SCRIPT_UNCONFIRMED;
+	}
+	if (has_python)
+		machine__count_python_stack(machine, !has_mark);
+}
+
 static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 			  const struct perf_sample *sample)
 {
 	struct unwind_sample copy = stack_copy_of(sample, space);
+	struct unwinding_turn *turn = machine__turn(space->machine);
+	struct python *python = python_of(space);
 	struct unwind_result result;
-	u32 first, depth;
+	u32 first, depth, room;
 
 	if (nr >= CALLCHAIN_ROOM)
 		return nr;
@@ -146,17 +172,24 @@ static u32 append_unwound(u64 *words, u32 nr, struct address_space *space,
 	words[nr] = PERF_CONTEXT_USER;
 	first = nr + 1;
 	add_chain(&copy, sample, space->thread->process);
-	depth = unwinding_turn__unwind(machine__turn(space->machine), &copy, space->thread->process,
-				       words + first, CALLCHAIN_ROOM + 1 - first, &result);
+	room = CALLCHAIN_ROOM + 1 - first;
+	turn->wanted = true;
+	if (unlikely(python))
+		depth = python__unwind(python, sample, &copy, words + first, room, &result);
+	else
+		depth = unwinding_turn__unwind(turn, &copy, space->thread->process, words + first,
+					       room, &result);
 	if (sample->evsel->copy_sizes)
 		count_need(sample->evsel->copy_sizes, result.need, copy.stack_size);
-	if (!nr) {
+	if (!nr && !(python && depth)) {
 		words[first] = sample->ip;
 		depth = depth ?: 1;
 	}
 	for (u32 i = 1; i < depth; i++)
 		words[first + i]++; /* from inside the call to a return address */
 	nr = first + depth;
+	if (unlikely(python))
+		count_python(space->machine, words, nr);
 	if (!result.whole)
 		words[nr++] = CALLCHAIN_TRUNCATED;
 	return nr;
@@ -213,6 +246,8 @@ u32 callchain__read(u64 *words, struct machine *machine, struct thread *thread,
 		return nr;
 	if (unlikely(sample->has_final_chain || sample->evsel->has_final_chains)) {
 		nr = append_final(words, sample);
+		if (!sample->has_final_chain && machine__has_python(machine))
+			count_python(machine, words, nr);
 		return max_stack && nr > max_stack ? keep_addresses(words, nr, max_stack) : nr;
 	}
 	nr = append_walked(words, nr, sample, unwinding);
@@ -229,7 +264,8 @@ bool callchain__prepare(struct unwinding *unwinding, struct machine *machine,
 	struct address_space space = { machine, machine__find_thread(machine, sample->tid) };
 	struct unwind_sample copy;
 
-	if (!space.thread || !has_stack_copy(sample))
+	/* Python's frames are found from the registers of each native one, which no unwinding keeps. */
+	if (!space.thread || !has_stack_copy(sample) || python_of(&space))
 		return false;
 	copy = stack_copy_of(sample, &space);
 	add_chain(&copy, sample, space.thread->process);

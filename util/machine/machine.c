@@ -8,12 +8,15 @@
 #include <time.h>
 
 #include "util/base/cursor.h"
+#include "util/base/health.h"
 #include "util/base/intern.h"
 #include "util/machine/unwinding.h"
+#include "util/python/python.h"
 #include "util/symbol/dsos.h"
 #include "util/symbol/jit.h"
 #include "util/symbol/preload.h"
 #include "util/symbol/runtime.h"
+#include "util/symbol/script.h"
 
 #define KERNEL_IMAGE "[kernel.kallsyms]"
 
@@ -25,11 +28,17 @@ struct machine {
 	bool kernel_described;
 	bool defer_pins;
 	bool has_jit;
+	bool has_python;
+	bool is_live;
+	struct notes *notes;
+	struct python *python;
 	struct threads threads;
 	struct maps *kernel;   /* the image and the modules */
 	struct maps *ksymbols; /* apart, so that removing one uncovers what it lay in */
 	u64 generation;	       /* the latest given out */
 	u64 broken_chains;
+	u64 python_stacks;
+	u64 unconfirmed;
 	struct recorded_map expected;
 	u64 latest_object;
 	struct intern build_ids; /* path -> struct dso_build_id, of the recording's table */
@@ -46,6 +55,8 @@ struct machine *machine__new(const struct evlist *evlist, const struct symbol_op
 	if (!machine)
 		return NULL;
 	machine->evlist = evlist;
+	machine->is_live = options && options->live;
+	machine->notes = notes;
 	machine->build_ids = INTERN_INIT(struct dso_build_id);
 	threads__init(&machine->threads);
 	machine->dsos = dsos__new(options, notes);
@@ -59,6 +70,7 @@ void machine__delete(struct machine *machine)
 {
 	if (!machine)
 		return;
+	python__delete(machine->python);
 	threads__exit(&machine->threads);
 	maps__put(machine->kernel);
 	maps__put(machine->ksymbols);
@@ -232,6 +244,25 @@ static int machine__map_process(struct machine *machine, struct process *process
 		       machine__join_text(machine, process, desc->start);
 }
 
+static int machine__expect_python(struct machine *machine)
+{
+	machine->has_python = true;
+	if (!machine->is_live)
+		return 0;
+	if (!machine->python)
+		machine->python = python__new(machine->dsos, machine->notes);
+	if (!machine->python)
+		return -ENOMEM;
+	python__expect(machine->python);
+	return 0;
+}
+
+static void machine__forget_python(struct machine *machine, s32 pid, s32 tid)
+{
+	if (machine->python)
+		python__forget(machine->python, pid, tid);
+}
+
 static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *desc)
 {
 	struct thread *thread = machine__thread(machine, desc->pid, tid);
@@ -256,9 +287,10 @@ static int machine__map_user(struct machine *machine, s32 tid, struct dso_desc *
 	desc->incarnation = process->incarnation;
 	desc->started = process->started;
 	ret = machine__map_process(machine, process, desc);
-	if (!ret)
-		machine__see_jit(machine, process, desc);
-	return ret;
+	if (ret)
+		return ret;
+	machine__see_jit(machine, process, desc);
+	return script__has(desc->start) ? machine__expect_python(machine) : 0;
 }
 
 static void read_mmap2_identity(struct cursor *c, u16 misc, struct dso_desc *desc)
@@ -348,6 +380,7 @@ static int machine__comm(struct machine *machine, const struct perf_event_header
 	memset(thread->comm, 0, sizeof(thread->comm));
 	memcpy(thread->comm, comm, strnlen(comm, sizeof(thread->comm) - 1));
 	if (header->misc & PERF_RECORD_MISC_COMM_EXEC) {
+		machine__forget_python(machine, pid, pid);
 		thread->process->exec_pending = true;
 		thread->process->started = time;
 		threads__revive(&machine->threads, thread);
@@ -375,6 +408,8 @@ static int machine__fork(struct machine *machine, const struct perf_record_fork 
 			runtime = parent->process->runtime;
 		}
 	}
+	if (!(fork->header.misc & PERF_RECORD_MISC_FORK_EXEC))
+		machine__forget_python(machine, fork->pid, fork->tid);
 	child = threads__create(&machine->threads, fork->pid, fork->tid);
 	if (child && fork->pid == fork->tid)
 		child->process->started = fork->time;
@@ -423,6 +458,7 @@ int machine__process(struct machine *machine, const union perf_event *record,
 	case PERF_RECORD_EXIT:
 		if (header->size < sizeof(record->fork))
 			return -EBADMSG;
+		machine__forget_python(machine, record->fork.pid, record->fork.tid);
 		threads__retire(&machine->threads, record->fork.tid, record->fork.time);
 		return 0;
 	case PERF_RECORD_KSYMBOL:
@@ -533,6 +569,28 @@ u64 machine__broken_chains(const struct machine *machine)
 bool machine__has_jit(const struct machine *machine)
 {
 	return machine->has_jit;
+}
+
+struct python *machine__python(const struct machine *machine)
+{
+	return machine->python;
+}
+
+bool machine__has_python(const struct machine *machine)
+{
+	return machine->has_python;
+}
+
+void machine__count_python_stack(struct machine *machine, bool is_confirmed)
+{
+	machine->python_stacks++;
+	machine->unconfirmed += !is_confirmed;
+}
+
+void machine__tell_health(const struct machine *machine, struct health *health)
+{
+	health->python_stacks = machine->python_stacks;
+	health->unconfirmed = machine->unconfirmed;
 }
 
 const char *machine__cgroup(const struct machine *machine, u64 id)

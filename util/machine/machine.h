@@ -8,7 +8,9 @@
 #include "util/machine/thread.h"
 
 struct dsos;
+struct health;
 struct preloader;
+struct python;
 struct symbol_options;
 struct unwinding_turn;
 
@@ -82,6 +84,16 @@ u64 machine__broken_chains(const struct machine *machine);
 
 /* Whether any process has mapped JIT code. */
 bool machine__has_jit(const struct machine *machine);
+
+/* What reads Python's frames, once a live session has seen an interpreter mapped; else NULL. */
+struct python *machine__python(const struct machine *machine);
+
+/* Whether any process has had the map of Python's frames, also in a recording. */
+bool machine__has_python(const struct machine *machine);
+
+/* The one counts a stack with Python frames, and the other sets those counts in @health. */
+void machine__count_python_stack(struct machine *machine, bool is_confirmed);
+void machine__tell_health(const struct machine *machine, struct health *health);
 
 /* The path of a cgroup, which lasts as long as the machine, or NULL. */
 const char *machine__cgroup(const struct machine *machine, u64 id);

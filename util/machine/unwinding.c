@@ -73,13 +73,12 @@ static bool unwinding__fits(const struct unwinding *unwinding, const struct unwi
 	       (!copy->roots || unwind_roots__equal(copy->roots, &unwinding->roots_before));
 }
 
-u32 unwinding_turn__unwind(struct unwinding_turn *turn, const struct unwind_sample *copy,
+u32 unwinding_turn__unwind(const struct unwinding_turn *turn, const struct unwind_sample *copy,
 			   const struct process *process, u64 *ips, u32 max,
 			   struct unwind_result *result)
 {
 	const struct unwinding *offered = turn->offered;
 
-	turn->wanted = true;
 	if (!offered || !unwinding__fits(offered, copy, process, max))
 		return unwind__stack(copy, ips, max, result);
 	if (copy->roots)

@@ -38,7 +38,7 @@ u32 unwinding__run(struct unwinding *unwinding, u64 *ips, u32 max);
 void unwinding__prefetch(const struct unwinding *unwinding);
 
 /* As unwind__stack() for a @copy of a sample of @process, by what is offered if that fits. */
-u32 unwinding_turn__unwind(struct unwinding_turn *turn, const struct unwind_sample *copy,
+u32 unwinding_turn__unwind(const struct unwinding_turn *turn, const struct unwind_sample *copy,
 			   const struct process *process, u64 *ips, u32 max,
 			   struct unwind_result *result);
 

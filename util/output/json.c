@@ -158,6 +158,10 @@ void json__health(struct json *json, const struct health *health)
 	json__bool(json, "truncated", health->truncated);
 	if (health->open_ended)
 		json__bool(json, "open_ended", true);
+	if (health->python_stacks) {
+		json__u64(json, "python_stacks", health->python_stacks);
+		json__u64(json, "unconfirmed", health->unconfirmed);
+	}
 	if (health__has_tracing(health)) {
 		json__share(json, "coverage", health__coverage(health, TRACING_SHED));
 		json__share(json, "overhead", health__overhead(health));

@@ -34,6 +34,13 @@ void health__note_loss(const struct health *health, struct notes *notes)
 	if (health->dropped)
 		notes__add(notes, "the result lacks %" PRIu64 " events that xtop dropped",
 			   health->dropped);
+	/* A few are usual, and show in the stacks. */
+	if (health->unconfirmed * 20 > health->python_stacks)
+		notes__add(
+			notes,
+			"%" PRIu64 " of %" PRIu64
+			" Python stacks have [unconfirmed] in the place of frames that came and went too fast to be read; a longer run confirms more, and python -X perf (3.12 and later) all",
+			health->unconfirmed, health->python_stacks);
 	if (health__has_shed(health))
 		notes__add(notes, "%s", health__shedding(health).text);
 }

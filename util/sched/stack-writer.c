@@ -2,6 +2,7 @@
 #include "util/sched/stack-writer.h"
 
 #include <inttypes.h>
+#include <linux/string.h>
 #include <string.h>
 
 #include "util/base/text.h"
@@ -47,6 +48,16 @@ const char *stack__locking_function(const struct frames *frames, const u32 *stac
 	return depth ? frames__at(frames, stack[first])->function : FRAME_NAME_UNKNOWN;
 }
 
+void frame__write_function(const struct frame *frame, int columns, FILE *out)
+{
+	char fitted[4 * FUNCTION_COLUMNS + 1];
+
+	text__fit(fitted, sizeof(fitted), frame->function, columns);
+	if (strstarts(fitted, "py::"))
+		*strchrnul(fitted + strlen("py::"), ':') = '\0';
+	fputs(fitted, out);
+}
+
 void stack__write_text(const struct frames *frames, const u32 *stack, u32 depth, u32 most,
 		       const char *separator, FILE *out)
 {
@@ -56,10 +67,9 @@ void stack__write_text(const struct frames *frames, const u32 *stack, u32 depth,
 		fputs(FRAME_NAME_UNKNOWN, out);
 	for (u32 i = first; i < depth && i - first < most; i++) {
 		const struct frame *frame = frames__at(frames, stack[i]);
-		char fitted[4 * FUNCTION_COLUMNS + 1];
 
-		text__fit(fitted, sizeof(fitted), frame->function, FUNCTION_COLUMNS);
-		fprintf(out, "%s%s", i > first ? separator : "", fitted);
+		fputs(i > first ? separator : "", out);
+		frame__write_function(frame, FUNCTION_COLUMNS, out);
 		if (!frame->file || frame__is_of_libc(frame))
 			continue;
 		putc(' ', out);

@@ -20,4 +20,7 @@ const char *stack__locking_function(const struct frames *frames, const u32 *stac
 /* The members "address", which is null for 0, and @key, which is null without a @name. */
 void lock__write_identity(u64 address, const char *key, const char *name, struct json *json);
 
+/* Cuts the name to @columns, at most 60, and leaves the file out of that of a Python function. */
+void frame__write_function(const struct frame *frame, int columns, FILE *out);
+
 #endif /* XTOP_SCHED_STACK_WRITER_H */

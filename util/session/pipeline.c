@@ -196,6 +196,7 @@ static noinline int pipeline__analyse_with_chain(struct pipeline *pipeline,
 	sample.nr_callchain = callchain__read(pipeline->final_chain.items, pipeline->machine,
 					      thread, original, 0);
 	sample.callchain = pipeline->final_chain.items;
+	sample.ip = sample.callchain[1]; /* it may be a line of Python now */
 	sample.has_final_chain = true;
 	return pipeline__analyse_sample(pipeline, record, &sample, err);
 }

@@ -242,6 +242,8 @@ struct health scribe__health(const struct scribe *scribe)
 		of_waits.dropped += scribe->feed.decoder.malformed;
 		of_waits.late += thread_times__late(scribe->times);
 	}
+	if (scribe->pipeline->machine)
+		machine__tell_health(scribe->pipeline->machine, &health);
 	health.dropped += of_waits.dropped;
 	/* The queue and the threads' states count the same late events, each those that it notices. */
 	health.late = max(health.late, of_waits.late);

@@ -18,12 +18,13 @@ static bool has_prefix(const char *text, const char *const *prefixes)
 /* Every wait and most work ends in these, so they say little about a cause. */
 static bool is_plumbing(const struct frame *frame)
 {
-	static const char *const objects[] = { "libc.", "libc-",     "libpthread",
-					       "ld-",	"libstdc++", "libgcc_s",
-					       "libm.", "[vdso]",    NULL };
-	static const char *const functions[] = { "runtime.", "sync.",	   "internal/",
-						 "syscall.", "time.Sleep", "std::",
-						 "core::",   "__",	   NULL };
+	static const char *const objects[] = { "libc.",	    "libc-",	 "libpthread", "ld-",
+					       "libstdc++", "libgcc_s",	 "libm.",      "[vdso]",
+					       "python3",   "libpython", NULL };
+	static const char *const functions[] = { "runtime.",	  "sync.",	"internal/",
+						 "syscall.",	  "time.Sleep", "std::",
+						 "core::",	  "__",		"[gil]",
+						 "[unconfirmed]", NULL };
 
 	return (frame->flags & (FRAME_KERNEL | FRAME_UNKNOWN | FRAME_MARKER)) ||
 	       has_prefix(frame->dso, objects) || has_prefix(frame->function, functions);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "util/base/text.h"
+#include "util/sched/stack-writer.h"
 #include "util/sched/why/digest.h"
 #include "util/sched/why/namesakes.h"
 #include "util/sched/why/writer.h"
@@ -44,14 +45,6 @@ static void print_thread(const struct why *why, const struct thread_id *id, FILE
 			why__number(why, id));
 }
 
-static void print_function(const struct frame *frame, FILE *out)
-{
-	char fitted[4 * FUNCTION_COLUMNS + 1];
-
-	text__fit(fitted, sizeof(fitted), frame->function, FUNCTION_COLUMNS);
-	fputs(fitted, out);
-}
-
 static void print_place(const struct why *why, u32 stack, u32 first, int callers, FILE *out)
 {
 	u32 depth, at = lanes__telling_frame(&why->lanes, stack, first);
@@ -61,7 +54,7 @@ static void print_place(const struct why *why, u32 stack, u32 first, int callers
 	if (!frame)
 		return;
 	fputs(" in ", out);
-	print_function(frame, out);
+	frame__write_function(frame, FUNCTION_COLUMNS, out);
 	if (frame->file) {
 		putc(' ', out);
 		text__print(out, basename(frame->file), 0);
@@ -73,7 +66,7 @@ static void print_place(const struct why *why, u32 stack, u32 first, int callers
 		    (frame->dso && !strncmp(frame->dso, "libc.", 5)))
 			break;
 		fputs(" < ", out);
-		print_function(frame, out);
+		frame__write_function(frame, FUNCTION_COLUMNS, out);
 	}
 }
 

@@ -100,6 +100,8 @@ static int excerpt__learn(struct excerpt *excerpt, const struct weight *weight)
 
 	excerpt->health.lost += weight->key.kind == WEIGHT_LOST ? weight->value : 0;
 	excerpt->health.dropped += weight->key.kind == WEIGHT_DROPPED ? weight->value : 0;
+	excerpt->health.python_stacks += weight->key.kind == WEIGHT_PYTHON ? weight->value : 0;
+	excerpt->health.unconfirmed += weight->key.kind == WEIGHT_UNCONFIRMED ? weight->value : 0;
 	excerpt->health.late += weight->key.kind == WEIGHT_LATE ? weight->value : 0;
 	if (weight->key.kind == WEIGHT_TRACING)
 		excerpt->health.tracing[weight->key.detail] += weight->value;

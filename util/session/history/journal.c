@@ -365,6 +365,8 @@ int journal__add_health(struct journal *journal, const struct health *health, u6
 			return -ENOMEM;
 	}
 	if (journal__add_count(journal, WEIGHT_LOST, health->lost, time) ||
+	    journal__add_count(journal, WEIGHT_PYTHON, health->python_stacks, time) ||
+	    journal__add_count(journal, WEIGHT_UNCONFIRMED, health->unconfirmed, time) ||
 	    journal__add_count(journal, WEIGHT_DROPPED, health->dropped, time))
 		return -ENOMEM;
 	return journal__add_count(journal, WEIGHT_LATE, health->late, time);

@@ -22,6 +22,8 @@ enum weight_kind {
 	WEIGHT_LOST,	/* of nobody; the value of these three is a number of events */
 	WEIGHT_DROPPED,
 	WEIGHT_LATE,
+	WEIGHT_PYTHON, /* of nobody; the value of these two is a number of stacks */
+	WEIGHT_UNCONFIRMED,
 	WEIGHT_TRACING,	  /* of nobody; its detail is an enum tracing_time */
 	WEIGHT_INTERRUPT, /* of the thread that it landed on, and again of nobody for its CPU */
 	NR_WEIGHT_KINDS,
@@ -31,8 +33,9 @@ enum weight_kind {
 	(((1U << NR_THREAD_TIMES) - 1) | 1U << WEIGHT_EXIT | 1U << WEIGHT_LATENCY)
 /* The flags of a span that tell weights apart. */
 #define WEIGHT_FLAGS (SPAN_BLURRED | SPAN_LATENCY | SPAN_SHED | SPAN_STACK_SHED)
-#define WEIGHTS_OF_HEALTH \
-	(1U << WEIGHT_LOST | 1U << WEIGHT_DROPPED | 1U << WEIGHT_LATE | 1U << WEIGHT_TRACING)
+#define WEIGHTS_OF_HEALTH                                                                     \
+	(1U << WEIGHT_LOST | 1U << WEIGHT_DROPPED | 1U << WEIGHT_LATE | 1U << WEIGHT_PYTHON | \
+	 1U << WEIGHT_UNCONFIRMED | 1U << WEIGHT_TRACING)
 
 /* The ids are those of a lexicon, or before naming those of a journal. 0 is none. */
 struct weight_key {

@@ -40,6 +40,7 @@ struct live_round {
 	bool last;
 	bool refresh;		/* it is time for attachment__refresh() */
 	unsigned int just_full; /* see struct rings */
+	u64 drained;		/* when the latest drain began */
 	u64 horizon;
 };
 
@@ -98,6 +99,7 @@ struct live {
 	u64 frequency;		 /* of the samples, if the reader may thin them out; else 0 */
 	u64 tick_ns;
 	u64 resize_tick_ns; /* the same, for live__resize() */
+	u64 python_tick_ns; /* and for python__tick() */
 	bool has_jit;	    /* a process has mapped JIT code */
 	struct live_round round;
 	struct live_call call;
@@ -132,5 +134,21 @@ int live__synthesize_processes(struct live *live, struct pid_list *pids, bool ar
 
 /* Keeps @err if it is the first, and ends the session. Not under the lock. */
 void live__fail(struct live *live, const struct error *err);
+
+/* python.c; for the processing thread */
+
+/*
+ * If the MMAP2 @record is of an interpreter, gives its process the map in which Python's frames
+ * lie. That goes as a record too, so that forks inherit it and recordings have it.
+ */
+int live__map_python(struct live *live, const union perf_event *record,
+		     const struct perf_sample *sample);
+
+/* Python's frames must be read while they last, so it hears of records before they are in order. */
+void live__alert_python(struct live *live, const struct record_queue *queue,
+			const struct live_round *round);
+
+/* As python__tick(), if any event copies stacks; else 0. */
+u64 live__python_tick(const struct live *live);
 
 #endif /* XTOP_SESSION_LIVE_INTERNAL_H */

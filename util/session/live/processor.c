@@ -138,6 +138,9 @@ static int live__deliver(void *ctx, const union perf_event *record)
 		return 0;
 	if (unlikely(record->header.type == PERF_RECORD_EXIT))
 		return live__deliver_exit(live, record, &sample);
+	if (unlikely(record->header.type == PERF_RECORD_MMAP2))
+		return pipeline__deliver_sample(processor->pipeline, record, &sample, &processor->err) ?:
+			       live__map_python(live, record, &sample);
 	live__account(live, record, &sample);
 	return pipeline__deliver_sample(processor->pipeline, record, &sample, &processor->err);
 }
@@ -354,9 +357,11 @@ static int live__process_round(struct live *live, const struct record_queue *que
 			       const struct live_round *round)
 {
 	const struct synthesizer synth = live__synthesizer(live);
-	int ret = synthesize__new_modules(&synth, &live->processor.modules) ?:
-			  live__flush(live, queue, round);
+	int ret;
 
+	live__alert_python(live, queue, round);
+	ret = synthesize__new_modules(&synth, &live->processor.modules) ?:
+		      live__flush(live, queue, round);
 	ret = ret ?: live__look_for_loss(live, round) ?: escapes__pursue(live, round->horizon);
 	if (ret || round->last)
 		return ret;
@@ -395,9 +400,14 @@ static struct record_queue *live__take_round(struct live *live, struct live_roun
 static void live__publish(struct live *live, u64 horizon)
 {
 	const struct live_processor *processor = &live->processor;
+	u64 tick = live__python_tick(live);
 
 	pthread_mutex_lock(&live->lock);
+	if (tick && (tick < live->python_tick_ns || !live->python_tick_ns))
+		eventfd_write(live->wake_fd, 1);
+	live->python_tick_ns = tick;
 	live->stats.health = processor->pipeline->health;
+	machine__tell_health(processor->pipeline->machine, &live->stats.health);
 	live->stats.samples = processor->samples;
 	live->stats.throttles = processor->throttles;
 	live->stats.time = horizon;

@@ -215,6 +215,7 @@ static int reader__drain(struct reader *reader, u64 now)
 	if (live->source.drain && live->source.drain(live->source.ctx, queue, &reader->err))
 		return error__code(&reader->err);
 
+	live->round.drained = now;
 	live->round.horizon = reader->last ? now : now - HORIZON_LAG_NS;
 	if (live->call.state == CALL_ASKED)
 		live->call.state = CALL_DRAINED;
@@ -239,6 +240,8 @@ static int reader__run_round(struct reader *reader)
 		reader->next_tick = min(reader->next_tick, now + live->resize_tick_ns);
 	if (live->shed_tick_ns)
 		reader->next_tick = min(reader->next_tick, now + live->shed_tick_ns);
+	if (live->python_tick_ns)
+		reader->next_tick = min(reader->next_tick, now + live->python_tick_ns);
 	/* A ring that takes samples too is slow to wake the reader for a new map. */
 	if (live->has_jit || live->counters.tracking_host != RING_TRACKING)
 		reader->next_tick = min_t(u64, reader->next_tick, now + JIT_TICK_NS);
