@@ -182,6 +182,7 @@ static int diff_command__run(struct diff_command *cmd, struct error *err)
 
 	if (diff_command__open_files(cmd, err) || cli_output__open(output, err))
 		return error__code(err);
+	cmd->diff.keeps_stacks = output->format == FORMAT_HTML;
 	array__for_each(file, &cmd->files)
 		if (diff_input__read(&file->input, &cmd->diff, file->side, err))
 			return error__code(err);
@@ -235,7 +236,7 @@ int cmd_xtop_diff(int argc, const char **argv)
 		.diff.notes = cli__notes(),
 		.wanted.symbols = &cmd.symbols,
 		.symbols.nr_interrupts = cli__nr_stop_signals,
-		.output.offered = FORMAT_TEXT | FORMAT_JSON,
+		.output.offered = FORMAT_TEXT | FORMAT_JSON | FORMAT_HTML,
 		.limit = -1,
 	};
 	const struct option options[] = {
@@ -261,7 +262,7 @@ int cmd_xtop_diff(int argc, const char **argv)
 			0, "fail-above", &cmd.limit, "percent",
 			"exit with 3 if the total has grown significantly, and by more than this",
 			parse_limit),
-		OPT_OUTPUT(&cmd.output, "text or json"),
+		OPT_OUTPUT(&cmd.output, "text, json or html"),
 		OPT_SYMBOLS(&cmd.symbols),
 		OPT_END(),
 	};

@@ -47,7 +47,8 @@ struct diff_run {
 	u64 count;
 	struct diff_sum total;
 	ARRAY(struct diff_function) functions;
-	double scale; /* from its values to those of the result */
+	struct profile *stacks; /* or NULL */
+	double scale;		/* from its values to those of the result */
 };
 
 /* A weight on both sides. Where a side has several runs, it is their mean. */
@@ -68,6 +69,7 @@ struct diff_row {
  */
 struct diff {
 	enum diff_normalize normalize;
+	bool keeps_stacks;
 	bool has_objects; /* all runs tell them, so code without names is summed by object */
 	bool by_children; /* the order of the rows */
 	struct notes *notes;
@@ -95,6 +97,9 @@ void diff__end_run(struct diff *diff, const struct profile_info *info, bool has_
 
 /* Each side must have a run. Fails if the runs cannot be compared. */
 int diff__conclude(struct diff *diff, struct error *err);
+
+/* Of a diff that keeps stacks: a new profile of the weights of one @side, or NULL without memory. */
+struct profile *diff__profile(const struct diff *diff, enum diff_side side);
 
 void diff__exit(struct diff *diff);
 

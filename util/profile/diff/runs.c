@@ -8,6 +8,10 @@
 #include "util/profile/diff/diff.h"
 #include "util/profile/diff/stable-name.h"
 
+/* A page adds up in doubles, which hold whole numbers of this size exactly. */
+#define WHOLE_MAX 1e15
+#define DECIMALS_MAX 15
+
 int diff__begin_run(struct diff *diff, enum diff_side side, const char *name,
 		    const struct frames *frames)
 {
@@ -22,7 +26,10 @@ int diff__begin_run(struct diff *diff, enum diff_side side, const char *name,
 	diff->run = run;
 	diff->frames = frames;
 	diff->function_of_frame.nr = 0;
-	return 0;
+	if (!diff->keeps_stacks)
+		return 0;
+	run->stacks = profile__new(PROFILE_CPU, "", diff->functions);
+	return run->stacks ? 0 : -ENOMEM;
 }
 
 /* A new string, or NULL. A library's name loses its version, which differs between builds. */
@@ -104,7 +111,12 @@ int diff__add(struct diff *diff, const struct profile_sample *sample)
 			diff_sum__add(&function->children, &weight);
 		function->stamp = stamp;
 	}
-	return 0;
+	if (!run->stacks)
+		return 0;
+	return profile__add(run->stacks, &(struct profile_sample){ .frames = stack,
+								   .depth = sample->depth,
+								   .count = sample->count,
+								   .value = sample->value });
 }
 
 void diff__end_run(struct diff *diff, const struct profile_info *info, bool has_counts)
@@ -114,10 +126,67 @@ void diff__end_run(struct diff *diff, const struct profile_info *info, bool has_
 	health__add(&diff->health, &info->health);
 }
 
+static int profile__add_scaled(struct profile *profile, const struct profile *from, double scale)
+{
+	for (u32 i = 0; i < profile__nr(from); i++) {
+		struct profile_sample sample = profile__at(from, i);
+
+		sample.value = llround(fmin(sample.value * scale, 0x1p62));
+		if (profile__add(profile, &sample))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Means and scaled weights have fractions, so they get as many decimals as there is room for. */
+static u8 diff__decimals(const struct diff *diff)
+{
+	double both = diff->total.weights[DIFF_OLD] + diff->total.weights[DIFF_NEW];
+	bool are_whole = true;
+	u8 decimals = 0;
+
+	diff__for_each_run(run, diff)
+		are_whole &= run->scale == 1 && diff->test != DIFF_TEST_SPREAD;
+	while (!are_whole && decimals < DECIMALS_MAX && both * pow(10, decimals + 1) < WHOLE_MAX)
+		decimals++;
+	return decimals;
+}
+
+struct profile *diff__profile(const struct diff *diff, enum diff_side side)
+{
+	const struct diff_run *first = diff->sides[side].items;
+	struct profile *profile = profile__new(first->info.kind, "", diff->functions);
+	struct profile_info *info;
+	double scale;
+	int ret;
+
+	if (!profile)
+		return NULL;
+	info = profile__info(profile);
+	*info = first->info;
+	info->value_is_ns = !strcmp(diff->unit, "ns");
+	if (!strcmp(diff->unit, "samples"))
+		snprintf(info->name, sizeof(info->name), "%s", diff->unit);
+	info->decimals = diff__decimals(diff);
+	info->health = (struct health){};
+	scale = pow(10, info->decimals) / diff->sides[side].nr;
+	ret = profile__add_origin(profile, &ORIGIN_NAMED(NULL));
+	array__for_each(run, &diff->sides[side]) {
+		health__add(&info->health, &run->info.health);
+		ret = ret ?: profile__add_scaled(profile, run->stacks, run->scale * scale);
+	}
+	if (!ret)
+		return profile;
+	profile__delete(profile);
+	return NULL;
+}
+
 void diff__exit(struct diff *diff)
 {
-	diff__for_each_run(run, diff)
+	diff__for_each_run(run, diff) {
 		array__exit(&run->functions);
+		profile__delete(run->stacks);
+	}
 	array__exit(&diff->sides[DIFF_OLD]);
 	array__exit(&diff->sides[DIFF_NEW]);
 	array__exit(&diff->function_of_frame);

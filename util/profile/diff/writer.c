@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/output/json.h"
+#include "util/profile/writer/flame-graph.h"
 
 /* Beyond these, text has only the rows that are significant. */
 #define TEXT_ROWS 20
@@ -236,8 +237,40 @@ static void write_text(const struct diff *diff, u32 entries, FILE *out)
 			nr_left, nr_significant);
 }
 
+static void label_side(const struct diff *diff, enum diff_side side, char *label, size_t size)
+{
+	const char *first = diff->sides[side].items->name;
+	size_t nr = diff->sides[side].nr;
+	int len = nr > 1 ? snprintf(label, size, "the mean of %s and %zu more", first, nr - 1) :
+			   snprintf(label, size, "%s", first);
+
+	if (diff->normalize && (side == DIFF_NEW || nr > 1))
+		snprintf(label + len, size - len, " (scaled to the old %s)", diff_normalize__name(diff->normalize));
+}
+
+static int write_html(const struct diff *diff, FILE *out)
+{
+	char labels[DIFF_SIDES][sizeof(diff->run->name) + 128];
+	struct profile *profiles[DIFF_SIDES];
+	struct flame_side sides[DIFF_SIDES];
+	int ret = -ENOMEM;
+
+	for (int side = 0; side < DIFF_SIDES; side++) {
+		label_side(diff, side, labels[side], sizeof(labels[side]));
+		profiles[side] = diff__profile(diff, side);
+		sides[side] = (struct flame_side){ profiles[side], labels[side], 1 };
+	}
+	if (profiles[DIFF_OLD] && profiles[DIFF_NEW])
+		ret = flame_graph__write_diff(&sides[DIFF_OLD], &sides[DIFF_NEW], out);
+	profile__delete(profiles[DIFF_OLD]);
+	profile__delete(profiles[DIFF_NEW]);
+	return ret;
+}
+
 int diff__write(const struct diff *diff, enum format format, u32 entries, FILE *out)
 {
+	if (format == FORMAT_HTML)
+		return write_html(diff, out);
 	if (format == FORMAT_JSON)
 		write_json(diff, entries, out);
 	else

@@ -9,7 +9,7 @@
 #include "util/profile/diff/diff.h"
 
 /*
- * Writes a concluded @diff as text or JSON. @entries is the most
+ * Writes a concluded @diff as text, JSON or, if it keeps stacks, HTML. @entries is the most
  * rows, or 0 for the format's default. Returns 0 or -ENOMEM, and write errors stay in @out.
  */
 int diff__write(const struct diff *diff, enum format format, u32 entries, FILE *out);
