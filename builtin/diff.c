@@ -10,6 +10,9 @@
 #include "util/profile/diff/writer.h"
 #include "util/session/diff-input.h"
 
+/* It takes the place of "--" among the arguments, so that options may follow the new files too. */
+static const char side_divider[] = "";
+
 struct diff_file {
 	const char *path;
 	enum diff_side side;
@@ -118,11 +121,11 @@ static int diff_command__find_files(struct diff_command *cmd, int argc, const ch
 {
 	int divider = 0, status = 0;
 
-	if (argc && !strcmp(argv[0], "--")) {
+	if (argc && argv[0] == side_divider) {
 		argc--;
 		argv++;
 	}
-	while (divider < argc && strcmp(argv[divider], "--") != 0)
+	while (divider < argc && argv[divider] != side_divider)
 		divider++;
 	if (divider == argc && (argc == 2 || (argc == 1 && cmd->times[DIFF_NEW])))
 		return diff_command__add_file(cmd, argv[0], DIFF_OLD) ?:
@@ -130,11 +133,11 @@ static int diff_command__find_files(struct diff_command *cmd, int argc, const ch
 	if (divider == argc && argc > 2)
 		return cli__usage(
 			"with more than two files, put -- between the old ones and the new ones");
-	if (!divider || divider >= argc - 1)
+	if (!divider || divider >= argc - 1 || argv[argc - 1] == side_divider)
 		return cli__usage(
 			"diff takes an old file and a new one, or one file and --time twice");
 	for (int i = 0; !status && i < argc; i++)
-		if (i != divider)
+		if (argv[i] != side_divider)
 			status = diff_command__add_file(cmd, argv[i],
 							i < divider ? DIFF_OLD : DIFF_NEW);
 	return status;
@@ -269,7 +272,10 @@ int cmd_xtop_diff(int argc, const char **argv)
 	struct error err;
 	int status;
 
-	argc = parse_options(argc, argv, options, (const char **)usage, PARSE_OPT_KEEP_DASHDASH);
+	for (int i = argc; --i > 0;)
+		if (!strcmp(argv[i], "--"))
+			argv[i] = side_divider;
+	argc = parse_options(argc, argv, options, (const char **)usage, 0);
 	status = diff_command__settle(&cmd, argc, argv);
 	if (!status) {
 		status = cli_output__finish(&cmd.output, diff_command__run(&cmd, &err),

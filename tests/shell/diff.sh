@@ -100,7 +100,7 @@ test_several_files_a_side_are_judged_by_their_spread() {
 	done
 	compare run0 run4
 	assert_json out 'all(.rows[]; .significant)'
-	compare run{0..3} -- run{4..7}
+	compare run{0..3} -- run{4..7} -E 2
 	assert_json out '[.rows[] | [.sym, .old, .new, .significant]] == [["slower", 5001.5, 6005.5, true], ["noisy", 11000, 12000, false]]'
 	assert_json out '.files.new | length == 4'
 	refused 129 'put -- between' run{0..3}
@@ -260,6 +260,7 @@ test_bad_input_and_usage_are_told_and_the_inputs_are_safe() {
 	refused 1 '' old new -o new
 	assert_match new fresh
 	refused 129 'an old file and a new one' old
+	refused 129 'an old file and a new one' old -- --
 	refused 129 'only once' - -
 	refused 129 'profile takes' old new --profile heap
 	folded new $'a\e[2Jb 1'
