@@ -42,6 +42,25 @@ test_a_flame_graph_file_zooms_searches_and_shows_values() {
 	assert_console_empty
 }
 
+test_the_graph_of_diff_shows_growth_and_the_stacks_that_vanished() {
+	printf '%s\n' 'main;lost 20' 'main;parse.isra.0 10' >old
+	printf '%s\n' 'main;parse 30' 'main;young 20' >new
+	run 0 "$XTOP" diff old new -o diff.html
+	open_tab "file://$PWD/diff.html"
+	assert_eq "$(widths)" '+67% all 8|+67% main 8|gone lost 2|+200% parse 4|new young 2'
+	assert_eq "$(texts '#total')" '30 samples → 50 samples (+67%)'
+
+	echo 'main;parse 0.5' >light
+	run 0 "$XTOP" diff old -- new light -o mean.html
+	visit "file://$PWD/mean.html"
+	assert_eq "$(texts '#total')" '30 samples → 25.25 samples (−16%)'
+	run 0 "$XTOP" diff old new --normalize total -o shares.html
+	visit "file://$PWD/shares.html"
+	assert_match <(texts '#total') '^30 samples → 30 samples'
+	assert_match <(texts '#legend') 'more in new \(scaled to the old total\)'
+	assert_console_empty
+}
+
 test_report_and_summary_write_the_same_page() {
 	"$TOOLS/gen-perf-data" --depth 5 >perf.data
 	run 0 "$XTOP" report --format html

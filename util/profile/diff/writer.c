@@ -245,7 +245,8 @@ static void label_side(const struct diff *diff, enum diff_side side, char *label
 			   snprintf(label, size, "%s", first);
 
 	if (diff->normalize && (side == DIFF_NEW || nr > 1))
-		snprintf(label + len, size - len, " (scaled to the old %s)", diff_normalize__name(diff->normalize));
+		snprintf(label + len, size - len, " (scaled to the old %s)",
+			 diff_normalize__name(diff->normalize));
 }
 
 static int write_html(const struct diff *diff, FILE *out)
