@@ -42,8 +42,8 @@ static struct outcome simulate(struct governor *governor, struct load load, u64 
 		struct wait_costs costs = {};
 
 		if (level != SHED_ALL)
-			costs = (struct wait_costs){ { level ? 0 : load.syscalls * MS, stacks * MS,
-						       load.rest * MS } };
+			costs = (struct wait_costs){ .ns = { level ? 0 : load.syscalls * MS,
+							     stacks * MS, load.rest * MS } };
 		outcome.cost += (double)wait_costs__sum(&costs) / (ms * MS);
 		outcome.at[level] += 1.0 / ms;
 		governor__spend(governor, &costs, governor->now + MS);
@@ -106,6 +106,28 @@ TEST(flood_is_met_within_100_ms_and_a_short_burst_is_traced_whole)
 	reaction = simulate(&governor, flood, 1000).first_change;
 	EXPECT_GT(reaction, 0);
 	EXPECT_LT(reaction, 100);
+}
+
+static void spend_for(struct governor *governor, struct wait_costs costs, u64 ms)
+{
+	while (ms--)
+		governor__spend(governor, &costs, governor->now + MS);
+}
+
+TEST(events_stay_open_for_cloned_threads_that_hand_the_cpu_to_each_other)
+{
+	const struct wait_costs ping_pong = { .ns = { MS / 3, MS / 5, MS / 5 },
+					      .handover_ns = MS / 2 };
+	const struct wait_costs forks = { .birth_ns = MS / 5, .handover_ns = MS / 50 };
+	struct governor governor = new_governor();
+
+	spend_for(&governor, ping_pong, 100);
+	EXPECT_FALSE(governor__keeps_open(&governor));
+	spend_for(&governor, forks, 1);
+	spend_for(&governor, ping_pong, 100);
+	EXPECT_TRUE(governor__keeps_open(&governor));
+	spend_for(&governor, forks, 300);
+	EXPECT_FALSE(governor__keeps_open(&governor));
 }
 
 #define TID 7

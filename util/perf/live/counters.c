@@ -203,11 +203,24 @@ static int set_filter(int fd, const struct evsel *evsel, struct error *err)
 		"Compare fields from the event's format file in tracefs, as in: --filter 'common_pid != 1'");
 }
 
-static bool counters__uses(const struct counters *counters, enum ring_kind kind, int size)
+/* The last bit stands for all from there on. */
+static bool has_member(u32 members, u32 member)
+{
+	return members & 1U << min(member, 31U);
+}
+
+static u32 counters__member(const struct counters *counters, enum ring_kind kind,
+			    const struct evsel *evsel)
+{
+	return kind == RING_TRACKING ? 0 : evsel->index - counters->groups[kind].first;
+}
+
+static bool counters__uses(const struct counters *counters, enum ring_kind kind, int size,
+			   u32 member)
 {
 	const struct event_group *group = &counters->groups[kind];
 
-	return !group->paused && (size < 0 || size == group->sizer.size);
+	return !has_member(group->paused, member) && (size < 0 || size == group->sizer.size);
 }
 
 /* Takes over @fd, which is of @evsel, and connects it to its ring. */
@@ -229,9 +242,7 @@ static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
 				     0,
 				     size,
 				     lost_word(&evsel->attr),
-				     kind == RING_TRACKING ?
-					     0 :
-					     evsel->index - counters->groups[kind].first };
+				     counters__member(counters, kind, evsel) };
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->ring[counter->kind].fd))
 		return error__errno(err, "cannot connect an event to the ring of CPU %d",
@@ -242,7 +253,7 @@ static int counters__add(struct counters *counters, int fd, struct evsel *evsel,
 		return error__nomem(err);
 	if (set_filter(fd, evsel, err))
 		return error__code(err);
-	if (counters->groups[kind].enabled && counters__uses(counters, kind, size))
+	if (counters->groups[kind].enabled && counters__uses(counters, kind, size, counter->member))
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 	return 0;
 }
@@ -254,7 +265,8 @@ static int open_on_core(const struct counters *counters, const struct evsel *evs
 
 	if (size >= 0)
 		sized.attr.sample_stack_user = evsel->copy_sizes->bytes[size];
-	sized.attr.enable_on_exec &= counters__uses(counters, kind, size);
+	sized.attr.enable_on_exec &= counters__uses(counters, kind, size,
+						    counters__member(counters, kind, evsel));
 	/* It only counts, whenever its leader does. */
 	if (site.leader_fd) {
 		sized.attr.inherit = counters->evlist->evsels
@@ -320,12 +332,6 @@ static int counters__open_sizes(struct counters *counters, struct evsel *evsel, 
 	return ret;
 }
 
-/* The last bit stands for all from there on. */
-static bool has_member(u32 members, u32 member)
-{
-	return members & 1U << min(member, 31U);
-}
-
 int counters__open(struct counters *counters, pid_t tid, int index, unsigned int kinds,
 		   struct error *err)
 {
@@ -386,7 +392,8 @@ static void counters__ioctl(const struct counters *counters, enum ring_kind kind
 			    unsigned long request)
 {
 	array__for_each(counter, &counters->open) {
-		if (counter->kind == kind && counters__uses(counters, kind, counter->size))
+		if (counter->kind == kind &&
+		    counters__uses(counters, kind, counter->size, counter->member))
 			ioctl(counter->fd, request, 0);
 	}
 }
@@ -408,7 +415,7 @@ void counters__resize(struct counters *counters, enum ring_kind kind, int size)
 
 	if (counters->stopped)
 		return;
-	if (counters->groups[kind].paused) {
+	if (counters->groups[kind].paused == ALL_MEMBERS) {
 		sizer->size = size;
 		return;
 	}
@@ -436,10 +443,10 @@ void counters__pause(struct counters *counters, enum ring_kind kind, u32 members
 	for (int pass = 0; pass <= counters->tracking.attr.inherit; pass++)
 		array__for_each(counter, &counters->open) {
 			if (counter->kind == kind && has_member(members, counter->member) &&
-			    counters__uses(counters, kind, counter->size))
+			    counters__uses(counters, kind, counter->size, counter->member))
 				ioctl(counter->fd, PERF_EVENT_IOC_DISABLE, 0);
 		}
-	counters->groups[kind].paused |= members == ALL_MEMBERS;
+	counters->groups[kind].paused |= members;
 }
 
 void counters__close_members(struct counters *counters, enum ring_kind kind, u32 members)
@@ -453,21 +460,20 @@ void counters__close_members(struct counters *counters, enum ring_kind kind, u32
 			counters__close(counters, i);
 	}
 	group->left_out |= members;
-	group->on_exec = false;
-	group->enabled = !counters->stopped;
-	for (u32 i = 0; i < group->nr; i++)
-		counters->evlist->evsels.items[group->first + i]->attr.enable_on_exec = 0;
 }
 
-void counters__resume(struct counters *counters, enum ring_kind kind)
+void counters__resume(struct counters *counters, enum ring_kind kind, u32 paused)
 {
-	counters->groups[kind].paused = false;
-	/* Other counters speak for each thread from now on. */
+	struct event_group *group = &counters->groups[kind];
+
+	group->paused = paused;
+	group->on_exec = group->enabled = false;
+	for (u32 i = 0; i < group->nr; i++)
+		counters->evlist->evsels.items[group->first + i]->attr.enable_on_exec = 0;
+	/* Other counters may speak for each thread from now on. */
 	twins__forget_all(&counters->twins);
-	if (counters->stopped)
-		return;
-	counters->groups[kind].enabled = false;
-	counters__enable(counters, kind);
+	if (!counters->stopped)
+		counters__enable(counters, kind);
 }
 
 void counters__enable_from(const struct counters *counters, size_t first)
@@ -475,7 +481,8 @@ void counters__enable_from(const struct counters *counters, size_t first)
 	for (size_t i = first; i < counters->open.nr; i++) {
 		const struct counter *counter = &counters->open.items[i];
 
-		if (!counters->stopped && counters__uses(counters, counter->kind, counter->size))
+		if (!counters->stopped &&
+		    counters__uses(counters, counter->kind, counter->size, counter->member))
 			ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0);
 	}
 }

@@ -38,8 +38,8 @@ struct counters {
 		bool settled;	    /* the evsels may change no more */
 		bool on_exec;	    /* the command's exec enables them */
 		bool enabled;	    /* new counters are, too */
-		bool paused;	    /* all are off for now, new ones too */
-		u32 left_out;	    /* the members, as bits, of which no counters are opened */
+		u32 paused;	    /* the members, as bits, that are off for now */
+		u32 left_out;	    /* those of which no counters are opened */
 		u64 lost_by_closed;
 		struct copy_sizer sizer;
 	} groups[NR_RING_KINDS];
@@ -96,14 +96,14 @@ void counters__forget_closed(struct counters *counters, u64 from, u64 to);
 void counters__enable(struct counters *counters, enum ring_kind kind);
 void counters__disable(struct counters *counters);
 
-/* Switches off the @members of the group of @kind, as bits. If those are all, the group is paused. */
+/* Switches off the @members of the group of @kind, as bits, new counters included. */
 void counters__pause(struct counters *counters, enum ring_kind kind, u32 members);
 
-/* Closes those, and leaves them out from then on. From here on no exec enables the group. */
+/* Closes those, and leaves them out from then on. */
 void counters__close_members(struct counters *counters, enum ring_kind kind, u32 members);
 
-/* Switches on all that is open of a group, unless the counters are stopped. */
-void counters__resume(struct counters *counters, enum ring_kind kind);
+/* Switches on all but the members that stay @paused, unless the counters are stopped. */
+void counters__resume(struct counters *counters, enum ring_kind kind, u32 paused);
 
 /* Hands the sampling of @kind over to the events with the @size'th size of copy. */
 void counters__resize(struct counters *counters, enum ring_kind kind, int size);

@@ -16,6 +16,7 @@
 /* In credits. A reader that was kept waiting must not end all tracing for long. */
 #define SPENT_MAX 3
 #define RATE_MEMORY_NS (20 * NSEC_PER_MSEC)
+#define BIRTH_MEMORY_NS NSEC_PER_SEC
 /* The rates at SHED_STACKS come from few samples at first. */
 #define SETTLING_NS NSEC_PER_SEC
 #define PATIENCE_MIN_NS (2 * NSEC_PER_SEC)
@@ -59,23 +60,40 @@ void governor__charge(struct governor *governor, double ns)
 	governor->spent = clamp(governor->spent + ns, 0.0, SPENT_MAX * governor__credit(governor));
 }
 
+static void follow(double *rate, double cost, double ns, double memory)
+{
+	*rate = (*rate * memory + cost) / (memory + ns);
+}
+
 void governor__spend(struct governor *governor, const struct wait_costs *costs, u64 now)
 {
 	double ns = governor->now && now > governor->now ? now - governor->now : 0;
-	double inflow = (governor->level == SHED_ALL ? GAP_AIM : STEADY_AIM) *
-			governor__budget(governor);
+	bool in_gap = governor->level == SHED_ALL;
+	double inflow = (in_gap ? GAP_AIM : STEADY_AIM) * governor__budget(governor);
 
 	governor->now = max(governor->now, now);
 	/* After a long quiet, what was spent may all have been spent at the very end. */
 	governor->spent = max(governor->spent - inflow * ns, -inflow * min(ns, (double)CREDIT_NS));
-	governor__charge(governor, wait_costs__sum(costs));
+	/* No gap makes births cheaper while their events stay open, so they must not prolong it. */
+	governor__charge(governor, wait_costs__sum(costs) - (in_gap ? costs->birth_ns : 0));
 	for (int part = 0; part < NR_COST_PARTS; part++) {
-		double *rate = &governor->rates[part], traced = share_traced(part, governor->level);
+		double traced = share_traced(part, governor->level);
+		u64 cost = costs->ns[part] + (part == COST_REST ? costs->birth_ns : 0);
 
 		if (traced > 0)
-			*rate = (*rate * RATE_MEMORY_NS + costs->ns[part] / traced) /
-				(RATE_MEMORY_NS + ns);
+			follow(&governor->rates[part], cost / traced, ns, RATE_MEMORY_NS);
 	}
+	if (!in_gap)
+		follow(&governor->handover_rate, costs->handover_ns, ns, RATE_MEMORY_NS);
+	follow(&governor->birth_rate, costs->birth_ns, ns, BIRTH_MEMORY_NS);
+	governor->has_clones |= costs->birth_ns > 0;
+}
+
+bool governor__keeps_open(const struct governor *governor)
+{
+	return governor->has_clones &&
+	       governor->handover_rate >
+		       governor->birth_rate + COST_IDLE_SHARE * governor->rates[COST_SYSCALLS];
 }
 
 /* The level that has all stacks, and as little else as may be. */
@@ -101,7 +119,9 @@ static enum shed_level governor__after_gap(const struct governor *governor)
 		return SHED_ALL;
 	if (governor__fits(governor, lean, 1))
 		return lean;
-	if (governor->sheds_stacks && governor__fits(governor, SHED_STACKS, ROOMY))
+	/* That level takes new events. */
+	if (governor->sheds_stacks && !governor__keeps_open(governor) &&
+	    governor__fits(governor, SHED_STACKS, ROOMY))
 		return SHED_STACKS;
 	return governor->spent > 0 ? SHED_ALL : lean;
 }
@@ -110,6 +130,9 @@ static bool governor__may_try_syscalls(const struct governor *governor)
 {
 	u64 away = governor->now - governor->syscalls_changed;
 
+	/* Opening them might part the clones, and at such a load they would hardly fit. */
+	if (governor->has_clones && governor->handover_rate > governor__budget(governor))
+		return false;
 	return away >= governor->patience || (away >= PATIENCE_MIN_NS / 2 &&
 					      governor->busy_cpus < governor->busy_at_shedding / 4);
 }

@@ -27,6 +27,8 @@ struct governor {
 	enum shed_level level;
 	double spent;		     /* of the credit, in nanoseconds */
 	double rates[NR_COST_PARTS]; /* in CPUs if traced in full, as of when each was last seen */
+	double birth_rate, handover_rate; /* likewise */
+	bool has_clones; /* threads have been born since the owner last closed events, and cleared this */
 	u64 now;
 	u64 entered;	      /* the level */
 	u64 syscalls_changed; /* when they last went or came back */
@@ -45,6 +47,13 @@ void governor__charge(struct governor *governor, double ns);
  * change goes through SHED_ALL.
  */
 enum shed_level governor__choose(const struct governor *governor);
+
+/*
+ * Whether events that are shed had better stay open. The kernel switches between two threads
+ * that have inherited the same events without stopping those. Closing or opening one ends that
+ * for good, which can cost far more than events that are off.
+ */
+bool governor__keeps_open(const struct governor *governor);
 
 /* Tells it that @level is in force. */
 void governor__enter(struct governor *governor, enum shed_level level);

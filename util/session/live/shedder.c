@@ -14,8 +14,6 @@
 /* The first event of waits is for switches, and the others are for syscalls. */
 #define SWITCH_MEMBER 1U
 #define SYSCALL_MEMBERS (~SWITCH_MEMBER)
-/* What events cost while they are open but off, as a share of what they cost when on. */
-#define IDLE_SHARE 0.08
 /* Opening the events of many threads takes long, so it waits for so many times as long. */
 #define PAUSE_PER_OPENING 25
 #define RETRY_NS (5 * NSEC_PER_SEC)
@@ -32,14 +30,14 @@ struct shedder {
 	struct cost_model model;
 	struct wait_costs costs; /* that the governor has yet to hear of */
 	u64 cost_ns;		 /* in all */
-	u64 paused_at;
-	double paused_rate; /* of what was switched off then, in CPUs */
+	double paused_rate;	 /* of what was last switched off, in CPUs */
 
 	/* The processing thread's own. */
 	struct analysis analysis;
 	struct tracing_meter meter;
 	struct poller *poller;	/* or NULL */
 	enum shed_level closed; /* how far the events are */
+	bool wakeups_rest;
 	u64 next_opening;
 	bool has_warned;
 };
@@ -73,8 +71,8 @@ static void shedder__count_inherited(struct shedder *shedder, enum shed_level le
 			!(live->attachment.on_cpus & 1U << RING_WAITS);
 	u32 nr_cpus = inherits ? live->rings.nr : 0;
 
-	shedder->model.inherited[COST_SYSCALLS] = level ? 0 : (group->nr - 1) * nr_cpus;
-	shedder->model.inherited[COST_REST] = (first->copy_sizes ? NR_COPY_SIZES : 1) * nr_cpus;
+	shedder->model.inherited =
+		nr_cpus * ((first->copy_sizes ? NR_COPY_SIZES : 1) + (level ? 0 : group->nr - 1));
 }
 
 /* Under the lock. */
@@ -102,6 +100,9 @@ int shedder__guard(struct shedder *shedder, struct record_queue *queue)
 	enum shed_level level;
 
 	shedder->cost_ns += wait_costs__sum(&shedder->costs);
+	if (governor->level && governor__keeps_open(governor))
+		shedder->cost_ns += COST_IDLE_SHARE * governor->rates[COST_SYSCALLS] *
+				    (now - governor->now);
 	governor__spend(governor, &shedder->costs, now);
 	shedder->costs = (struct wait_costs){};
 	level = governor->share > 0 ? governor__choose(governor) : SHED_NOTHING;
@@ -116,7 +117,6 @@ int shedder__guard(struct shedder *shedder, struct record_queue *queue)
 	pthread_mutex_unlock(&live->counters_lock);
 	if (level == SHED_ALL && shedder->parts.wakeups)
 		wakeups__pause(shedder->parts.wakeups);
-	shedder->paused_at = now;
 	shedder->paused_rate = governor__rate_at(governor, governor->level) -
 			       governor__rate_at(governor, level);
 	return shedder__announce(shedder, level, now, queue);
@@ -125,7 +125,7 @@ int shedder__guard(struct shedder *shedder, struct record_queue *queue)
 /* Under the lock. */
 static void shedder__charge_idle(struct shedder *shedder, double rate, u64 since)
 {
-	double ns = IDLE_SHARE * rate * (clock__now() - since);
+	double ns = COST_IDLE_SHARE * rate * (clock__now() - since);
 
 	shedder->cost_ns += ns;
 	if (shedder->governor.level == SHED_ALL)
@@ -133,23 +133,29 @@ static void shedder__charge_idle(struct shedder *shedder, double rate, u64 since
 }
 
 /* Closes what the reader has switched off for @level. */
-static int shedder__close(struct shedder *shedder, enum shed_level level, struct error *err)
+static void shedder__close(struct shedder *shedder, enum shed_level level)
 {
 	struct live *live = shedder->live;
-	int ret = 0;
+	u64 begun = clock__now();
 
 	pthread_mutex_lock(&live->counters_lock);
 	counters__close_members(&live->counters, RING_WAITS, members_shed_at(level));
 	pthread_mutex_unlock(&live->counters_lock);
-	if (level == SHED_ALL && shedder->parts.wakeups)
-		ret = wakeups__rest(shedder->parts.wakeups, err);
 	shedder->closed = level;
 
 	pthread_mutex_lock(&live->lock);
 	shedder__count_inherited(shedder, level);
-	shedder__charge_idle(shedder, shedder->paused_rate, shedder->paused_at);
+	shedder__charge_idle(shedder, shedder->paused_rate, begun);
+	shedder->governor.has_clones = false;
 	pthread_mutex_unlock(&live->lock);
-	return ret;
+}
+
+static int shedder__rest_wakeups(struct shedder *shedder, struct error *err)
+{
+	if (!shedder->parts.wakeups || shedder->wakeups_rest)
+		return 0;
+	shedder->wakeups_rest = true;
+	return wakeups__rest(shedder->parts.wakeups, err);
 }
 
 /*
@@ -180,7 +186,7 @@ static int shedder__find_target(const struct shedder *shedder, struct target *no
 	return ret;
 }
 
-/* Opens the events that @level has and that are closed, but leaves a paused group off. */
+/* Opens the events that @level has and that are closed, but leaves them off. */
 static int shedder__attach(struct shedder *shedder, enum shed_level level,
 			   const struct target *target, struct error *err)
 {
@@ -189,6 +195,8 @@ static int shedder__attach(struct shedder *shedder, enum shed_level level,
 	u32 open = ~members_shed_at(shedder->closed);
 	int ret;
 
+	if (level >= shedder->closed)
+		return 0;
 	pthread_mutex_lock(&live->counters_lock);
 	if (!open)
 		live->evlist->evsels.items[group->first]->attr.sample_period =
@@ -199,27 +207,28 @@ static int shedder__attach(struct shedder *shedder, enum shed_level level,
 	group->left_out = members_shed_at(level);
 	if (ret)
 		counters__close_members(&live->counters, RING_WAITS, ~open);
+	else
+		shedder->closed = level;
 	pthread_mutex_unlock(&live->counters_lock);
 	return ret;
 }
 
-/* Unless the run has ended, or the reader has shed more since @begun. */
-static int shedder__switch_on(struct shedder *shedder, enum shed_level level, u64 begun)
+/* Unless the run has ended, or the reader has shed more than @from since @begun. */
+static int shedder__switch_on(struct shedder *shedder, enum shed_level from, enum shed_level level,
+			      u64 begun)
 {
 	struct live *live = shedder->live;
-	enum shed_level before = shedder->closed;
 	bool goes_on;
 	int ret = 0;
 
 	pthread_mutex_lock(&live->counters_lock);
 	goes_on = !live->counters.stopped &&
-		  shedder__group(shedder)->paused == (before == SHED_ALL);
+		  shedder__group(shedder)->paused == members_shed_at(from);
 	if (goes_on)
-		counters__resume(&live->counters, RING_WAITS);
-	shedder->closed = level;
+		counters__resume(&live->counters, RING_WAITS, members_shed_at(level));
 
 	pthread_mutex_lock(&live->lock);
-	shedder__count_inherited(shedder, level);
+	shedder__count_inherited(shedder, shedder->closed);
 	shedder__charge_idle(shedder, shedder->paused_rate, begun);
 	if (goes_on)
 		ret = shedder__announce(shedder, level, clock__now(), live->filling);
@@ -228,9 +237,10 @@ static int shedder__switch_on(struct shedder *shedder, enum shed_level level, u6
 	return ret;
 }
 
-static int shedder__open(struct shedder *shedder, enum shed_level level, struct error *err)
+static int shedder__open(struct shedder *shedder, enum shed_level from, enum shed_level level,
+			 struct error *err)
 {
-	struct wakeups *wakeups = shedder->closed == SHED_ALL ? shedder->parts.wakeups : NULL;
+	struct wakeups *wakeups = shedder->wakeups_rest ? shedder->parts.wakeups : NULL;
 	u64 begun = clock__now(), cpu_time = clock__read(CLOCK_THREAD_CPUTIME_ID);
 	struct error refusal;
 	struct target now;
@@ -239,21 +249,21 @@ static int shedder__open(struct shedder *shedder, enum shed_level level, struct 
 	ret = ret ?: shedder__attach(shedder, level, &now, &refusal);
 	if (!ret && wakeups)
 		ret = wakeups__resume(wakeups, &now, &refusal);
+	shedder->wakeups_rest = false;
 	array__exit(&now.ids);
 	cpu_time = clock__read(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
 	shedder->next_opening = begun + (ret ? RETRY_NS : PAUSE_PER_OPENING * cpu_time);
-	if (ret == -ENOMEM || (!ret && shedder__switch_on(shedder, level, begun)))
+	if (ret == -ENOMEM || (!ret && shedder__switch_on(shedder, from, level, begun)))
 		return error__nomem(err);
 	if (!ret)
 		return 0;
-	/* The run goes on as it is, and its coverage says so. */
+	/* The run goes on as it is, and its coverage says so. The next round tidies up. */
 	notes__add(shedder->live->notes,
 		   "what was left out to keep within --overhead could not be traced again: %s. %s",
 		   refusal.cause, refusal.fix);
-	shedder->paused_at = clock__now();
 	if (wakeups)
 		wakeups__pause(wakeups);
-	return wakeups ? shedder__close(shedder, SHED_ALL, err) : 0;
+	return 0;
 }
 
 static void shedder__warn(struct shedder *shedder)
@@ -291,13 +301,14 @@ static int shedder__advance(struct analysis *analysis, u64 time, struct error *e
 	struct shedder *shedder = container_of(analysis, struct shedder, analysis);
 	struct live *live = shedder->live;
 	enum shed_level level, wanted;
-	bool has_ended;
+	bool has_ended, keeps_open;
 	u64 cost_ns;
 
 	pthread_mutex_lock(&live->lock);
 	shedder->governor.busy_cpus = shedder->meter.busy_cpus;
 	level = shedder->governor.level;
 	wanted = governor__choose(&shedder->governor);
+	keeps_open = governor__keeps_open(&shedder->governor) && shedder->closed != SHED_STACKS;
 	cost_ns = shedder->cost_ns;
 	has_ended = live->stopping || live->stats.end;
 	pthread_mutex_unlock(&live->lock);
@@ -307,12 +318,14 @@ static int shedder__advance(struct analysis *analysis, u64 time, struct error *e
 	if (has_ended || shedder->parts.overhead.share <= 0)
 		return 0;
 	shedder__set_tick(shedder);
-	if (level > shedder->closed)
-		return shedder__close(shedder, level, err);
+	if (level > shedder->closed && !keeps_open)
+		shedder__close(shedder, level);
+	if (level == SHED_ALL && shedder__rest_wakeups(shedder, err))
+		return error__code(err);
 	/* The threads must all be known, as of about now. */
 	if (wanted < level && level == shedder->meter.level && time >= shedder->next_opening &&
 	    thread_times__coverage(shedder->parts.feed->times)->all_known)
-		return shedder__open(shedder, wanted, err);
+		return shedder__open(shedder, level, wanted, err);
 	return 0;
 }
 
@@ -340,9 +353,11 @@ static void shedder__choose_levels(struct shedder *shedder)
 		.sheds_stacks = sched_decoder__has(decoder, SCHED_TP_SWITCH) && !only_syscalls,
 		.sheds_all = shedder->live->counters.tracking_host != RING_WAITS,
 	};
-	shedder->model = (struct cost_model){ .scale = cost_model__measure(),
-					      .syscalls = has_syscalls,
-					      .wakeups = parts->wakeups };
+	shedder->model =
+		(struct cost_model){ .scale = cost_model__measure(),
+				     .syscalls = has_syscalls,
+				     .wakeups = parts->wakeups,
+				     .samples = shedder->live->counters.groups[RING_SAMPLES].nr };
 	shedder->meter = (struct tracing_meter){ .health = &parts->pipeline->health,
 						 .times = parts->feed->times,
 						 .wants_syscalls = has_syscalls,

@@ -9,7 +9,7 @@
  * Counts what the events of waits cost the target, and keeps that within a budget. The reader
  * counts, and switches events off as soon as the governor says so, since the processing thread
  * may be far behind. An event that is off still costs, at every syscall, switch and fork. So the
- * processing thread then closes it, and later opens it anew. Each change is a record in the
+ * processing thread then closes it, if that pays, and later opens it anew. Each change is a record in the
  * queue, by which the analyses learn of it in order.
  */
 struct shedder;

@@ -15,13 +15,18 @@
  * loop of forks with each kind of event in turn, on a virtual x86-64 machine with Linux 7.3.
  */
 #define COMM_RECORD_NS 520 /* the yardstick for other machines */
-#define SWITCH_RECORD_NS 600
-#define SAMPLE_NS 900
-#define KERNEL_STACK_NS 1700
+#define SWITCH_RECORD_NS 800
+#define SAMPLE_NS 1100
+#define KERNEL_STACK_NS 2200
 #define USER_STACK_NS 900
 #define COPIED_BYTE_NS 0.45
-#define WAKEUP_NS 1800 /* with its stack, and ftrace's filter at the switch */
+#define WAKEUP_NS 2600 /* with its stack, and ftrace's filter at the switch */
 #define INHERITED_EVENT_NS 18000
+/* Stopping one thread's events and starting another's. A sampling timer is most of that. */
+#define HANDOVER_NS 1500
+#define HANDOVER_WITH_SAMPLES_NS 10000
+/* A thread that gets the CPU within this time of another's leaving it has it from that one. */
+#define HANDOVER_GAP_NS 50000
 
 /* No shorter sample is taken to have a copy of the stack. */
 #define COPY_SIZE_MIN 512
@@ -90,9 +95,20 @@ static bool is_switch(const union perf_event *record)
 }
 
 struct tally_of_records {
-	u64 switch_records, sleeps, lost;
+	u64 switch_records, sleeps, handovers, lost;
 	u64 samples[2], stacks[2], bytes[2]; /* of others, and of switches */
 };
+
+/* The trailer of a task's switch record starts with its ids and its time. */
+static bool is_handover(const union perf_event *out, const union perf_event *in)
+{
+	const u64 *left = (const u64 *)out + 1, *came = (const u64 *)in + 1;
+
+	return in && out->header.type == PERF_RECORD_SWITCH &&
+	       in->header.type == PERF_RECORD_SWITCH &&
+	       (out->header.misc & PERF_RECORD_MISC_SWITCH_OUT) && came[0] != left[0] &&
+	       came[1] - left[1] < HANDOVER_GAP_NS;
+}
 
 static void tally_records(struct tally_of_records *tally, const struct record_queue *queue,
 			  size_t offset)
@@ -114,6 +130,7 @@ static void tally_records(struct tally_of_records *tally, const struct record_qu
 			tally->bytes[of_switch] += bytes;
 		} else if (is_switch(record)) {
 			tally->switch_records++;
+			tally->handovers += is_handover(record, next);
 			tally->sleeps += (misc & PERF_RECORD_MISC_SWITCH_OUT) &&
 					 !(misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
 		} else if (record->header.type == PERF_RECORD_LOST) {
@@ -137,6 +154,8 @@ void cost_model__count_waits(const struct cost_model *model, const struct record
 	costs->ns[model->syscalls ? COST_SYSCALLS : COST_REST] += model->scale * ns[0];
 	costs->ns[COST_STACKS] += model->scale * ns[1];
 	costs->ns[COST_REST] += model->scale * rest;
+	costs->handover_ns += model->scale * tally.handovers *
+			      (model->samples ? HANDOVER_WITH_SAMPLES_NS : HANDOVER_NS);
 }
 
 /* The kernel searches its list of tracepoints for each copy, even of an event that is off. */
@@ -146,6 +165,6 @@ void cost_model__count_births(const struct cost_model *model, const struct recor
 	const union perf_event *record;
 
 	while ((record = record_queue__next(queue, &offset)))
-		for (int i = 0; record->header.type == PERF_RECORD_FORK && i < NR_COST_PARTS; i++)
-			costs->ns[i] += model->scale * model->inherited[i] * INHERITED_EVENT_NS;
+		if (record->header.type == PERF_RECORD_FORK)
+			costs->birth_ns += model->scale * model->inherited * INHERITED_EVENT_NS;
 }

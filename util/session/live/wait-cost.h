@@ -9,6 +9,9 @@
  * records. It needs no evlist, so the reader can count. One thread at a time.
  */
 
+/* What events cost while they are open but off, as a share of what they cost when on. */
+#define COST_IDLE_SHARE 0.08
+
 /* In the order in which they are shed. */
 enum cost_part {
 	COST_SYSCALLS,
@@ -19,13 +22,16 @@ enum cost_part {
 
 struct wait_costs {
 	u64 ns[NR_COST_PARTS];
+	u64 birth_ns;	 /* apart from those: copying the events for new threads */
+	u64 handover_ns; /* what switches within the target would cost without cloned contexts */
 };
 
 struct cost_model {
 	double scale; /* of this machine's prices: see cost_model__measure() */
 	bool syscalls;
 	bool wakeups;
-	u32 inherited[NR_COST_PARTS]; /* the tracepoint events that a new thread gets a copy of */
+	bool samples;  /* of CPU time are taken too */
+	u32 inherited; /* the tracepoint events that a new thread gets a copy of */
 };
 
 /* Times the kernel's writing of a record, against the machine that the prices were taken on. */
@@ -39,7 +45,8 @@ void cost_model__count_births(const struct cost_model *model, const struct recor
 
 static inline u64 wait_costs__sum(const struct wait_costs *costs)
 {
-	return costs->ns[COST_SYSCALLS] + costs->ns[COST_STACKS] + costs->ns[COST_REST];
+	return costs->ns[COST_SYSCALLS] + costs->ns[COST_STACKS] + costs->ns[COST_REST] +
+	       costs->birth_ns;
 }
 
 #endif /* XTOP_SESSION_LIVE_WAIT_COST_H */
