@@ -61,6 +61,15 @@ test_each_moment_goes_to_the_innermost_handler_of_its_thread_and_cpu() {
 	assert_match out '^ +100 work +25.00 us +1 +25.00 us  softirq NET_RX$'
 }
 
+test_a_perf_data_gives_the_same_kinds_of_time() {
+	printf '%s\n' '0 0 0 switch 0 100' '10 0 100 softirq 3' '12 0 100 irq 24' '15 0 100 irq-end 24' \
+		'16 1 0 timer 236' '18 1 0 timer-end 236' '20 0 100 softirq-end 3' '30 0 100 switch 1 0' |
+		"$TOOLS/gen-sched-data" perf.data cpus vendor
+	run 0 "$XTOP" summary -i perf.data --format json
+	assert_handlers threads 'NET_RX=7 eth0=3'
+	assert_handlers cpus 'NET_RX=7 eth0=3 | local_timer=2'
+}
+
 test_groups_add_up_and_filters_pick() {
 	record_a_packet
 	for grouping in name tree; do

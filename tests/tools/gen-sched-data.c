@@ -6,6 +6,7 @@
  *	switch STATE NEXT [KERNEL_ADDRESS...]	in, out, preempted (switch records)
  *	wake TID [FLAGS], new TID, ran MICROSECONDS
  *	enter NUMBER [ARG0 ARG1], leave		exit, lost COUNT, round
+ *	irq, softirq or timer NUMBER, and then irq-end, softirq-end or timer-end NUMBER
  *
  * usage: gen-sched-data FILE [tasks|cpus] [vendor] [arch=NAME] [release=VERSION] <SCRIPT
  *
@@ -36,6 +37,12 @@ enum {
 	RAN,
 	ENTER,
 	LEAVE,
+	IRQ,
+	IRQ_END,
+	SOFTIRQ,
+	SOFTIRQ_END,
+	TIMER,
+	TIMER_END,
 	NR_EVENTS
 };
 
@@ -68,6 +75,14 @@ static const struct event {
 	  "raw_syscalls:sys_enter",
 	  { { "long id", 8 }, { "unsigned long args[6]", 48 } } },
 	{ "leave", "raw_syscalls:sys_exit", { { "long id", 8 }, { "long ret", 8 } } },
+	{ "irq",
+	  "irq:irq_handler_entry",
+	  { { "int irq", 4 }, { "__data_loc char[] name", 4 }, { "char tail[8]", 8 } } },
+	{ "irq-end", "irq:irq_handler_exit", { { "long irq", 8 } } },
+	{ "softirq", "irq:softirq_entry", { { "long vec", 8 } } },
+	{ "softirq-end", "irq:softirq_exit", { { "long vec", 8 } } },
+	{ "timer", "irq_vectors:local_timer_entry", { { "long vector", 8 } } },
+	{ "timer-end", "irq_vectors:local_timer_exit", { { "long vector", 8 } } },
 };
 
 struct line {
@@ -256,6 +271,10 @@ static void write_sample(struct perf_gen *gen, struct line *line, int id)
 		raw[2] = line->args[1];
 	} else if (id == RAN) {
 		memcpy(put_thread(body, line->at.tid), &ran, sizeof(ran));
+	} else if (id == IRQ) {
+		const u32 head[] = { line->args[0], sizeof("eth0") << 16 | (common_size + 8) };
+
+		strcpy(mempcpy(body, head, sizeof(head)), "eth0");
 	} else {
 		memcpy(body, line->args, 3 * sizeof(u64));
 	}
