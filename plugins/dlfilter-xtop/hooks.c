@@ -25,6 +25,7 @@ struct hooks {
 	struct tap *tap;
 	struct notes *notes;
 	int status;
+	bool perf_has_status;
 	struct error err;
 
 	struct result result;
@@ -36,10 +37,18 @@ struct hooks {
 	bool ends_long_wait; /* the current sample */
 };
 
-static int hooks__fail(struct hooks *hooks, int status)
+static int hooks__fail(struct hooks *hooks)
+{
+	hooks->status = STATUS_FAILED;
+	return error__code(&hooks->err);
+}
+
+/* perf exits with the low byte of the negative value that start() returns. */
+static int hooks__refuse(struct hooks *hooks, int status)
 {
 	hooks->status = status;
-	return error__code(&hooks->err);
+	hooks->perf_has_status = true;
+	return status - 256;
 }
 
 /* The end of the pipe, which Ctrl-C brings about, is the time for the result. */
@@ -92,8 +101,8 @@ int start(void **data, void *ctx)
 		return -ENOMEM;
 	*data = hooks;
 	if (request__parse(&hooks->request, argc, argv, &hooks->err))
-		return hooks__fail(hooks, STATUS_USAGE);
-	return hooks__start(hooks) ? hooks__fail(hooks, STATUS_FAILED) : 0;
+		return hooks__refuse(hooks, STATUS_USAGE);
+	return hooks__start(hooks) ? hooks__refuse(hooks, STATUS_FAILED) : 0;
 }
 
 static int hooks__learn_pending(struct hooks *hooks)
@@ -151,7 +160,7 @@ int filter_event_early(void *data, const struct perf_dlfilter_sample *sample, vo
 	int ret = hooks->request.job == JOB_MIN_WAIT ? hooks__follow_waits(hooks, sample, ctx) :
 						       hooks__note_sample(hooks, sample, ctx);
 
-	return ret ? hooks__fail(hooks, STATUS_FAILED) : 0;
+	return ret ? hooks__fail(hooks) : 0;
 }
 
 int filter_event(void *data, const struct perf_dlfilter_sample *sample __maybe_unused,
@@ -187,6 +196,7 @@ static void hooks__delete(struct hooks *hooks)
 int stop(void *data, void *ctx __maybe_unused)
 {
 	struct hooks *hooks = data;
+	bool must_exit;
 	int status;
 
 	if (!hooks)
@@ -195,12 +205,14 @@ int stop(void *data, void *ctx __maybe_unused)
 	notes__print(hooks->notes, 0, stderr);
 	if (status == STATUS_FAILED || status == STATUS_USAGE)
 		error__print(&hooks->err, stderr);
+	must_exit = status && !hooks->perf_has_status;
 	hooks__delete(hooks);
 	/*
-	 * A filter has no other way to set perf's status, and a script must not take a failed or
-	 * damaged run for a good one. perf has read all of its input by now, and exit() runs its handlers.
+	 * Damage, or a result that cannot be written, shows only after the last sample. stop() is the
+	 * only hook that runs then, so perf would exit with 0 and a script would trust the result.
+	 * perf script has already closed its session, and exit() still runs its handlers.
 	 */
-	if (status)
+	if (must_exit)
 		exit(status);
 	return 0;
 }

@@ -139,8 +139,9 @@ static int tap__copy_failed(struct error *err)
 
 /*
  * A pipe can be read only once, and perf hands a filter neither its switch records nor its
- * formats. So the only way to them is to stand between the pipe and perf, whose standard
- * input gets the same bytes. tap__delete() gives it its own descriptor back.
+ * formats. tee(2) could copy only those bytes that perf had not yet taken. So the only way
+ * to all of them is to stand between the pipe and perf, whose standard input gets the same
+ * bytes. tap__delete() gives it its own descriptor back. A file needs none of this.
  */
 static int tap__take_pipe(struct tap *tap, struct error *err)
 {
