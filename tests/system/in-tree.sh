@@ -43,7 +43,7 @@ unpack_tree() {
 }
 
 test_1_adds_twice_and_undoes_to_the_same_bytes() {
-	local before once
+	local before once path
 
 	unpack_tree
 	before=$(fingerprint)
@@ -57,6 +57,10 @@ test_1_adds_twice_and_undoes_to_the_same_bytes() {
 	assert_eq "$(fingerprint)" "$once" "the tree after more runs"
 	assert_match "$TREE/MAINTAINERS" '^F:.tools/perf/xtop/$'
 	assert_no_match <(find "$TREE/tools/perf/xtop") '\.(png|go)$|/\.ci|tests/(bench|system)'
+	# shellcheck disable=SC2013 # the paths have no spaces
+	for path in $(grep -rhIoP '\$ROOT"?/\K(tests|scripts)/[\w./-]*' "$TREE/tools/perf/xtop/tests" | sort -u); do
+		compgen -G "$TREE/tools/perf/xtop/$path*" >/dev/null || fail "the copy's tests need $path"
+	done
 	run 0 "$IN_TREE" --undo "$TREE"
 	run 0 "$IN_TREE" --undo "$TREE"
 	assert_eq "$(fingerprint)" "$before" "the tree after undoing"
