@@ -236,7 +236,7 @@ static int view_options__settle_keys(struct view_options *view)
 	ret = regcomp(&view->parent_regex, pattern, REG_EXTENDED | REG_NOSUB);
 	if (ret) {
 		regerror(ret, &view->parent_regex, why, sizeof(why));
-		return cli__usage("--parent takes a regular expression, and '%s' is none: %s",
+		return cli__usage("--parent takes a regular expression, and '%s' is not one: %s",
 				  pattern, why);
 	}
 	hists->parent = &view->parent_regex;

@@ -62,6 +62,11 @@ static int wait_filter__learn(struct wait_filter *filter, const struct preamble 
 		error__set(err, -ENODATA, "%s has no sched:sched_switch events", preamble->name);
 		return error__fix(err, "Record them with: " RECORD_LINE);
 	}
+	if (env->is_own)
+		notes__add(
+			notes,
+			"perf script cannot print the wake-ups in %s, so waits may be missing; give it to perf xtop why -i, or record with: %s",
+			preamble->name, RECORD_LINE);
 	if (env->scope == RECORDED_CPUS)
 		coverage->scope = SCHED_SCOPE_CPUS;
 	if (env->scope == RECORDED_TASKS) {

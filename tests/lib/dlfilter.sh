@@ -166,6 +166,11 @@ test_min_wait_prints_the_ends_of_long_waits() {
 	assert_eq "$(wc -c <out)" 0 "the size of the output"
 }
 
+test_min_wait_warns_of_a_recording_by_xtop() {
+	hook 0 min-wait=1us -i "$ROOT/tests/recordings/v1.data"
+	assert_match err 'cannot print the wake-ups.*perf xtop why'
+}
+
 test_wrappers_record_and_report() {
 	install_in_exec_path
 	with_tracefs perf script record xtop -- "$WORKLOADS/waits" 0.2 truth >/dev/null

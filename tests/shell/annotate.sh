@@ -141,6 +141,8 @@ test_what_cannot_be_listed_is_said() {
 	run 1 "$XTOP" annotate main
 	assert_match err "no sample fell in .* 'main'"
 	assert_eq "$(cat out)" ''
+	annotate -d other
+	assert_match err 'no sample passes the filters.*report .* -i FILE'
 	run 1 "$XTOP" annotate -e faults
 	run 129 "$XTOP" annotate hot run
 	run 129 "$XTOP" annotate -M motorola

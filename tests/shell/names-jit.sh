@@ -156,7 +156,7 @@ assert_left_alone() {
 test_a_jvm_is_left_alone_unless_asking_is_allowed() {
 	build_java
 	start_java java -XX:+DisableAttachMechanism
-	assert_left_alone "has disabled attaching"
+	assert_left_alone "has disabled attaching. Start java without -XX:.DisableAttachMechanism"
 	start_java java -XX:-UsePerfData
 	assert_left_alone "no hsperfdata"
 	start_java java

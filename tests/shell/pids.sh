@@ -179,6 +179,20 @@ test_a_serial_is_whatever_adb_takes() {
 	assert_match err "'tablet' is not connected, only: phone:5555"
 }
 
+test_each_state_without_a_shell_has_its_own_way_out() {
+	local state fix
+
+	while IFS='|' read -r state fix; do
+		printf '#!/bin/sh\nprintf "List of devices attached\\nphone\\t%s\\n"\n' "$state" | install /dev/stdin adb
+		run 1 env PATH="$PWD" "$XTOP" pids --adb prof
+		assert_match err "$fix"
+	done <<-END
+		offline|adb reconnect offline
+		no permissions (user in plugdev group; are your udev rules wrong?)|^Install Android's udev rules
+		sideload|Boot it into Android
+	END
+}
+
 test_a_failed_device_command_is_no_ended_process() {
 	fake_adb
 	ln -sf /bin/false device/dd

@@ -102,6 +102,7 @@ test_wrong_usage_is_status_129_and_names_the_fix() {
 	run 129 "$XTOP" nonsense
 	report 1 -e cycles
 	assert_match err "no event 'cycles'"
+	assert_match err 'perf evlist -i FILE'
 }
 
 test_the_version_reports_a_full_disk_too() {

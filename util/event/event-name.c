@@ -241,5 +241,5 @@ int event_name__explain_none(const char *wanted, struct error *err)
 		return error__fix(err, "Record it again with perf record.");
 	}
 	error__set(err, -ENOENT, "there is no event '%s' in the recording", wanted);
-	return error__fix(err, "Leave out --event to see the events that it has.");
+	return error__fix(err, "List those that it has with: perf evlist -i FILE");
 }

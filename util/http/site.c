@@ -108,7 +108,7 @@ int site__init(struct site *site, struct error *err)
 	metrics__init(&site->metrics, site->session);
 	if (site->event &&
 	    (status.kind & (SOURCE_GO_TRACE | SOURCE_CHROME_TRACE | SOURCE_TRACE_DAT))) {
-		error__set(err, -EINVAL, "-e picks the samples of a perf.data, and %s is none",
+		error__set(err, -EINVAL, "-e picks the samples of a perf.data, and %s is not one",
 			   status.source);
 		return error__fix(err, "Leave it out.");
 	}

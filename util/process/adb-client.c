@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include <linux/string.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -156,6 +157,12 @@ static int check_state(const char *serial, const char *state, struct error *err)
 		return error__fix(err, "Unlock it, and allow debugging from this computer.");
 	}
 	error__set(err, -ENODEV, "device '%s' is not ready: adb calls it '%s'", serial, state);
+	if (strstarts(state, "no permissions"))
+		return error__fix(
+			err,
+			"Install Android's udev rules (on Debian: android-sdk-platform-tools-common), join the group plugdev, and plug it in again.");
+	if (!strcmp(state, "bootloader") || !strcmp(state, "sideload") || !strcmp(state, "rescue"))
+		return error__fix(err, "It has no shell in that mode. Boot it into Android.");
 	return error__fix(err, "Plug it in again, or try: adb reconnect offline");
 }
 

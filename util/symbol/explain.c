@@ -77,6 +77,13 @@ static void explain_jvm(const struct dso *dso)
 		[JVM_DENIED] = "only the JVM's user and root may ask for one",
 		[JVM_PATH_TAKEN] = "a link or another user's file is in the JVM's way in /tmp",
 	};
+	/* In these cases, the usual advice to run jcmd would fail as the request has. */
+	static const char *const fixes[ARRAY_SIZE(causes)] = {
+		[JVM_DISABLED] = "Start java without -XX:+DisableAttachMechanism.",
+		[JVM_TOO_OLD] = "Load perf-map-agent or perf's libperf-jvmti.so.",
+		[JVM_DENIED] = "Run as one of those.",
+		[JVM_PATH_TAKEN] = "Remove its /tmp/perf-PID.map and /tmp/.java_pidPID.",
+	};
 	const struct jit *jit = dso->jit;
 	const char *cause = !dso->dsos->options.live   ? "this is a recording" :
 			    dso->dsos->options.no_jcmd ? "--no-jcmd forbids asking for one" :
@@ -85,9 +92,7 @@ static void explain_jvm(const struct dso *dso)
 
 	notes__add(dso->dsos->notes, "%s for %s: there is no fresh perf map, as %s. %s",
 		   jit->map.codes.all.nr ? "Names may be missing or out of date" : "No names",
-		   dso->name, cause,
-		   jit->answer == JVM_TOO_OLD ? "Load perf-map-agent or perf's libperf-jvmti.so." :
-						runtime__advice(jit->runtime));
+		   dso->name, cause, fixes[jit->answer] ?: runtime__advice(jit->runtime));
 }
 
 /* Returns false once there are enough notes. */

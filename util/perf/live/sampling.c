@@ -72,7 +72,7 @@ static int add_request(const struct event_request *request, struct evlist *evlis
 		filtered = true;
 	}
 	if (request->filter && !filtered) {
-		error__set(err, -EINVAL, "--filter is for tracepoints, and '%s' is none",
+		error__set(err, -EINVAL, "--filter is for tracepoints, and '%s' is not one",
 			   request->spec);
 		return error__fix(err, "Put the filter right after the -e of a tracepoint.");
 	}

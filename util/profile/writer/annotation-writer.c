@@ -283,15 +283,23 @@ static int write_json(struct annotation_writer *w, struct hists *hists,
 	return 0;
 }
 
-static int check_symbol(const struct event_selection *selection, const char *symbol,
-			struct error *err)
+/* A function that was named must be there. Other filters may leave nothing, with a warning. */
+static int check_rows(const struct event_selection *selection, const char *symbol,
+		      struct notes *notes, struct error *err)
 {
+	static const char list[] = "perf xtop report --no-children -g none -i FILE";
+
 	array__for_each(event, &selection->events)
 		if (event->view->nr_rows)
 			return 0;
-	error__set(err, -ENOENT, "no sample fell in the code of a function called '%s'", symbol);
-	return error__fix(
-		err, "List those that have samples with: perf xtop report --no-children -g none");
+	if (symbol) {
+		error__set(err, -ENOENT, "no sample fell in the code of a function called '%s'",
+			   symbol);
+		return error__fix(err, "List those that have samples with: %s", list);
+	}
+	if (selection->nr_sampled)
+		notes__add(notes, "no sample passes the filters; see what there is with: %s", list);
+	return 0;
 }
 
 int annotations__write(struct hists *hists, const struct hists_style *rows,
@@ -309,8 +317,8 @@ int annotations__write(struct hists *hists, const struct hists_style *rows,
 
 	sources__init(&sources);
 	w.options.sources = &sources;
-	if (!ret && style->symbol)
-		ret = check_symbol(&selection, style->symbol, err);
+	if (!ret)
+		ret = check_rows(&selection, style->symbol, notes, err);
 	if (!ret &&
 	    (rows->format == FORMAT_JSON ? write_json : write_text)(&w, hists, &selection, run))
 		ret = error__nomem(err);

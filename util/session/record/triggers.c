@@ -51,7 +51,7 @@ int triggers__check(const struct triggers *triggers, struct session *session, st
 	const struct evsel *first = session->pipeline.evlist->evsels.items[0];
 
 	if (triggers->cpu_percent && !event_attr__clock_period(&first->attr)) {
-		error__set(err, -EINVAL, "--trigger cpu= goes by a clock, and %s is none",
+		error__set(err, -EINVAL, "--trigger cpu= goes by a clock, and %s is not one",
 			   first->name);
 		return error__fix(err, "Name cpu-clock first with -e, or leave -e out.");
 	}
