@@ -213,6 +213,8 @@ test_what_cannot_work_is_refused_with_its_reason() {
 		129|--tracer function -T|name some with -l
 		129|--tracer function -g read|need --tracer function_graph
 		129|-l read:traceoff|no pattern
+		129|-i t.dat -l !read|leave some out with -n
+		129|-i t.dat -l 12|no pattern
 		129|--graph-opts depth=-1|Use depth=N
 		129|--tracer function --filter pid==1|pick functions with -l
 		129|-e sched --format folded|leave out -e

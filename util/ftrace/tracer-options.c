@@ -23,12 +23,15 @@ int tracer_options__parse_kind(struct tracer_options *options, const char *name,
 			  name);
 }
 
-/* Any other colon would make a command of it, which the kernel runs at each call. */
+/*
+ * Any other colon would make a command of it, which the kernel runs at each call. The kernel
+ * takes a number as an index, and "!glob" as a removal, which can leave every function traced.
+ */
 static bool is_glob(const char *text)
 {
 	const char *colon = strchr(text, ':');
 
-	return *text && !strpbrk(text, " \t\n") &&
+	return *text && !strchr("!0123456789", *text) && !strpbrk(text, " \t\n") &&
 	       (!colon || !strncmp(colon, MODULE_MARK, strlen(MODULE_MARK)));
 }
 
@@ -47,7 +50,7 @@ int tracer_options__add_functions(struct tracer_options *options, enum function_
 			error__set(err, -EINVAL, "'%s' is no pattern for functions", glob);
 			return error__fix(
 				err,
-				"Write globs with commas between, as in 'vfs_*,ksys_read', or ':mod:ext4' for a module.");
+				"Write globs with commas between, as in 'vfs_*,ksys_read', or ':mod:ext4' for a module; leave some out with -n.");
 		}
 		globs += len;
 	} while (*globs++);
