@@ -280,10 +280,13 @@ static int go_goroutines__fill(struct go_goroutines *goroutines, struct go_summa
 
 int go_goroutines__finish(struct go_goroutines *goroutines, struct go_summary *summary)
 {
-	/* The last event is a sync. */
-	idmap__for_each(slot, &goroutines->lives)
-		if (go_life__end(slot->value, goroutines->sync))
+	/* The last event is a sync. In order of birth, the lives are also in order of memory. */
+	array__for_each(goroutine, &goroutines->all) {
+		struct go_life *life = idmap__get(&goroutines->lives, (*goroutine)->id);
+
+		if (life && go_goroutines__end_life(goroutines, life, goroutines->sync))
 			return -ENOMEM;
+	}
 	if (go_goroutines__fill(goroutines, summary))
 		return -ENOMEM;
 	array__for_each(group, &summary->groups)
