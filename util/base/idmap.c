@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "util/base/slots.h"
+
 static int idmap__grow(struct idmap *map)
 {
 	struct idmap bigger = { .mask = map->slots ? map->mask * 2 + 1 : 15, .nr = map->nr };
 
-	bigger.slots = calloc(bigger.mask + 1, sizeof(*bigger.slots));
+	bigger.slots = slots__new(bigger.mask + 1, sizeof(*bigger.slots));
 	if (!bigger.slots)
 		return -ENOMEM;
 	idmap__for_each(slot, map)

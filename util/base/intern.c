@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/base/hash.h"
+#include "util/base/slots.h"
 
 /* Open addressing, at most half full. A probe touches an entry only when the hashes agree. */
 struct intern_slot {
@@ -36,7 +37,7 @@ static int intern__grow(struct intern *table)
 
 	if (mask > INT32_MAX)
 		return -ENOMEM;
-	slots = calloc((size_t)mask + 1, sizeof(*slots));
+	slots = slots__new((size_t)mask + 1, sizeof(*slots));
 	if (!slots)
 		return -ENOMEM;
 	for (u32 old = 0; table->slots && old <= table->mask; old++) {

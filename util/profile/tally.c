@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/base/hash.h"
+#include "util/base/slots.h"
 
 /* Holds the distinct stacks of most programs, and keeps a few queued tallies affordable. */
 #define TALLY_FULL_BYTES ((size_t)16 << 20)
@@ -61,7 +62,7 @@ static u32 slot_of(u32 hash, size_t index)
 static noinline int tally__grow(struct tally *tally)
 {
 	size_t nr = tally->nr_slots ? 4 * tally->nr_slots : 1024;
-	u32 *slots = tally->entries.nr < SLOT_INDEX / 2 ? calloc(nr, sizeof(*slots)) : NULL;
+	u32 *slots = tally->entries.nr < SLOT_INDEX / 2 ? slots__new(nr, sizeof(*slots)) : NULL;
 
 	if (!slots)
 		return -ENOMEM;

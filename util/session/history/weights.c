@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "util/base/percent.h"
+#include "util/base/slots.h"
 
 static __always_inline size_t weight_key__hash(const struct weight_key *key)
 {
@@ -44,7 +45,7 @@ static __always_inline u32 *weight_table__slot(const struct weight_table *table,
 static noinline int weight_table__grow(struct weight_table *table)
 {
 	size_t nr = table->slots ? 2 * (table->mask + 1) : 256;
-	u32 *slots = nr <= INT32_MAX ? calloc(nr, sizeof(*slots)) : NULL;
+	u32 *slots = nr <= INT32_MAX ? slots__new(nr, sizeof(*slots)) : NULL;
 
 	if (!slots || array__reserve(&table->all, nr / 2)) {
 		free(slots);
