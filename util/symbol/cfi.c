@@ -396,6 +396,7 @@ static const struct rule *dso__new_rule(struct dso *dso, const struct unwind_arc
 	struct intern *distinct = &dso->cfi->distinct;
 	struct draft draft;
 	struct rule *rule;
+	bool added;
 	s64 id;
 
 	memset(&draft, 0, sizeof(draft));
@@ -406,10 +407,13 @@ static const struct rule *dso__new_rule(struct dso *dso, const struct unwind_arc
 	draft__find_record(&draft, arch);
 	id = intern__add(distinct, &draft,
 			 offsetof(struct draft, saved) + draft.rule.nr_saved * sizeof(*draft.saved),
-			 NULL);
+			 &added);
 	if (id < 0)
 		return &no_rule;
 	rule = intern__value(distinct, id);
+	/* Other threads may be reading one that is known, without the lock. */
+	if (!added)
+		return rule;
 	*rule = draft.rule;
 	rule->saved = (const void *)((const char *)intern__key(distinct, id) +
 				     offsetof(struct draft, saved));
