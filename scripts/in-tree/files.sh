@@ -10,7 +10,8 @@ wanted=(
 	'scripts/make/.*' 'scripts/(bundle|embed|syscall-names)\.sh' 'scripts/in-tree/.*\.mk' 'scripts/perf-script/.*'
 	'scripts/install/(install\.sh|completion\.bash|.*\.service)'
 	'Documentation/.*\.txt' 'Documentation/(architecture|symbols|guide)\.md'
-	'scripts/fuzz\.sh' 'scripts/packages/(build|test)' 'tests/run\.sh' 'tests/(fuzz|lib|recordings|shell|tools|unit|workloads)/.*'
+	'scripts/(fuzz|install-pythons|python-layouts)\.sh' 'scripts/packages/(build|test)'
+	'tests/run\.sh' 'tests/(fuzz|lib|recordings|shell|tools|unit|workloads)/.*'
 )
 unwanted=(
 	'.*\.go' '.*/\.[^/]*' 'scripts/make/(lint|patches)\.mk' 'tests/lib/(bench|guest|guide|package|released)\.sh'
