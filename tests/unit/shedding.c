@@ -126,6 +126,9 @@ TEST(events_stay_open_for_cloned_threads_that_hand_the_cpu_to_each_other)
 	spend_for(&governor, forks, 1);
 	spend_for(&governor, ping_pong, 100);
 	EXPECT_TRUE(governor__keeps_open(&governor));
+	governor__enter(&governor, SHED_SYSCALLS);
+	spend_for(&governor, (struct wait_costs){}, 500);
+	EXPECT_TRUE(governor__keeps_open(&governor));
 	spend_for(&governor, forks, 300);
 	EXPECT_FALSE(governor__keeps_open(&governor));
 }
@@ -327,10 +330,13 @@ TEST(shed_stacks_are_lent_in_proportion_and_a_long_wait_gets_its_own)
 	free(queries.items);
 	read_thread(times, time + 30 * MS, (struct sched_counts){}, 3);
 	wake(times, time + 500 * MS);
+	/* One that no reading finds is like that, and unlike the short ones. */
+	block(times, 0, time + 500 * MS);
+	wake(times, time + 515 * MS);
 	finish(times, 0);
 	EXPECT_TRUE(is_near(seen.blocked[1], 600 * MS));
 	EXPECT_TRUE(is_near(seen.blocked[2], 200 * MS));
-	EXPECT_EQ(500 * MS, seen.blocked[3]);
+	EXPECT_EQ(515 * MS, seen.blocked[3]);
 	EXPECT_TRUE(is_near(seen.stack_shed, 800.0 * MS * 16 / 17));
 }
 

@@ -8,6 +8,8 @@
 
 /* A longer wait is found in /proc while it lasts, so the mix need only stand for its ends. */
 #define SPAN_MAX_NS (10 * NSEC_PER_MSEC)
+/* Waits from this length on are kept apart from the shorter ones at their place. */
+#define LONG_NS (2 * NSEC_PER_MSEC)
 #define MEMORY_NS (400 * NSEC_PER_MSEC)
 #define AGED_WEIGHT 0.5F
 /* A prime, by which a time stands in for a random number. */
@@ -27,6 +29,11 @@ enum activity {
 static enum activity activity_of(u8 state)
 {
 	return min_t(u8, state, ACTIVITY_BLOCKED);
+}
+
+static bool is_long(const struct thread_span *span)
+{
+	return thread_state__is_blocked(span->state) && span->end - span->start >= LONG_NS;
 }
 
 void mix__age(struct mix *mix)
@@ -49,7 +56,7 @@ static void mix__add_part(struct mix *mix, const struct mix_part *added)
 	mix__for_each(part, mix) {
 		if (part->place.stack == added->place.stack &&
 		    part->place.state == added->place.state &&
-		    part->place.detail == added->place.detail) {
+		    part->place.detail == added->place.detail && part->is_long == added->is_long) {
 			part->ns += added->ns;
 			part->waits += added->waits;
 			return;
@@ -69,6 +76,7 @@ void mix__add(struct mix *mix, const struct thread_span *span)
 				   .place = { span->stack, span->state, span->detail },
 				   .ns = min_t(u64, span->end - span->start, SPAN_MAX_NS),
 				   .waits = span->state != THREAD_RUNNING,
+				   .is_long = is_long(span),
 			   });
 }
 
@@ -79,13 +87,20 @@ void mix__merge(struct mix *mix, const struct mix *other)
 			mix__add_part(mix, part);
 }
 
+/* Whether @span may well be one of the waits of @part. Its length is all there is to go by. */
+static bool mix_part__suits(const struct mix_part *part, const struct thread_span *span)
+{
+	return part->place.stack && part->ns > 0 &&
+	       activity_of(part->place.state) == activity_of(span->state) &&
+	       part->is_long == is_long(span);
+}
+
 const struct mix_place *mix__lend(struct mix *mix, const struct thread_span *span)
 {
 	struct mix_part *best = NULL;
 
 	mix__for_each(part, mix)
-		if (part->place.stack && part->ns > 0 &&
-		    activity_of(part->place.state) == activity_of(span->state) &&
+		if (mix_part__suits(part, span) &&
 		    (!best || part->lent_ns * best->ns < best->lent_ns * part->ns))
 			best = part;
 	if (!best)

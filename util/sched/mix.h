@@ -23,6 +23,7 @@ struct mix {
 		float ns;
 		float waits;
 		float lent_ns; /* to spans whose stacks were shed */
+		bool is_long;
 	} parts[MIX_PARTS];
 	float ns;
 };

@@ -15,7 +15,7 @@
 #define CREDIT_NS (250 * NSEC_PER_MSEC)
 /* In credits. A reader that was kept waiting must not end all tracing for long. */
 #define SPENT_MAX 3
-#define RATE_MEMORY_NS (20 * NSEC_PER_MSEC)
+#define RATE_MEMORY_NS (100 * NSEC_PER_MSEC)
 #define BIRTH_MEMORY_NS NSEC_PER_SEC
 /* The rates at SHED_STACKS come from few samples at first. */
 #define SETTLING_NS NSEC_PER_SEC
@@ -85,15 +85,21 @@ void governor__spend(struct governor *governor, const struct wait_costs *costs, 
 	}
 	if (!in_gap)
 		follow(&governor->handover_rate, costs->handover_ns, ns, RATE_MEMORY_NS);
+	if (!governor->level)
+		governor->handovers_with_syscalls = governor->handover_rate;
 	follow(&governor->birth_rate, costs->birth_ns, ns, BIRTH_MEMORY_NS);
 	governor->has_clones |= costs->birth_ns > 0;
 }
 
 bool governor__keeps_open(const struct governor *governor)
 {
+	double idle = COST_IDLE_SHARE * governor->rates[COST_SYSCALLS];
+
+	/* A lull is no reason to close them, so each cost is held against the handovers of its time. */
 	return governor->has_clones &&
-	       governor->handover_rate >
-		       governor->birth_rate + COST_IDLE_SHARE * governor->rates[COST_SYSCALLS];
+	       max(governor->handover_rate, governor->handovers_with_syscalls) > idle &&
+	       governor->birth_rate <
+		       max(governor->handover_rate, GAP_AIM * governor__budget(governor));
 }
 
 /* The level that has all stacks, and as little else as may be. */

@@ -28,6 +28,7 @@ struct governor {
 	double spent;		     /* of the credit, in nanoseconds */
 	double rates[NR_COST_PARTS]; /* in CPUs if traced in full, as of when each was last seen */
 	double birth_rate, handover_rate; /* likewise */
+	double handovers_with_syscalls;	  /* that rate, as of when syscalls were last seen */
 	bool has_clones; /* threads have been born since the owner last closed events, and cleared this */
 	u64 now;
 	u64 entered;	      /* the level */

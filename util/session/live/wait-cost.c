@@ -21,7 +21,7 @@
 #define USER_STACK_NS 900
 #define COPIED_BYTE_NS 0.45
 #define WAKEUP_NS 2600 /* with its stack, and ftrace's filter at the switch */
-#define INHERITED_EVENT_NS 18000
+#define INHERITED_EVENT_NS 30000
 /* Stopping one thread's events and starting another's. A sampling timer is most of that. */
 #define HANDOVER_NS 1500
 #define HANDOVER_WITH_SAMPLES_NS 10000
