@@ -9,26 +9,30 @@
 beside_perf() {
 	local peer
 
-	measure_best 2 perf "$3" --stdio "${@:4}"
+	measure_best 2 perf "$3" --stdio -i perf.data "${@:4}"
 	peer=$CPU
 	measure_best 5 "$XTOP" "${@:3}"
 	ratio_row "$1" "$CPU" "perf $3" "$peer" s "$2"
 }
 
-# hottest OBJECT: its function with the most samples.
-hottest() {
-	"$XTOP" report --format json -s sym -d "$1" 2>/dev/null | jq -r '[.events[0].rows[].sym | select(. != "[unknown]")][0]'
+# annotate_hottest OBJECT COMMAND...
+annotate_hottest() {
+	local function
+
+	perf record -q -N -o perf.data -e cpu-clock:u -- "${@:2}"
+	function=$("$XTOP" report --format json -s sym -d "$1" 2>/dev/null |
+		jq -r '[.events[0].rows[].sym | select(. != "[unknown]")][0]')
+	beside_perf "annotate $function of $1" 10 annotate "$function"
 }
 
-perf record -q -N -e cpu-clock:u -- python3 -c 'for i in range(20000000): i * i'
-object=$(basename "$(realpath "$(command -v python3)")")
-beside_perf "annotate $(hottest "$object") of $object" 10 annotate "$(hottest "$object")"
+annotate_hottest "$(realpath /usr/bin/python3 | xargs basename)" /usr/bin/python3 -c 'for i in range(20000000): i * i'
+annotate_hottest cc1 gcc -O2 -c -o /dev/null "$ROOT/tests/workloads/stacks.c"
 
 if [ "$(id -u)" != 0 ]; then
 	skip_row "report by the field of a tracepoint" "needs root"
 	exit
 fi
 # Each open of this file allocates in the kernel.
-unshare -m perf record -q -N -m 8192 -e kmem:kmalloc -- python3 -c 'import os
+unshare -m perf record -q -N -o perf.data -m 8192 -e kmem:kmalloc -- /usr/bin/python3 -c 'import os
 for i in range(1000000): os.close(os.open("/proc/self/stat", os.O_RDONLY))'
 beside_perf "report -s bytes_alloc, $("$XTOP" report --format json -s comm | jq '.events[0].samples') events" 5 report -s bytes_alloc
