@@ -153,6 +153,7 @@ test_fields_of_tracepoints() {
 	for keys in bytes_alloc kmem:kmalloc.bytes_req,gfp_flags; do
 		same_lines '% +[0-9]+ +[0-9]' -n -s $keys
 	done
+	same_lines '% +[0-9]+ +[a-z_]' -n -s kmem:kmalloc.call_site
 	same_lines '% .*bytes_req' -n -s trace
 	same_lines '% +[0-9]+ +0x' -n -s call_site --raw-trace
 	run 0 "$XTOP" report -e kmem:kmalloc -s bytes_alloc --format json

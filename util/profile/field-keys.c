@@ -38,6 +38,8 @@ struct field_keys {
 	ARRAY(struct event_fields) events;
 	struct trace_catalog catalog;
 	struct trace_printer *printer;
+	bool names_addresses;
+	bool met_address;	     /* while it did not */
 	struct address_entry symbol; /* the latest that was looked up */
 	char values[sizeof(u32) + SORT_FIELDS_MAX * (sizeof(u32) + VALUE_MAX)];
 	char text[SORT_FIELDS_MAX * (VALUE_MAX + 1) + 1];
@@ -147,9 +149,11 @@ int field_keys__check(const struct sort_order *sort, const struct evlist *evlist
 static const struct address_entry *field_keys__find_symbol(void *context, u64 address)
 {
 	struct field_keys *keys = context;
-	const struct map *map = machine__find_map(keys->machine, NULL, address, true);
+	const struct map *map;
 	struct symbol symbol;
 
+	keys->met_address = !keys->names_addresses;
+	map = keys->names_addresses ? machine__find_map(keys->machine, NULL, address, true) : NULL;
 	if (!map || !dso__symbol(map->dso, address, &symbol))
 		return NULL;
 	keys->symbol = (struct address_entry){ .address = symbol.start, .text = symbol.name };
@@ -302,15 +306,43 @@ static const char *field_keys__spell_anew(struct field_keys *keys, const struct 
 	return keys->text;
 }
 
-const char *field_keys__spell(struct field_keys *keys, const struct perf_sample *sample,
-			      struct tally *tally)
+/* Reading the kernel's symbols takes long, so that waits until an address shows in a cell. */
+static const char *field_keys__intern(struct field_keys *keys, const struct event_fields *event,
+				      const struct perf_sample *sample, struct tally *tally)
 {
-	const struct event_fields *event = field_keys__event(keys, sample->evsel);
+	const char *text;
+
+	keys->met_address = false;
+	text = field_keys__spell_anew(keys, event, sample);
+	if (keys->met_address && strstr(text, "0x")) {
+		keys->names_addresses = true;
+		text = field_keys__spell_anew(keys, event, sample);
+	}
+	return intern__string(&tally->field_texts, text);
+}
+
+/* The usual order has one field, with a small number in it. */
+static bool field_keys__pack(const struct field_keys *keys, const struct event_fields *event,
+			     const struct perf_sample *sample, u64 *packed)
+{
+	u64 value;
+
+	if (keys->sort.nr_fields != 1 ||
+	    !tracepoint_field__number(&event->fields->at, sample->raw, sample->raw_size, &value) ||
+	    value > UINT32_MAX)
+		return false;
+	*packed = (u64)sample->evsel->index << 32 | value;
+	return true;
+}
+
+static noinline const char *field_keys__look_up(struct field_keys *keys,
+						const struct event_fields *event,
+						const struct perf_sample *sample,
+						struct tally *tally)
+{
 	char *end = mempcpy(keys->values, &sample->evsel->index, sizeof(u32));
 	const char **text;
 
-	if (!event)
-		return NULL;
 	for (u32 i = 0; i < keys->sort.nr_fields; i++) {
 		struct cursor content = tracepoint_field__content(&event->fields[i].at, sample->raw,
 								  sample->raw_size);
@@ -322,7 +354,24 @@ const char *field_keys__spell(struct field_keys *keys, const struct perf_sample 
 	}
 	text = intern__get(&tally->field_values, keys->values, end - keys->values);
 	if (text && !*text)
-		*text = intern__string(&tally->field_texts,
-				       field_keys__spell_anew(keys, event, sample));
+		*text = field_keys__intern(keys, event, sample, tally);
 	return text ? *text : NULL;
+}
+
+const char *field_keys__spell(struct field_keys *keys, const struct perf_sample *sample,
+			      struct tally *tally)
+{
+	const struct event_fields *event = field_keys__event(keys, sample->evsel);
+	const char *text;
+	u64 packed;
+
+	if (!event)
+		return NULL;
+	if (!field_keys__pack(keys, event, sample, &packed))
+		return field_keys__look_up(keys, event, sample, tally);
+	text = idmap__get(&tally->field_numbers, packed);
+	if (likely(text))
+		return text;
+	text = field_keys__intern(keys, event, sample, tally);
+	return text && !idmap__set(&tally->field_numbers, packed, (void *)text) ? text : NULL;
 }

@@ -45,6 +45,7 @@ void tally__delete(struct tally *tally)
 	free(tally->slots);
 	intern__exit(&tally->late_names);
 	intern__exit(&tally->field_values);
+	idmap__exit(&tally->field_numbers);
 	intern__exit(&tally->field_texts);
 	free(tally);
 }
@@ -168,7 +169,9 @@ int tally__walk(const struct tally *tally, int (*fn)(const struct tally_entry *,
 bool tally__is_full(const struct tally *tally)
 {
 	return stack_table__memory(tally->stacks) + intern__memory(&tally->keys) +
-		       intern__memory(&tally->field_values) + intern__memory(&tally->field_texts) +
+		       intern__memory(&tally->field_values) +
+		       tally->field_numbers.mask * sizeof(struct idmap_slot) +
+		       intern__memory(&tally->field_texts) +
 		       tally->entries.nr * sizeof(struct tally_entry) +
 		       tally->nr_slots * sizeof(*tally->slots) >=
 	       TALLY_FULL_BYTES;

@@ -7,6 +7,7 @@
 
 #include "util/profile/profile.h"
 #include "util/base/array.h"
+#include "util/base/idmap.h"
 #include "util/base/intern.h"
 #include "util/machine/stack-table.h"
 
@@ -32,6 +33,7 @@ struct tally {
 	u32 last_key;
 	struct intern late_names;   /* tid -> its first name, for threads that had none */
 	struct intern field_values; /* of a tracepoint's fields -> their text */
+	struct idmap field_numbers; /* the same for one small number, with its event */
 	struct intern field_texts;
 	ARRAY(struct tally_entry) entries; /* in order of arrival, as are the stacks' callers */
 	u32 *slots; /* open addressing: the top of an entry's hash, and 1 + its index */
