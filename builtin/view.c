@@ -163,6 +163,7 @@ static void view_options__keep_history(struct view_options *view)
 
 	session->samples = SAMPLES_IN_HISTORY;
 	session->hists.stacks = session->hists.hits = true;
+	session->hists.only_for_trees = false;
 	session->history = (struct history_options){
 		.memory = max(session->hists.stack_memory, HISTORY_MEMORY),
 		.recent_memory = max(session->hists.stack_memory / 4, HISTORY_RECENT_MEMORY),

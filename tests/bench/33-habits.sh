@@ -26,13 +26,15 @@ annotate_hottest() {
 }
 
 annotate_hottest "$(realpath /usr/bin/python3 | xargs basename)" /usr/bin/python3 -c 'for i in range(20000000): i * i'
-annotate_hottest cc1 gcc -O2 -c -o /dev/null "$ROOT/tests/workloads/stacks.c"
+# Unlike Debian's programs, this one has its debug information.
+"$TOOLS/gen-perf-data" --samples 2000000 >generated.data
+annotate_hottest perf-xtop "$XTOP" report -i generated.data -q -o table
 
 if [ "$(id -u)" != 0 ]; then
 	skip_row "report by the field of a tracepoint" "needs root"
 	exit
 fi
-# Each open of this file allocates in the kernel.
+# Each open of this file allocates twice in the kernel.
 unshare -m perf record -q -N -o perf.data -m 8192 -e kmem:kmalloc -- /usr/bin/python3 -c 'import os
-for i in range(1000000): os.close(os.open("/proc/self/stat", os.O_RDONLY))'
+for i in range(500000): os.close(os.open("/proc/self/stat", os.O_RDONLY))'
 beside_perf "report -s bytes_alloc, $("$XTOP" report --format json -s comm | jq '.events[0].samples') events" 5 report -s bytes_alloc

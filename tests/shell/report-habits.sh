@@ -84,6 +84,10 @@ test_filters() {
 	printf 'map 1000 1000 0 - /lib/gone\nsample 1008\n' | "$TOOLS/script-perf-data" >gone.data
 	run 0 "$XTOP" report -i gone.data --hide-unresolved --format json
 	assert_json out '.events[0] | .samples == 0 and .rows == []'
+	run 0 "$XTOP" report -i gone.data -s comm
+	assert_no_match err gone
+	run 0 "$XTOP" report -i gone.data
+	assert_match err gone
 	same_rows --no-children --hide-unresolved -F sample,sym
 }
 

@@ -313,9 +313,19 @@ static int batch__add_entry(const struct tally_entry *entry, void *arg)
 	return 0;
 }
 
+static bool hists__shows_stacks(const struct hists *hists, const struct tally *tally)
+{
+	if (!hists->options.only_for_trees)
+		return hists->options.stacks;
+	array__for_each(event, &tally->events)
+		if (event->has_callchains)
+			return true;
+	return false;
+}
+
 int hists__add(struct hists *hists, const struct tally *tally)
 {
-	bool rows_only = !hists->options.stacks;
+	bool rows_only = !hists__shows_stacks(hists, tally);
 	struct resolver resolver = {
 		.stacks = tally->stacks,
 		.frames = hists->frames,

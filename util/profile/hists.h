@@ -34,6 +34,7 @@ struct hists_options {
 	bool inlines;		    /* inlined functions are frames of their own */
 	bool lines;		    /* frames carry file and line */
 	bool stacks;		    /* keep the stacks, for profiles and call trees */
+	bool only_for_trees;	    /* so that events without call chains need no names for them */
 	bool hits;		    /* keep the sampled instructions, for annotation */
 	bool relative;		    /* what the filters leave out does not count in the totals */
 	bool hide_unresolved;	    /* samples and callers without a symbol do not count at all */

@@ -252,6 +252,7 @@ void hists_style__settle(struct hists_style *style, struct hists_options *option
 	if ((style->hierarchy && !style->trees_asked) || style->format != FORMAT_TEXT)
 		style->trees = TREES_NONE;
 	options->stacks = style->trees != TREES_NONE || of_stacks;
+	options->only_for_trees = options->stacks && !of_stacks;
 	options->tree_key = style->trees == TREES_NONE ? CALLTREE_BY_FUNCTION : style->tree.key;
 	options->lines = style->format == FORMAT_PPROF;
 }
