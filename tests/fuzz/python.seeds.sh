@@ -33,6 +33,12 @@ def image(index, at, circles):
         put(address + at["str_state"], 0x19 << at["str_kind_shift"], "I")
         return address
 
+    def wide_text(data):
+        address = blob(types["str"], at["str_wide_data"], data.encode("utf-16-le"))
+        put(address + 16, len(data))
+        put(address + at["str_state"], 0xa << at["str_kind_shift"], "I")
+        return address
+
     types = {name: new(32) for name in ("code", "bytes", "str")}
     for name, address in types.items():
         put(address + at["type_name"], blob(0, 24, name.encode()) + 24)
@@ -44,7 +50,7 @@ def image(index, at, circles):
         code = new(at["code_size"] + 16, types["code"], 8)
         put(code + at["code_flags"], 1, "I")
         put(code + at["code_name"], text(name))
-        put(code + at["code_file"], text(b"a.py"))
+        put(code + at["code_file"], wide_text("\u03c0.py"))
         put(code + at["code_lines"], blob(types["bytes"], at["bytes_data"], b"\xeb\x02\xf3\x43\x01\x00\x01\x01"))
         instruction = code + at["code_bytecode"] + 4
         if at["minor"] < 11:

@@ -66,6 +66,13 @@ static void mixer__learn_frames(struct mixer *mixer, const struct unwind_arch *a
 	}
 }
 
+/* No two C frames run one Python frame, so then @anchor is only what a caller has left in registers. */
+static bool anchor__repeats(const struct anchor *anchor, const struct anchor *outer)
+{
+	return (outer->instruction && anchor->instruction == outer->instruction) ||
+	       (outer->frame && anchor->frame == outer->frame);
+}
+
 /*
  * Finds the frames of the interpreter's loop, and what each runs. In a stripped file its rarely run
  * code has no name, and is known by the size of its frame, and by its caller or its instruction.
@@ -77,7 +84,7 @@ static void mixer__find_anchors(struct mixer *mixer)
 	const struct stack_copy stack = { sample->frames[0].values[arch->sp], sample->stack_size,
 					  sample->stack };
 	struct python_image *image = mixer->image;
-	u64 outer = 0;
+	struct anchor outer = {};
 
 	mixer__learn_frames(mixer, arch);
 	mixer->nr_evals = 0;
@@ -93,10 +100,11 @@ static void mixer__find_anchors(struct mixer *mixer)
 			continue;
 		native->anchor = anchor__find(&frame, image, mixer->codes, mixer->sightings,
 					      mixer->sampled);
-		is_inherited = outer && native->anchor.instruction == outer;
+		is_inherited = anchor__repeats(&native->anchor, &outer);
 		if (native->kind == NATIVE_NAMELESS &&
 		    !idmap__get(&image->callers, mixer->natives[i + 1].addr) &&
-		    (is_inherited || !native->anchor.instruction))
+		    (is_inherited || !native->anchor.instruction ||
+		     script__function(native->anchor.line) == script__function(outer.line)))
 			continue;
 		/* On its way in or out it runs no frame, and has the registers of its callers. */
 		if (!i && (is_inherited || (size && size < image->frame_size))) {
@@ -106,7 +114,7 @@ static void mixer__find_anchors(struct mixer *mixer)
 		native->kind = NATIVE_EVAL;
 		mixer->needs_more |= !(sample->frames[i].known >> arch->sp & 1);
 		mixer->nr_evals++;
-		outer = native->anchor.instruction;
+		outer = native->anchor;
 	}
 }
 
