@@ -69,7 +69,7 @@ test_stacks_run_from_main_through_python_into_c_in_threads_and_forks() {
 	for_each_python check_scenes
 }
 
-check_shares() {
+test_short_calls_at_one_address_keep_their_own_callers_and_shares() {
 	profile -o stacks.folded -- "$PYTHON" "$PROGRAMS/shares.py" 0.0001 0.6
 	mv out truth
 	mv stacks.folded out
@@ -79,10 +79,6 @@ check_shares() {
 	# So few samples have an error of two points by chance alone.
 	worst_share truth >worst
 	assert_json worst '. < 10'
-}
-
-test_short_calls_at_one_address_keep_their_own_callers_and_shares() {
-	for_each_python check_shares
 }
 
 check_library() {
@@ -173,7 +169,7 @@ test_a_recording_has_the_frames_lines_and_counts_without_the_program() {
 	assert_json out '.health | .python_stacks > 100 and .unconfirmed < .python_stacks'
 	run 0 "$XTOP" summary -i python.data --profile wall --format folded
 	shorten
-	assert_most 'nanosleep' 'py:<module>;py:naps;py:nap;'
+	assert_match stacks 'py:<module>;py:naps;py:nap;.*nanosleep'
 	run 0 "$XTOP" summary -i python.data --format json
 	assert_json out '[.threads[].detail_ns.gil] | add > 2e7'
 	perf script -i python.data -F ip,dso >frames

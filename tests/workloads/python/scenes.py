@@ -69,11 +69,12 @@ def coroutines():
 
 
 def nap():
-    time.sleep(0.3)  # line of nap
+    time.sleep(0.25)  # line of nap
 
 
 def naps():
-    nap()
+    for _ in range(4):
+        nap()
 
 
 def listen():
