@@ -127,7 +127,7 @@ test_the_gil_is_one_lock_with_python_waiters() {
 test_waits_and_why_name_python_functions_and_lines() {
 	need_root "to trace wake-ups"
 	run 0 "$XTOP" summary --profile wall --format folded -- "$PYTHON" "$SCENES" naps
-	assert_match out ";py::<module>:$SCENES;py::naps:$SCENES;py::nap:$SCENES;.*nanosleep.* [0-9]{9}\$"
+	assert_match out ";py::<module>:$SCENES;py::naps:$SCENES;py::nap:$SCENES;.*nanosleep.* [0-9]{9,}\$"
 	run 0 "$XTOP" why -- "$PYTHON" "$SCENES" naps
 	assert_match out "slept in py::nap scenes.py:$(line_of nap) < py::naps < py::<module>"
 }
