@@ -46,7 +46,11 @@ start_browser() {
 	WEBDRIVER+=/$(webdriver POST "" --arg flags "$(printf '%s\n' "${flags[@]}")" --arg binary "$(command -v chromium)" \
 		'{capabilities: {alwaysMatch: {"goog:loggingPrefs": {browser: "ALL"},
 		  "goog:chromeOptions": {binary: $binary, args: ($flags | split("\n"))}}}}' | jq -r .sessionId)
-	defer webdriver DELETE ""
+	defer stop_browser
+}
+
+stop_browser() {
+	request DELETE "" >/dev/null
 }
 
 visit() {

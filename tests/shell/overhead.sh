@@ -73,6 +73,7 @@ test_syscalls_go_first() {
 	wait_until window_has '.health | .syscall_coverage == 0 and .coverage == 1 and (has("stack_coverage") | not)'
 	toggle_flood
 	assert_json out "$THREAD"'thread("napper") | .syscall_ns == 0 and .switches > 0 and .block_ns.sleep > 0'
+	shows /threads '<span class="badge bad" title="[^"]*--overhead'
 	stop_server
 }
 

@@ -13,7 +13,7 @@ serve_a_shell() {
 		for ((;;)); do read -rt 0.02 -u 3; for i in {1..100}; do :; done; done'
 	TARGET=$!
 	wait_until test -e named
-	serve_live --call-graph fp --waits wall -p $TARGET "$@"
+	serve_live --call-graph fp --waits wall -p $TARGET
 	wait_until metric_is xtop_samples_total -gt 10
 }
 
@@ -34,7 +34,7 @@ test_the_front_page_leads_to_the_stacks_of_one_thread_and_to_locks() {
 	assert_match <(texts '#wall-time a') '^running .*\|lock [1-9].*\|sleep [1-9]'
 	assert_match <(column busiest-threads Name) '^(burner|[^|]*\|burner)'
 	assert_match <(texts '.strip .name') "waiter $tid"
-	assert_match <(texts '#health .card') '[0-9]lost by the kernel'
+	assert_match <(texts '#health .card') '[0-9]lost by the kernel.*100.00%of the time had its waits traced'
 	assert_eq "$(evaluate "new Set([...document.querySelectorAll('#wall-time .swatch')]
 		.map(e => e.style.background.replace(/hsl[^ ]*/, ''))).size >= 4")" true "whether states have patterns"
 	assert_all_controls_have_names
@@ -57,7 +57,7 @@ test_the_front_page_leads_to_the_stacks_of_one_thread_and_to_locks() {
 	set_width 400
 	assert_fits_the_window
 	visit "$URL/threads"
-	click "$(cell threads sleeper Sleep)"
+	click "$(cell threads napper Sleep)"
 	assert_match <(texts '#legend > *') '^sleep 100.00%[^|]*$'
 	assert_console_empty
 	stop_server

@@ -10,6 +10,7 @@
 #include <pthread.h>
 
 #include "tests/lib/history-gen.h"
+#include "util/session/history/activity.h"
 #include "util/session/history/compact.h"
 #include "util/session/history/excerpt.h"
 
@@ -179,6 +180,34 @@ TEST(any_range_of_the_fine_grain_is_exact)
 			ASSERT_FALSE(check_some_range(_metadata, &gen, &seed).widened);
 		ASSERT_FALSE(check(_metadata, &gen, START, gen.now).widened);
 	}
+	history_gen__exit(&gen);
+}
+
+TEST(a_thread_fills_each_column_of_its_strip_exactly_in_both_grains)
+{
+	const struct activity_request request = { .max_strips = 8 };
+	struct history_gen gen = { .seed = 3 };
+	struct activity *activity;
+	struct excerpt excerpt;
+
+	begin(&gen, AMPLE, 20000);
+	for (int i = 0; i < 100; i++)
+		history_gen__run(&gen, SECOND, false);
+	excerpt = ask(&gen, 0, 0);
+	activity = excerpt__activity(&excerpt, &request);
+	ASSERT_EQ(8, activity->nr_strips);
+	ASSERT_GT(activity->exact_from, START + 10 * SECOND);
+	for (u32 thread = 0; thread < activity->nr_strips; thread++) {
+		for (u32 column = 0; column + 1 < activity->nr_columns; column++) {
+			double ns = 0;
+
+			for (int state = 0; state < NR_THREAD_STATES; state++)
+				ns += activity->strips[thread].ns[state][column];
+			ASSERT_EQ(activity->step, (u64)(ns + 0.5));
+		}
+	}
+	free(activity);
+	excerpt__exit(&excerpt);
 	history_gen__exit(&gen);
 }
 

@@ -99,8 +99,9 @@ int scene__write_lock_sites(const struct scene *scene, enum format format __mayb
 			excerpt__thread(excerpt, lexicon__actor(table.lexicon, weight->key.actor));
 
 		if (!ret && weight_key__is_span(&weight->key) &&
-		    thread_state__is_blocked(weight->key.kind) && weight->value &&
-		    wait_detail__is_contention(weight->key.detail) && thread &&
+		    thread_state__is_blocked(
+			    span__sure_state(weight->key.kind, weight->key.flags)) &&
+		    weight->value && wait_detail__is_contention(weight->key.detail) && thread &&
 		    thread_choice__has(&choice, thread))
 			ret = lock_sites__add(&table, weight);
 	}

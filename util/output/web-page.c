@@ -51,6 +51,14 @@ void web_page__text(FILE *out, const char *text)
 
 void web_page__health(FILE *out, const struct health *health)
 {
+	if (health__has_shed(health)) {
+		fputs("<span class=\"badge bad\" title=\"", out);
+		web_page__text(out, health__shedding(health).text);
+		fprintf(out, "\">%s</span>",
+			health->tracing[TRACING_SHED]	   ? "waits partly estimated" :
+			health->tracing[TRACING_NO_STACKS] ? "some waits without stacks" :
+							     "some syscalls not timed");
+	}
 	if (!health->lost && !health->dropped && !health->late && !health->truncated) {
 		fputs("<span class=\"badge good\">nothing lost</span>", out);
 		return;

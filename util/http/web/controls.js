@@ -125,7 +125,7 @@ export function controls(facts, isLive) {
 		takes(view, 'slower_than') && form('limit', 'Apply', ([limit]) => go({ slower_than: limit }),
 			element('label', {}, 'slower than ', element('input', { placeholder: '50ms', value: parameter('slower_than') }))),
 		takes(view, 'from') && rangeForm(facts),
-		takes(view, 'from') && button('whole', 'Whole run', () => go({ ...NO_RANGE, span: null }), { disabled: !hasRange }),
+		takes(view, 'from') && button('whole', 'Whole run', () => go({ ...NO_RANGE, span: null }), { disabled: !hasRange && !parameter('span') }),
 		...(takes(view, 'base_from') ? baseControls(facts) : []),
 		...(isLive ? liveControls(facts) : []),
 	];

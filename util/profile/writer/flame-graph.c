@@ -300,23 +300,24 @@ static int compare_named_values(const void *left, const void *right)
 static int write_thread_names(const struct profile *profile, FILE *out)
 {
 	ARRAY(struct named_value) totals = {};
-	struct intern names = {};
+	struct intern names = INTERN_INIT(struct named_value);
 	int ret = 0;
 
 	for (u32 i = 0; !ret && i < profile__nr(profile); i++) {
 		struct profile_sample sample = profile__at(profile, i);
 		const char *name = profile__origin(profile, sample.origin)->name;
-		bool added;
-		s64 id;
+		struct named_value *total;
 
 		if (!name || !*name)
 			continue;
-		id = intern__add(&names, name, strlen(name), &added);
-		if (id < 0 || (added && array__push(&totals, (struct named_value){ name, 0 })))
-			ret = -ENOMEM;
+		total = intern__get(&names, name, strlen(name));
+		if (total)
+			*total = (struct named_value){ name, total->value + sample.value };
 		else
-			totals.items[id].value += sample.value;
+			ret = -ENOMEM;
 	}
+	for (u32 i = 0; !ret && i < intern__nr(&names); i++)
+		ret = array__push(&totals, *(struct named_value *)intern__value(&names, i));
 	array__sort(&totals, compare_named_values);
 	for (size_t i = 0; i < totals.nr && i < CAPTION_NAMES; i++) {
 		fputs(i ? ", " : "<dt>Threads</dt><dd>", out);

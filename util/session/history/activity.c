@@ -45,9 +45,11 @@ static int plotter__count(struct plotter *plotter, const struct weight *weight)
 		return 0;
 	index = idmap__get_index(&plotter->by_tid, (u32)facts->id.tid);
 	if (index < 0) {
-		index = plotter->threads.nr;
+		const struct contestant fresh = { .index = plotter->threads.nr };
+
+		index = fresh.index;
 		if (idmap__set_index(&plotter->by_tid, (u32)facts->id.tid, index) ||
-		    array__push(&plotter->threads, (struct contestant){ .index = index }))
+		    array__push(&plotter->threads, fresh))
 			return -ENOMEM;
 	}
 	plotter->thread_of[key->actor] = 1 + index;
