@@ -83,7 +83,7 @@ next_file_is_after() {
 test_a_file_has_the_maps_and_the_waits_that_are_older_than_it() {
 	need_root "to trace wake-ups"
 	cp "$WORKLOADS/chains" chains
-	start_flight --last 0.5 --max-files 1000 --overhead none -- sh -c './chains 60 truth & echo $! >pid; wait'
+	start_flight --last 0.5 -m 16M --max-files 1000 --overhead none -- sh -c './chains 60 truth & echo $! >pid; wait'
 	assert_eq "$(echo perf.data*)" "perf.data*" "the list of files"
 	wait_until test -s truth
 	wait_until next_file_is_after "$(jq -s '.[0].start_ns' truth)"
