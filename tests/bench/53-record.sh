@@ -5,9 +5,15 @@
 # report. Both attach to a program that runs already, so its own time is not counted.
 # shellcheck source=tests/lib/bench.sh
 . "$(dirname "$0")/../lib/bench.sh"
+# shellcheck source=tests/lib/record.sh
+. "$ROOT/tests/lib/record.sh"
 
 export PERF_BUILDID_DIR=$PWD/cache
 LENGTH=${RECORD_SECONDS:-5}
+
+mib_of() {
+	calc "$(stat -c %s "$1") / 1048576"
+}
 
 # compare WORK PID XTOP_OPTIONS PERF_OPTIONS
 # shellcheck disable=SC2086
@@ -22,8 +28,8 @@ compare() {
 	theirs=$CPU
 	kill "$2"
 	measure perf report -i theirs.data --children --no-inline --stdio
-	ratio_row "record, $1: file" "$(stat -c %s ours.data) / 1048576" "perf record" "$(stat -c %s theirs.data) / 1048576" MiB 10
-	ratio_row "record and report, $1: CPU" "$ours" perf "$theirs + $CPU" s 10
+	ratio_row "record, $1: file" "$(mib_of ours.data)" "perf record" "$(mib_of theirs.data)" MiB 10
+	ratio_row "record and report, $1: CPU" "$ours" perf "$(calc "$theirs + $CPU")" s 10
 	rm ours.data theirs.data
 }
 
@@ -32,6 +38,6 @@ compare "deep stacks at 4 kHz for $LENGTH s" $! "--no-waits -F 4000" "-e cpu-clo
 
 # The defaults. perf gets the same events, with stacks where xtop takes them.
 spawn "$WORKLOADS/chains" $((4 * LENGTH + 30)) /dev/null
-wait_until grep -qsx client /proc/$!/task/*/comm
+wait_until chains_has_begun $!
 compare "a service's samples and waits for $LENGTH s" $! "" "--switch-events --call-graph dwarf -e cpu-clock/freq=4000/
 	-e sched:sched_switch,raw_syscalls:sys_enter -e raw_syscalls:sys_exit/call-graph=no/"
