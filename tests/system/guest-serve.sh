@@ -25,6 +25,28 @@ test_the_whole_machine_is_served_by_default() {
 	assert_eq "$(ls /sys/kernel/tracing/instances)" "" "what is left in tracefs"
 }
 
+is_traced_again() {
+	get 200 '/threads?format=json&seconds=1'
+	jq -e '.health.coverage > 0.5 and any(.threads[]; .name == "napper" and .switches > 1)' out >/dev/null
+}
+
+test_a_whole_machine_is_shed_under_a_flood_and_traced_again() {
+	local flood
+
+	spawn "$WORKLOADS/flood" switches >pid
+	flood=$!
+	serve -F 99 --waits threads --overhead 5
+	wait_until test -s pid
+	kill -USR1 $flood
+	wait_until shows /metrics '^xtop_shed_seconds_total [1-9]'
+	kill -USR1 $flood
+	wait_until is_traced_again
+	get 200 '/threads?format=json'
+	assert_json out '.threads | all(.total_ns == .exec_ns + .sched_wait_ns + .unknown_ns + (.block_ns | add))'
+	stop_server
+	assert_eq "$(ls /sys/kernel/tracing/instances)" "" "what is left in tracefs"
+}
+
 set_modprobe() {
 	echo "$1" >/proc/sys/kernel/modprobe
 }
