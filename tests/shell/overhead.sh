@@ -105,7 +105,6 @@ test_a_wall_profile_adds_up_with_its_estimates() {
 	run 0 "$XTOP" summary --overhead 0.5 --profile wall --format json --duration 1.5 -p "$(cat pid)"
 	assert_json out '.health.coverage < 1'
 	assert_json out '([.samples[].delay_ns] | add) / (.end_ns - .start_ns) | . > 4.99 and . < 5.01'
-	assert_json out '([.samples[] | select(.state == "unknown") | .delay_ns] | add // 0) < (.end_ns - .start_ns)'
 }
 
 test_a_high_cost_is_warned_of_once_unless_it_was_chosen() {

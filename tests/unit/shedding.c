@@ -275,6 +275,16 @@ TEST(short_waits_in_a_gap_are_scaled_from_those_before_it)
 	EXPECT_TRUE(is_near(seen.waits, 4040));
 }
 
+TEST(long_gap_without_readings_is_not_guessed_from_a_moment)
+{
+	struct thread_times *times = new_times();
+	u64 nr = 0;
+
+	check(thread_times__shed(times, SHED_ALL, go_round(times, MS, &nr, 1)));
+	finish(times, 1001 * MS + MS / 2);
+	EXPECT_EQ(1000 * MS, seen.estimated[THREAD_UNKNOWN]);
+}
+
 TEST(wait_that_outlasts_gaps_is_one_measured_wait)
 {
 	const struct sched_counts counts = { .turns = 1 };

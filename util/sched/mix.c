@@ -11,6 +11,8 @@
 /* Waits from this length on are kept apart from the shorter ones at their place. */
 #define LONG_NS (2 * NSEC_PER_MSEC)
 #define MEMORY_NS (400 * NSEC_PER_MSEC)
+/* With nothing else to go by, a mix stands for at most so many times its own length. */
+#define REACH 30
 #define AGED_WEIGHT 0.5F
 /* A prime, by which a time stands in for a random number. */
 #define DITHER 1021
@@ -186,11 +188,12 @@ unsigned int mix__estimate(const struct mix *mix, const struct shed_hint *hint,
 			   struct thread_span pieces[MIX_PIECES_MAX])
 {
 	struct division division = { .shed = shed, .pieces = pieces, .until = shed->start };
-	double seen[NR_ACTIVITIES] = {}, shares[NR_ACTIVITIES];
+	double seen[NR_ACTIVITIES] = {}, shares[NR_ACTIVITIES] = {};
 
 	mix__for_each(part, mix)
 		seen[activity_of(part->place.state)] += part->ns;
-	find_shares(hint, seen, shares);
+	if (hint->has_shares || hint->nr_waits || shed->end - shed->start <= REACH * mix->ns)
+		find_shares(hint, seen, shares);
 	for (enum activity activity = 0; activity < NR_ACTIVITIES; activity++) {
 		if (shares[activity] <= 0)
 			continue;
