@@ -42,4 +42,10 @@ test_version_1_of_a_flight_begins_in_the_middle_of_a_wait() {
 	assert_match err 'perf xtop record --locks'
 }
 
+test_version_1_says_what_was_shed() {
+	run 0 "$XTOP" summary -i "$KEPT/v1-shed.data" --format json
+	assert_json out '(.health.coverage * 1000 | round) == 79 and
+		(.threads[] | select(.name == "teller") | .unknown_ns == 5104000390 and .total_ns == .unknown_ns)'
+}
+
 run_tests "$@"
