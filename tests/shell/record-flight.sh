@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# builds: asan tsan
 #
 # The recent past as a file: from record --last, from serve and from the browser.
 # shellcheck disable=SC2016 # jq has variables too
