@@ -130,7 +130,8 @@ test_semicolons_and_spaces_stay_in_the_names_of_cxx_java_and_rust() {
 
 	for name in 'void f(T, U) [with T = int; U = char]' 'std::map<int, long>::operator[](int const&)' \
 		'Ljava/lang/String;::hashCode' 'App.run(Ljava/lang/String;I)V' 'App.name()Ljava/lang/String;' \
-		'<[u8; 4] as Debug>::fmt' 'parse (app.py:12)' 'cut(int, lo' 'worker 7'; do
+		'<[u8; 4] as Debug>::fmt' 'parse (app.py:12)' 'cut(int, lo' 'worker 7' \
+		'#<Class:Parser>#run' '#1 worker'; do
 		printf '%s\n' "[unknown];$name;leaf() 2" "$name 1" >file
 		run 0 "$XTOP" report -i file --format json --sort sym
 		assert_json out --arg name "$name" '[.events[0].rows[] | [.sym, .period, .children_period]] | sort ==

@@ -3,7 +3,6 @@
  * Reads "root;...;leaf WEIGHT" lines. Any line may have a fraction, which decides how all
  * weights are scaled to whole numbers, so the stacks are kept until the last is known.
  */
-#include <ctype.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <math.h>
@@ -198,6 +197,16 @@ static int folded__refuse(struct folded *folded, const char *why, struct span qu
 		"Make it a stack, a space and a weight of 0 or more, as in 'main;parse 12' or 'main;parse 1.5', or remove it.");
 }
 
+/* A name may begin with the mark too, as Ruby's "#<Class:Parser>#run" does, but no blank follows it. */
+static bool is_comment(struct span text)
+{
+	const char *pos = text.start;
+
+	while (pos < text.end && *pos == '#')
+		pos++;
+	return pos > text.start && (pos == text.end || is_blank(*pos));
+}
+
 /* Returns -EINVAL for a line that is none of a folded file. */
 static int folded__parse_line(struct folded *folded, struct span line)
 {
@@ -209,7 +218,7 @@ static int folded__parse_line(struct folded *folded, struct span line)
 		return 0;
 	if (memchr(line.start, '\0', line.end - line.start))
 		return folded__refuse(folded, "has a NUL byte after", line);
-	if (*text.start == '#' && (text.start + 1 == text.end || !isalpha((u8)text.start[1])))
+	if (is_comment(text))
 		return 0;
 	if (!parse_weight(word, &weight, &decimals))
 		return *text.start == '#' ?
