@@ -187,23 +187,37 @@ test_a_recording_equals_its_own_exports_and_its_halves_are_those_of_report() {
 	refused 1 'no times to pick from' pprof --time 0%-30%:30%-100%
 }
 
-# lock_waits MICROSECONDS: thread 1 waits 50 times for a futex, for that long.
+# lock_waits MICROSECONDS TIMES OTHER: thread 1 waits that long for a futex, while thread OTHER runs.
 lock_waits() {
 	local i at
 
 	echo '0 0 0 switch 0 1'
-	for i in {0..49}; do
+	for ((i = 0; i < $2; i++)); do
 		at=$((i * 1000))
-		printf '%s\n' "$((at + 10)) 0 1 enter 202 1 0" "$((at + 20)) 0 1 switch 1 2" "$((at + 20 + $1)) 0 2 wake 1" \
-			"$((at + 30 + $1)) 0 2 switch 256 1" "$((at + 40 + $1)) 0 1 leave"
+		printf '%s\n' "$((at + 10)) 0 1 enter 202 1 0" "$((at + 20)) 0 1 switch 1 $3" "$((at + 20 + $1)) 0 $3 wake 1" \
+			"$((at + 30 + $1)) 0 $3 switch 256 1" "$((at + 40 + $1)) 0 1 leave"
 	done
+}
+
+test_a_few_waits_that_all_grew_are_significant() {
+	local kind
+
+	lock_waits 200 30 0 | "$TOOLS/gen-sched-data" old arch=x86_64
+	lock_waits 400 30 0 | "$TOOLS/gen-sched-data" longer arch=x86_64
+	lock_waits 400 16 0 | "$TOOLS/gen-sched-data" fewer arch=x86_64
+	for kind in block wall; do
+		compare old longer --profile $kind
+		assert_json out 'any(.rows[]; .sym == "[unknown]" and .significant)'
+	done
+	run 3 "$XTOP" diff old longer --profile block --fail-above 50
+	run 0 "$XTOP" diff old fewer --profile block --fail-above 0
 }
 
 test_wall_and_wait_profiles_are_those_of_summary() {
 	local kind file
 
-	lock_waits 100 | "$TOOLS/gen-sched-data" old arch=x86_64
-	lock_waits 400 | "$TOOLS/gen-sched-data" new arch=x86_64
+	lock_waits 100 50 2 | "$TOOLS/gen-sched-data" old arch=x86_64
+	lock_waits 400 50 2 | "$TOOLS/gen-sched-data" new arch=x86_64
 	compare old new --profile block
 	assert_json out '.unit == "ns" and .total.significant and [.total.old, .total.new] == [5000000, 20000000]'
 	{ go_first_generation && go_second_generation; } | "$TOOLS/gen-go-trace" 26 >go.trace

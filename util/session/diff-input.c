@@ -18,7 +18,8 @@ static int reading__add_stack(struct stack_reader *reader,
 			      const struct origin *origin __maybe_unused,
 			      const struct profile_sample *sample)
 {
-	return diff__add(container_of(reader, struct reading, reader)->diff, sample);
+	return diff__add(container_of(reader, struct reading, reader)->diff, sample,
+			 reader->info.kind != PROFILE_CPU);
 }
 
 /* A pprof file says what it holds. Of a folded one only the user knows. */
@@ -70,6 +71,18 @@ static int reading__of_stacks(struct reading *reading, struct error *err)
 	return ret;
 }
 
+/* In a wall profile, the short waits for a CPU would blur the lengths of the waits that they follow. */
+static bool is_of_waits(const struct profile *profile, const struct profile_sample *sample)
+{
+	const char *state;
+
+	if (profile__info(profile)->kind != PROFILE_WALL)
+		return profile__info(profile)->kind != PROFILE_CPU;
+	state = profile__origin(profile, sample->origin)->state;
+	return strcmp(state, thread_state__name(THREAD_RUNNING)) != 0 &&
+	       strcmp(state, thread_state__name(THREAD_RUNNABLE)) != 0;
+}
+
 static int reading__add_profile(struct reading *reading, const struct profile *profile,
 				struct error *err)
 {
@@ -80,7 +93,7 @@ static int reading__add_profile(struct reading *reading, const struct profile *p
 	for (u32 i = 0; !ret && i < profile__nr(profile); i++) {
 		const struct profile_sample sample = profile__at(profile, i);
 
-		ret = diff__add(reading->diff, &sample);
+		ret = diff__add(reading->diff, &sample, is_of_waits(profile, &sample));
 	}
 	if (ret)
 		return error__nomem(err);

@@ -5,6 +5,7 @@
  * Samples and waits are taken to arrive as a Poisson process. Where their weights vary, as
  * those of waits do, a row is as noisy as a smaller number of equal ones, each of which
  * weighs (sum of squares) / (sum). The test is made on that smaller number.
+ * That test is blind to a few waits that all grew, so their lengths get a second one.
  */
 #include <math.h>
 #include <string.h>
@@ -61,6 +62,38 @@ static void comparison__find_grains(struct comparison *c)
 	}
 }
 
+/*
+ * Takes the chance @p that the counts give for a change of @delta, and lowers it if the waits grew
+ * or shrank by more than their lengths vary. What a change in their number can explain is left out,
+ * so half as many waits of twice the length are no change.
+ */
+static double comparison__test_lengths(const struct comparison *c, enum column column, u32 function,
+				       double delta, double p)
+{
+	struct noise_waits waits[DIFF_SIDES] = {};
+	double times[DIFF_SIDES] = {}, variance = 0, length = 0, unexplained;
+
+	for (int side = 0; side < DIFF_SIDES; side++) {
+		array__for_each(run, &c->diff->sides[side]) {
+			struct diff_sum sum = diff_run__sum(run, column, function);
+			double scale = run->scale / c->diff->sides[side].nr;
+
+			noise_waits__add(&waits[side], &sum.waits);
+			times[side] += sum.waits.count * scale;
+			variance += fmax(sum.squares - sum.waits.squares, 0) * scale * scale;
+		}
+		if (waits[side].count < 2)
+			return p;
+		length += waits[side].sum / waits[side].count / DIFF_SIDES;
+	}
+	unexplained = fmax(fabs(delta) - fabs(times[DIFF_NEW] - times[DIFF_OLD]) * length, 0);
+	p = fmin(p, noise__of_lengths(&waits[DIFF_OLD], &waits[DIFF_NEW],
+				      (times[DIFF_OLD] + times[DIFF_NEW]) / DIFF_SIDES, unexplained,
+				      variance));
+	/* Either of two tests may now raise a false alarm. */
+	return fmin(2 * p, 1);
+}
+
 static struct diff_change comparison__make(const struct comparison *c, enum column column,
 					   u32 function)
 {
@@ -91,11 +124,14 @@ static struct diff_change comparison__make(const struct comparison *c, enum colu
 		return change;
 	dispersion = squares / (counts[DIFF_OLD] + counts[DIFF_NEW]);
 	change.p = 0;
-	if (c->has_counts)
+	if (c->has_counts) {
 		change.p = noise__of_counts(counts[DIFF_OLD] / dispersion,
 					    counts[DIFF_NEW] / dispersion,
 					    c->grain[DIFF_OLD] /
 						    (c->grain[DIFF_OLD] + c->grain[DIFF_NEW]));
+		change.p = comparison__test_lengths(c, column, function,
+						    diff_change__delta(&change), change.p);
+	}
 	if (diff->test == DIFF_TEST_SPREAD)
 		change.p = fmax(change.p,
 				noise__of_runs(c->values[DIFF_OLD], diff->sides[DIFF_OLD].nr,

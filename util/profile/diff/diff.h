@@ -5,6 +5,7 @@
 #include "util/base/array.h"
 #include "util/base/error.h"
 #include "util/base/notes.h"
+#include "util/profile/diff/noise.h"
 #include "util/profile/profile.h"
 
 /* The chance of any false alarm among the self weights; likewise for the inclusive ones, and the total. */
@@ -32,6 +33,7 @@ enum diff_test {
 struct diff_sum {
 	u64 value;
 	double squares;
+	struct noise_waits waits; /* the part that was added as waits */
 };
 
 struct diff_function {
@@ -92,7 +94,8 @@ struct diff {
 /* It borrows @frames, which may still grow, until the run's end. These return 0 or -ENOMEM. */
 int diff__begin_run(struct diff *diff, enum diff_side side, const char *name,
 		    const struct frames *frames);
-int diff__add(struct diff *diff, const struct profile_sample *sample);
+/* With @of_waits, the count is of waits whose lengths are to be compared too. */
+int diff__add(struct diff *diff, const struct profile_sample *sample, bool of_waits);
 void diff__end_run(struct diff *diff, const struct profile_info *info, bool has_counts);
 
 /* Each side must have a run. Fails if the runs cannot be compared. */

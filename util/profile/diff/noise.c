@@ -61,6 +61,15 @@ double noise__of_counts(double old, double new, double share)
 						 beta_tail(old, new + 1, 1 - share)));
 }
 
+/* Both tails of Student's distribution, beyond a t of @change / sqrt(@variance). */
+static double t_tails(double change, double variance, double freedom)
+{
+	if (!change)
+		return 1;
+	return probability(beta_tail(freedom / 2, 0.5,
+				     freedom * variance / (freedom * variance + change * change)));
+}
+
 /* Returns the mean, and adds the squares of the deviations from it to @squares. */
 static double spread(const double *values, size_t nr, double *squares)
 {
@@ -77,10 +86,21 @@ double noise__of_runs(const double *old, size_t nr_old, const double *new, size_
 {
 	double squares = 0, before = spread(old, nr_old, &squares);
 	double change = spread(new, nr_new, &squares) - before;
-	double between = change * change / (1.0 / nr_old + 1.0 / nr_new);
+	double freedom = nr_old + nr_new - 2;
 
-	if (!between)
-		return 1;
-	return probability(
-		beta_tail((nr_old + nr_new - 2) / 2.0, 0.5, squares / (squares + between)));
+	return t_tails(change, squares / freedom * (1.0 / nr_old + 1.0 / nr_new), freedom);
+}
+
+static double variance_of_mean(const struct noise_waits *waits)
+{
+	double deviations = fmax(waits->squares - waits->sum * waits->sum / waits->count, 0);
+
+	return deviations / (waits->count - 1) / waits->count;
+}
+
+double noise__of_lengths(const struct noise_waits *old, const struct noise_waits *new, double times,
+			 double change, double variance)
+{
+	variance += times * times * (variance_of_mean(old) + variance_of_mean(new));
+	return t_tails(change, variance, fmin(old->count, new->count) - 1);
 }

@@ -74,24 +74,35 @@ static int diff__learn_frames(struct diff *diff)
 	return 0;
 }
 
-/* Only the longest of a stack's waits may be known, so the others are taken to be equal. */
-static double sum_of_squares(const struct profile_sample *sample)
+/*
+ * Samples weigh the same. Of a stack's waits only the longest is known, which bounds their squares.
+ * Where that is not known either, their lengths are taken to be exponentially distributed.
+ */
+static struct diff_sum diff_sum__of(const struct profile_sample *sample, bool of_waits)
 {
-	double longest = min(sample->longest, sample->value), rest = sample->value - longest;
-	u64 nr_others = sample->count - (longest && sample->count);
+	double value = sample->value, count = sample->count ?: 1;
+	double longest = min(sample->longest, sample->value);
+	struct diff_sum sum = { .value = sample->value };
 
-	return longest * longest + rest * rest / (nr_others ?: 1);
+	if (longest * count >= value)
+		sum.squares = longest * value;
+	else
+		sum.squares = value * value / (of_waits ? (count + 1) / 2 : count);
+	if (of_waits)
+		sum.waits = (struct noise_waits){ count, value, sum.squares };
+	return sum;
 }
 
 static void diff_sum__add(struct diff_sum *sum, const struct diff_sum *more)
 {
 	sum->value += more->value;
 	sum->squares += more->squares;
+	noise_waits__add(&sum->waits, &more->waits);
 }
 
-int diff__add(struct diff *diff, const struct profile_sample *sample)
+int diff__add(struct diff *diff, const struct profile_sample *sample, bool of_waits)
 {
-	const struct diff_sum weight = { sample->value, sum_of_squares(sample) };
+	const struct diff_sum weight = diff_sum__of(sample, of_waits);
 	struct diff_run *run = diff->run;
 	u32 stack[PROFILE_DEPTH_MAX];
 	u64 stamp = ++diff->stamp;

@@ -68,7 +68,7 @@ static void write_members(struct json *json, struct stack_list *list,
 		json__u64(json, "count", row->count);
 		json__raw(json, vocabulary[info->kind].value_key,
 			  text__decimal(row->value, info->decimals).text);
-		if (row->longest)
+		if (info->has_longest && row->longest)
 			json__u64(json, "max_ns", row->longest);
 		json__end_object(json);
 	}

@@ -48,7 +48,7 @@ static u32 wall__origin(struct wall *wall, const struct thread_id *id, enum thre
 
 /* @origin remembers that of @thread in @state. */
 static void wall__add(struct wall *wall, const struct thread_facts *thread, enum thread_state state,
-		      u32 *origin, u32 stack, u64 count, u64 ns)
+		      u32 *origin, u32 stack, u64 count, u64 ns, u64 longest)
 {
 	static const struct frame no_samples = { .function = FRAME_NAME_NO_SAMPLES,
 						 .flags = FRAME_MARKER };
@@ -58,7 +58,7 @@ static void wall__add(struct wall *wall, const struct thread_facts *thread, enum
 	*origin = *origin ?: 1 + wall__origin(wall, &thread->id, state);
 	profile_builder__add_to(&wall->builder, *origin - 1, stack,
 				state == THREAD_RUNNING ? &no_samples : &unknown_frame, count, ns,
-				0);
+				longest);
 }
 
 static int wall__add_running(struct wall *wall, const struct thread_facts *thread, u64 ns)
@@ -101,7 +101,7 @@ static void wall__add_spans(struct wall *wall, const struct thread_choice *choic
 			continue;
 		if (key->kind != THREAD_RUNNING)
 			wall__add(wall, role->thread, state, &role->origins[state], key->stack,
-				  weight->count, weight->value);
+				  weight->count, weight->value, weight->longest);
 		else if (wall__add_running(wall, role->thread, weight->value))
 			wall->builder.ret = -ENOMEM;
 	}
@@ -153,13 +153,13 @@ static void wall__share_out_running(struct wall *wall)
 			continue;
 		ns = share__of(runner->ns, weight->value, runner->period);
 		wall__add(wall, runner->thread, THREAD_RUNNING, &runner->origin, weight->key.stack,
-			  weight->count, ns);
+			  weight->count, ns, 0);
 		runner->ns -= ns;
 		runner->period -= weight->value;
 	}
 	array__for_each(unsampled, &wall->runners)
 		wall__add(wall, unsampled->thread, THREAD_RUNNING, &unsampled->origin, 0, 0,
-			  unsampled->ns);
+			  unsampled->ns, 0);
 }
 
 struct profile *excerpt__wall_profile(const struct excerpt *excerpt,
