@@ -145,6 +145,16 @@ test_files_of_other_units_are_refused_with_both() {
 	refused 1 'profile of cpu, and not of waits' cpu cpu --profile block
 }
 
+test_folded_weights_that_look_like_nanoseconds_get_a_warning() {
+	folded old 'sleep 30000000'
+	folded new 'sleep 31000000'
+	compare old new
+	assert_match err 'if they are nanoseconds, give --profile'
+	compare old new --profile wall
+	assert_json out '.unit == "ns" and (.total.significant | not)'
+	assert_no_match err nanoseconds
+}
+
 test_names_match_across_builds() {
 	folded old 'parse.isra.0 1' 'f(int) [clone .cold] 1' 'app::run::h0123456789abcdef 1' 'work (app.py:12) 1' \
 		'App$$Lambda$14/0x0000000800c03000.run 1' 'read_[k] 1' 'net/http.cold 1' 'step1 1'

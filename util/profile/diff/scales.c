@@ -10,8 +10,8 @@
 #define SAMPLES "samples"
 /* The letters that may follow the name of an event, as in "cycles:uP". */
 #define EVENT_MODIFIERS "ukhIGHpPSDWeb"
-/* More samples than this in one file are not likely to be samples. */
-#define SAMPLES_LIKELY_MAX 1e9
+/* A total above this is more likely to be nanoseconds than samples. */
+#define SAMPLES_LIKELY_MAX 1e7
 
 struct measure {
 	const char *unit;
