@@ -16,16 +16,19 @@ beside_perf() {
 }
 
 # annotate_hottest OBJECT COMMAND...
+# An overloaded function is passed over, since perf does not know it by its parameters.
 annotate_hottest() {
 	local function
 
 	perf record -q -N -o perf.data -e cpu-clock:u -- "${@:2}"
 	function=$("$XTOP" report --format json -s sym -d "$1" 2>/dev/null |
-		jq -r '[.events[0].rows[].sym | select(. != "[unknown]")][0]')
+		jq -r '[.events[0].rows[].sym | select(test("^\\[unknown|[(]") | not)][0]')
 	beside_perf "annotate $function of $1" 10 annotate "$function"
 }
 
 annotate_hottest "$(realpath /usr/bin/python3 | xargs basename)" /usr/bin/python3 -c 'for i in range(20000000): i * i'
+annotate_hottest "$(command -v node | xargs realpath | xargs basename)" node -e 'const rows = Array.from({length: 30000}, (_, i) => ({i}));
+for (let i = 0; i < 20; i++) JSON.parse(JSON.stringify(rows))'
 # Unlike Debian's programs, this one has its debug information.
 "$TOOLS/gen-perf-data" --samples 2000000 >generated.data
 annotate_hottest perf-xtop "$XTOP" report -i generated.data -q -o table

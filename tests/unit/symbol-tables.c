@@ -96,6 +96,51 @@ TEST(random_symbols_are_all_found_after_sorting)
 	symtab__exit(&symtab);
 }
 
+TEST(later_additions_are_merged_in_behind_their_aliases)
+{
+	static char names[2000][8];
+	struct symtab symtab = {};
+	u64 seed = 3;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		sprintf(names[i], "f%04zu", i);
+		add(&symtab, random__below(&seed, 500) << 7, 1, STB_GLOBAL, names[i]);
+		if (i % 333 < 2)
+			ASSERT_EQ(0, symtab__sort(&symtab, UINT32_MAX));
+	}
+	ASSERT_EQ(ARRAY_SIZE(names), symtab.entries.nr);
+	for (size_t i = 1; i < symtab.entries.nr; i++) {
+		const struct symtab_entry *entry = &symtab.entries.items[i];
+
+		ASSERT_LT(compare_values(entry[-1].start, entry->start) ?:
+				  strcmp(entry[-1].name, entry->name),
+			  0);
+	}
+	symtab__exit(&symtab);
+}
+
+TEST(overloads_are_found_among_many_names)
+{
+	static char names[900][24];
+	struct symtab symtab = { .demangle = true };
+	char want[24];
+
+	/* The first 300 functions come twice, the second time with another parameter. */
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		sprintf(names[i], "_ZN3app4f%03zuE%c", i % 600, i < 600 ? 'i' : 'd');
+		add(&symtab, i, 1, STB_GLOBAL, names[i]);
+	}
+	ASSERT_EQ(0, symtab__sort(&symtab, UINT32_MAX));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		sprintf(want, "app::f%03zu%s", i % 600,
+			i < 300 ? "(int)" :
+			i < 600 ? "" :
+				  "(double)");
+		ASSERT_STREQ(want, name_at(&symtab, i));
+	}
+	symtab__exit(&symtab);
+}
+
 TEST(every_address_in_reach_has_the_same_symbol_or_none)
 {
 	static char names[300][8];

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A mangled name has the parameters last. Overloads are therefore neighbours once
- * the names are sorted, and only a few need to be demangled.
+ * the names are sorted, and only a few need to be demangled. To sort all names of
+ * a large program takes longer than to load them, so they are dealt into buckets
+ * that keep overloads together, and a bucket is sorted when it is first searched.
  */
 #include "util/symbol/overloads.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +15,13 @@
 
 /* How many neighbours may be the same function again: aliases, clones, kinds of constructor. */
 #define VARIANTS_MAX 32
-#define SLOTS_PER_NAME 16
+#define NAMES_PER_BUCKET 8
+
+struct overloads_bucket {
+	const char **names;
+	u32 nr;
+	bool sorted;
+};
 
 int overloads__add(struct overloads *overloads, const char *mangled)
 {
@@ -22,7 +31,8 @@ int overloads__add(struct overloads *overloads, const char *mangled)
 void overloads__exit(struct overloads *overloads)
 {
 	array__exit(&overloads->names);
-	overloads->sorted = false;
+	free(overloads->buckets);
+	overloads->buckets = NULL;
 }
 
 /* Skips what says that a function is static, or that a method is const or the like. */
@@ -55,35 +65,55 @@ static u64 hash_stem(const char *mangled)
 	return hash__bytes(stem, at - stem);
 }
 
-/* Most names have a stem of their own, and need not be sorted. Without memory all are kept. */
-static void overloads__drop_unique(struct overloads *overloads)
+static size_t overloads__nr_buckets(const struct overloads *overloads)
 {
-	size_t nr = overloads->names.nr, nr_slots = SLOTS_PER_NAME * nr, kept = 0;
-	const char **names = overloads->names.items;
-	size_t *slots = calloc(nr, sizeof(*slots));
-	u8 *users = calloc(nr_slots, sizeof(*users));
-
-	if (slots && users) {
-		for (size_t i = 0; i < nr; i++) {
-			slots[i] = hash_stem(names[i]) % nr_slots;
-			users[slots[i]] += users[slots[i]] < 2;
-		}
-		for (size_t i = 0; i < nr; i++)
-			if (users[slots[i]] > 1)
-				names[kept++] = names[i];
-		overloads->names.nr = kept;
-	}
-	free(users);
-	free(slots);
+	return overloads->names.nr / NAMES_PER_BUCKET + 1;
 }
 
-static bool overloads__differ(const struct overloads *overloads, size_t index, int step,
-			      const char *name, const char *signature)
+static u32 overloads__bucket_of(const struct overloads *overloads, const char *mangled)
+{
+	return hash_stem(mangled) % overloads__nr_buckets(overloads);
+}
+
+/* Reorders the names so that each bucket is a run of them. */
+static int overloads__deal(struct overloads *overloads)
+{
+	size_t nr = overloads->names.nr, nr_buckets = overloads__nr_buckets(overloads);
+	struct overloads_bucket *buckets = calloc(nr_buckets, sizeof(*buckets));
+	const char **dealt = calloc(nr, sizeof(*dealt)), **next = dealt;
+	u32 *homes = calloc(nr, sizeof(*homes));
+
+	if (!buckets || !dealt || !homes) {
+		free(homes);
+		free(dealt);
+		free(buckets);
+		return -ENOMEM;
+	}
+	for (size_t i = 0; i < nr; i++) {
+		homes[i] = overloads__bucket_of(overloads, overloads->names.items[i]);
+		buckets[homes[i]].nr++;
+	}
+	for (size_t i = 0; i < nr_buckets; i++) {
+		next += buckets[i].nr;
+		buckets[i].names = next;
+	}
+	for (size_t i = nr; i-- > 0;)
+		*--buckets[homes[i]].names = overloads->names.items[i];
+	free(homes);
+	free(overloads->names.items);
+	overloads->names.items = dealt;
+	overloads->names.cap = nr;
+	overloads->buckets = buckets;
+	return 0;
+}
+
+static bool bucket__differs(const struct overloads_bucket *bucket, size_t index, int step,
+			    const char *name, const char *signature)
 {
 	struct demangled buf;
 
-	for (int i = 0; i < VARIANTS_MAX && index < overloads->names.nr; i++, index += step) {
-		const char *other = overloads->names.items[index];
+	for (int i = 0; i < VARIANTS_MAX && index < bucket->nr; i++, index += step) {
+		const char *other = bucket->names[index];
 
 		if (strcmp(demangle(other, &buf), name))
 			break;
@@ -96,24 +126,23 @@ static bool overloads__differ(const struct overloads *overloads, size_t index, i
 const char *overloads__tell_apart(struct overloads *overloads, const char *mangled,
 				  const char *name, struct demangled *buf)
 {
-	const char **names = overloads->names.items, **found, *signature;
+	struct overloads_bucket *bucket;
+	const char **found, *signature;
 	size_t len = strlen(name);
 
-	if (!overloads->names.nr)
+	if (!overloads->names.nr || strncmp(mangled, "_Z", 2) ||
+	    (!overloads->buckets && overloads__deal(overloads)))
 		return name;
-	if (!overloads->sorted) {
-		overloads__drop_unique(overloads);
-		qsort(names, overloads->names.nr, sizeof(*names), compare_mangled);
-		overloads->sorted = true;
-	}
-	found = strncmp(mangled, "_Z", 2) ? NULL :
-					    bsearch(&mangled, names, overloads->names.nr,
-						    sizeof(*names), compare_mangled);
+	bucket = &overloads->buckets[overloads__bucket_of(overloads, mangled)];
+	if (!bucket->sorted)
+		qsort(bucket->names, bucket->nr, sizeof(*bucket->names), compare_mangled);
+	bucket->sorted = true;
+	found = bsearch(&mangled, bucket->names, bucket->nr, sizeof(*found), compare_mangled);
 	signature = found ? demangle_signature(mangled, buf) : NULL;
 	if (!signature || strncmp(signature, name, len) || signature[len] != '(')
 		return name;
-	if (overloads__differ(overloads, found - names, 1, name, signature) ||
-	    overloads__differ(overloads, found - names - 1, -1, name, signature))
+	if (bucket__differs(bucket, found - bucket->names, 1, name, signature) ||
+	    bucket__differs(bucket, found - bucket->names - 1, -1, name, signature))
 		return signature;
 	return name;
 }

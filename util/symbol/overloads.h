@@ -8,7 +8,7 @@
 /* The mangled names of one object, which it borrows. Add them all, then ask. A zeroed struct is empty. */
 struct overloads {
 	ARRAY(const char *) names;
-	bool sorted;
+	struct overloads_bucket *buckets; /* NULL until the first question */
 };
 
 int overloads__add(struct overloads *overloads, const char *mangled);

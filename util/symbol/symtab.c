@@ -8,7 +8,7 @@
 
 #include "util/symbol/demangle.h"
 
-#define RADIX_BITS 8
+#define RADIX_BITS 11
 #define RADIX_MASK ((1U << RADIX_BITS) - 1)
 /* The last symbol, if it has no size, reaches to the end of the page after its own. */
 #define LAST_SYMBOL_PAGE 4096ULL
@@ -31,33 +31,52 @@ static void radix_pass(const struct symtab_entry *from, struct symtab_entry *to,
 		to[next[from[i].start >> shift & RADIX_MASK]++] = from[i];
 }
 
-/* A stable sort, since the order of aliases decides between them. */
-static int symtab__order(struct symtab *symtab)
+/* Leaves the @nr @entries in @sorted, and garbage in their place. */
+static void radix_sort(struct symtab_entry *entries, struct symtab_entry *sorted, size_t nr)
 {
-	struct symtab_entry *entries = symtab->entries.items, *spare;
-	size_t nr = symtab->entries.nr;
-	bool sorted = true;
+	struct symtab_entry *from = entries;
 	u64 varying = 0;
 
-	for (size_t i = 1; i < nr; i++) {
-		sorted &= entries[i - 1].start <= entries[i].start;
+	for (size_t i = 1; i < nr; i++)
 		varying |= entries[i - 1].start ^ entries[i].start;
+	while (varying) {
+		struct symtab_entry *to = from == entries ? sorted : entries;
+		int shift = __builtin_ctzll(varying);
+
+		radix_pass(from, to, nr, shift);
+		varying &= ~((u64)RADIX_MASK << shift);
+		from = to;
 	}
-	if (sorted)
+	if (from != sorted)
+		memcpy(sorted, from, nr * sizeof(*sorted));
+}
+
+/*
+ * A stable sort, since the order of aliases decides between them. A table is sorted
+ * again after each addition, such as of a few PLT stubs, so what is in order already
+ * is only merged with the rest.
+ */
+static int symtab__order(struct symtab *symtab)
+{
+	struct symtab_entry *entries = symtab->entries.items, *rest;
+	size_t nr = symtab->entries.nr, nr_head = 1, nr_rest;
+
+	while (nr_head < nr && entries[nr_head - 1].start <= entries[nr_head].start)
+		nr_head++;
+	if (nr_head >= nr)
 		return 0;
-	spare = malloc(nr * sizeof(*spare));
-	if (!spare)
+	nr_rest = nr - nr_head;
+	rest = malloc(nr_rest * sizeof(*rest));
+	if (!rest)
 		return -ENOMEM;
-	for (int shift = 0; shift < 64; shift += RADIX_BITS) {
-		if (!(varying >> shift & RADIX_MASK))
-			continue;
-		radix_pass(entries, spare, nr, shift);
-		symtab->entries.items = spare;
-		spare = entries;
-		entries = symtab->entries.items;
+	radix_sort(entries + nr_head, rest, nr_rest);
+	while (nr_rest) {
+		if (nr_head && entries[nr_head - 1].start > rest[nr_rest - 1].start)
+			entries[--nr] = entries[--nr_head];
+		else
+			entries[--nr] = rest[--nr_rest];
 	}
-	symtab->entries.cap = nr;
-	free(spare);
+	free(rest);
 	return 0;
 }
 
