@@ -133,7 +133,7 @@ test_tasks_hang_under_a_parent_that_is_recorded_after_them() {
 
 test_groups_side_by_side() {
 	perf record -q -N -c 100 -e '{page-faults,task-clock}:Su' "$WORKLOADS/faults" now 20000 || skip "perf record may not sample here"
-	same_lines touch_pages --group -n -s sym
+	same_lines touch_pages --group -n --show-total-period -s sym
 	assert_match out "of events 'page-faults.*, task-clock"
 	same_lines touch_pages --no-group -n -s sym
 	perf record -q -N -c 100 -e page-faults:u,minor-faults:u "$WORKLOADS/faults" now 20000
