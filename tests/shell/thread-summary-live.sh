@@ -25,7 +25,7 @@ is_asleep() {
 test_each_thread_is_within_3_percent_of_its_own_figures() {
 	need_root
 	mark_stolen_time
-	run 0 "$XTOP" summary --format json -- "$WORKLOADS/waits" 3 truth
+	run 0 "$XTOP" summary --overhead none --format json -- "$WORKLOADS/waits" 3 truth
 	assert_waits "$WAITS_ARE_RIGHT"
 	assert_waits '.name == "burner" or near(.syscall_ns; $own.wall_ns)'
 	assert_json out '.threads | map({(.name): .wakers[0].name}) | add |
@@ -113,7 +113,7 @@ test_without_tracefs_schedstat_and_kernel_stacks_do() {
 test_in_a_pid_namespace_the_figures_and_wakers_are_right() {
 	need_root
 	mark_stolen_time
-	run 0 unshare -pf --mount-proc "$XTOP" summary --format json -- "$WORKLOADS/waits" 3 truth
+	run 0 unshare -pf --mount-proc "$XTOP" summary --overhead none --format json -- "$WORKLOADS/waits" 3 truth
 	assert_waits "$WAITS_ARE_RIGHT"
 	assert_json out '.threads | INDEX(.name) | .waiter.wakers[0].tid == .holder.tid and
 		.receiver.wakers[0].name == "sender" and .napper.wakers[0].name == "[interrupt]"'

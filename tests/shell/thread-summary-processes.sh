@@ -86,7 +86,7 @@ test_arguments_reach_the_table_of_serve_and_no_export() {
 	spawn bash -c 'exec -a hunter2 sleep 20'
 	local pid=$!
 	wait_until grep -qx sleep /proc/$pid/comm
-	serve_live -p $pid
+	serve_live --overhead none -p $pid
 	wait_until threads_show '"hunter2 20"'
 	for route in metrics 'wall?format=pprof' 'wall?format=html' 'syscall?format=pprof' threads; do
 		get 200 "/$route"

@@ -79,7 +79,7 @@ test_running_and_waiting_stacks_of_a_thread_join() {
 test_a_live_run_adds_up_in_every_format_and_range() {
 	local tid total
 
-	serve_live --keep-serving -- "$WORKLOADS/waits" 1 truth
+	serve_live --overhead none --keep-serving -- "$WORKLOADS/waits" 1 truth
 	wait_until metric_is xtop_sampling = 0
 	ranges_add_up
 	total=$(jq '[.samples[].delay_ns] | add' out)
@@ -109,7 +109,7 @@ test_a_live_run_adds_up_in_every_format_and_range() {
 # Waits that are still open count too, whatever their reason turns out to be.
 test_a_range_of_a_run_that_goes_on_is_filled_by_each_thread() {
 	spawn "$WORKLOADS/waits" 100 truth
-	serve_live -p $!
+	serve_live --overhead none -p $!
 	wait_until shows '/block?format=folded' wait_for_lock
 	sleep 1
 	for _ in {1..5}; do

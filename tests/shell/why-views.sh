@@ -91,7 +91,7 @@ is_cut() {
 test_a_range_that_has_left_the_recent_past_is_cut_or_refused() {
 	local start
 
-	serve_live -- "$WORKLOADS/ping-pong" 100000000
+	serve_live --overhead none -- "$WORKLOADS/ping-pong" 100000000
 	wait_until is_cut
 	start=$(fetch '/?format=json' | jq .start_ns)
 	assert_json out --argjson start "$start" '.start_ns > $start'
