@@ -65,6 +65,9 @@ test_report_and_summary_write_the_same_page() {
 	"$TOOLS/gen-perf-data" --depth 5 >perf.data
 	run 0 "$XTOP" report --format html
 	assert_match out '"counted":"samples".*"nodes":\[-1,100,100000,0,'
+	run 0 "$TOOLS/gen-profile" cpu html 10000
+	assert_match out '"pruned_one_in":5000,'
+	[ "$(stat -c %s out)" -lt 1000000 ] || fail "10,000 distinct stacks make too large a page"
 	go_first_generation | "$TOOLS/gen-go-trace" 26 >trace
 	run 0 "$XTOP" summary -i trace --profile io --format html
 	assert_match out '"nodes":\[-1,1,300,0,.*"net.Read"'

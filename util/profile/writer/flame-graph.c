@@ -23,6 +23,8 @@
 /* A profile whose stacks have more frames than this loses the nodes below 1 / PRUNED_ONE_IN. */
 #define WHOLE_FRAMES_MAX 200000
 #define PRUNED_ONE_IN 20000
+/* While more nodes than this are left, the least share is made four times as large. */
+#define PRUNED_NODES_MAX 50000
 /* The most names of threads that the caption of a page lists. */
 #define CAPTION_NAMES 5
 
@@ -167,15 +169,41 @@ static int drawing__write_shape(struct drawing *drawing, const char *key,
 	return ret;
 }
 
+static size_t count_nodes(const struct calltree_node *node)
+{
+	size_t nr = 1;
+
+	for (u32 i = 0; i < node->nr_children; i++)
+		nr += count_nodes(&node->children[i]);
+	return nr;
+}
+
+/* Sets the least value of a node. Returns how many of those make the total, or -ENOMEM. */
+static int drawing__prune(struct drawing *drawing)
+{
+	for (int one_in = PRUNED_ONE_IN;; one_in /= 4) {
+		struct calltree *tree = calltree__of_profile(drawing->profile, 1.0 / one_in, NULL,
+							     NULL);
+		size_t nr;
+
+		if (!tree)
+			return -ENOMEM;
+		nr = count_nodes(calltree__root(tree));
+		drawing->min_value = calltree__root(tree)->value / one_in;
+		calltree__delete(tree);
+		if (nr <= PRUNED_NODES_MAX || one_in < 100)
+			return one_in;
+	}
+}
+
 static int drawing__write_shapes(struct drawing *drawing, const struct flame_shapes *shapes)
 {
 	bool pruned = needs_pruning(drawing->profile);
-	int ret;
+	int ret = pruned ? drawing__prune(drawing) : 0;
 
-	for (u32 i = 0; pruned && i < profile__nr(drawing->profile); i++)
-		drawing->min_value += profile__at(drawing->profile, i).value;
-	drawing->min_value /= PRUNED_ONE_IN;
-	json__u64(&drawing->json, "pruned_one_in", pruned ? PRUNED_ONE_IN : 0);
+	if (ret < 0)
+		return ret;
+	json__u64(&drawing->json, "pruned_one_in", ret);
 	ret = drawing__write_shape(drawing, NULL, CALLTREE_CALLEES, NULL);
 	if (!ret && pruned && shapes->inverted)
 		ret = drawing__write_shape(drawing, "inverted", CALLTREE_CALLERS, NULL);
