@@ -16,6 +16,8 @@
 /* How many neighbours may be the same function again: aliases, clones, kinds of constructor. */
 #define VARIANTS_MAX 32
 #define NAMES_PER_BUCKET 8
+#define PREFETCH_AHEAD 16
+#define STEM_TYPICAL 48
 
 struct overloads_bucket {
 	const char **names;
@@ -23,9 +25,14 @@ struct overloads_bucket {
 	bool sorted;
 };
 
-int overloads__add(struct overloads *overloads, const char *mangled)
+int overloads__add(struct overloads *overloads, const char *name)
 {
-	return strncmp(mangled, "_Z", 2) ? 0 : array__push(&overloads->names, mangled);
+	return array__push(&overloads->names, name);
+}
+
+static bool is_mangled(const char *name)
+{
+	return name[0] == '_' && name[1] == 'Z';
 }
 
 void overloads__exit(struct overloads *overloads)
@@ -67,12 +74,13 @@ static u64 hash_stem(const char *mangled)
 
 static size_t overloads__nr_buckets(const struct overloads *overloads)
 {
-	return overloads->names.nr / NAMES_PER_BUCKET + 1;
+	return overloads->names.nr / NAMES_PER_BUCKET + 2;
 }
 
-static u32 overloads__bucket_of(const struct overloads *overloads, const char *mangled)
+/* Bucket 0 has the names that are not mangled, and is never searched. */
+static u32 overloads__bucket_of(const struct overloads *overloads, const char *name)
 {
-	return hash_stem(mangled) % overloads__nr_buckets(overloads);
+	return is_mangled(name) ? 1 + hash_stem(name) % (overloads__nr_buckets(overloads) - 1) : 0;
 }
 
 /* Reorders the names so that each bucket is a run of them. */
@@ -90,6 +98,12 @@ static int overloads__deal(struct overloads *overloads)
 		return -ENOMEM;
 	}
 	for (size_t i = 0; i < nr; i++) {
+		/* The names come in order of address, from all over the table of strings. */
+		if (i + PREFETCH_AHEAD < nr) {
+			__builtin_prefetch(overloads->names.items[i + PREFETCH_AHEAD]);
+			__builtin_prefetch(overloads->names.items[i + PREFETCH_AHEAD] +
+					   STEM_TYPICAL);
+		}
 		homes[i] = overloads__bucket_of(overloads, overloads->names.items[i]);
 		buckets[homes[i]].nr++;
 	}
@@ -130,7 +144,7 @@ const char *overloads__tell_apart(struct overloads *overloads, const char *mangl
 	const char **found, *signature;
 	size_t len = strlen(name);
 
-	if (!overloads->names.nr || strncmp(mangled, "_Z", 2) ||
+	if (!overloads->names.nr || !is_mangled(mangled) ||
 	    (!overloads->buckets && overloads__deal(overloads)))
 		return name;
 	bucket = &overloads->buckets[overloads__bucket_of(overloads, mangled)];

@@ -5,13 +5,13 @@
 #include "util/base/array.h"
 #include "util/symbol/demangle.h"
 
-/* The mangled names of one object, which it borrows. Add them all, then ask. A zeroed struct is empty. */
+/* The raw names of one object, which it borrows. Add them all, then ask. A zeroed struct is empty. */
 struct overloads {
 	ARRAY(const char *) names;
 	struct overloads_bucket *buckets; /* NULL until the first question */
 };
 
-int overloads__add(struct overloads *overloads, const char *mangled);
+int overloads__add(struct overloads *overloads, const char *name);
 void overloads__exit(struct overloads *overloads);
 
 /*
