@@ -23,6 +23,11 @@ shares() {
 shares 0.1 "100 ms"
 shares 0.0001 "100 µs"
 
+"$XTOP" "${OPTIONS[@]}" -o out -- /usr/bin/python3 "$PROGRAMS/callers.py" native 0.0001 5 2>err
+read -r rare wrong < <(awk '/py::helper:.*adler32/ { all += $NF; wrong += /py::usual:/ * $NF } END { print all + 0, wrong + 0 }' out)
+row "a Python helper's rare caller, with 1 call in 100" "$wrong samples counted for the usual caller" \
+	"its own: $rare samples" "$wrong samples" "under 5" "$wrong < 5"
+
 for python in "${PYTHONS[@]}"; do
 	watch_library "$python" 800
 	read -r marked leafless wrong < <(jq -r '[100 * (.unconfirmed, .no_leaf) / .samples, .impossible] | @tsv' verdict)

@@ -81,6 +81,17 @@ test_short_calls_at_one_address_keep_their_own_callers_and_shares() {
 	assert_json worst '. < 10'
 }
 
+test_a_rare_caller_of_a_helper_is_not_taken_for_the_usual_one() {
+	local scene
+
+	for scene in direct phases recursion generator callback; do
+		echo "in $scene"
+		profile -- "$PYTHON" "$PROGRAMS/callers.py" $scene 0.0001 1
+		assert_match stacks 'py:helper;py:for_usual'
+		assert_no_match stacks 'py:usual;.*py:for_rare|py:rare;.*py:for_usual'
+	done
+}
+
 check_library() {
 	watch_library "$PYTHON" 60
 	assert_json verdict '.samples > 50 and .impossible == 0 and .no_leaf < .samples / 2'
@@ -194,6 +205,16 @@ assert_native_with_a_note() {
 	assert_most . '_PyEval_EvalFrameDefault'
 	assert_no_match stacks 'py:|unconfirmed'
 	assert_eq "$(grep -c "is $1, so its stacks have native frames only" err)" 1 "the number of notes"
+}
+
+test_a_process_whose_memory_may_not_be_read_has_native_frames_and_one_note() {
+	need_root "to drop a capability"
+	run 0 setpriv --bounding-set -sys_ptrace "$XTOP" -g -e cpu-clock -F 1000 --format folded -- \
+		setpriv --reuid 65534 "$PYTHON" - forks <"$SCENES"
+	shorten
+	assert_most . '_PyEval_EvalFrameDefault'
+	assert_no_match stacks 'py:|unconfirmed'
+	assert_eq "$(grep -c "memory of a Python process may not be read" err)" 1 "the number of notes"
 }
 
 test_an_unknown_version_has_native_frames_and_one_note() {

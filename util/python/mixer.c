@@ -88,6 +88,7 @@ static void mixer__find_anchors(struct mixer *mixer)
 
 	mixer__learn_frames(mixer, arch);
 	mixer->nr_evals = 0;
+	mixer->leaf = NULL;
 	for (u32 i = mixer->nr_natives; i--;) {
 		struct native_frame *native = &mixer->natives[i];
 		const struct eval_frame frame = { arch, &sample->frames[i], &stack, native->addr,
@@ -115,6 +116,8 @@ static void mixer__find_anchors(struct mixer *mixer)
 		mixer->needs_more |= !(sample->frames[i].known >> arch->sp & 1);
 		mixer->nr_evals++;
 		outer = native->anchor;
+		if (outer.line)
+			mixer->leaf = &native->anchor;
 	}
 }
 
@@ -195,6 +198,9 @@ static void mixer__add_still(struct mixer *mixer, u64 frame)
 
 		if (sighted->is_entry != (i == mixer->depth) || !mixer__is_below(mixer, i, frame))
 			break;
+		/* If snapshots have missed the sampled call, they may have missed its callers too. */
+		if (i && mixer->leaf && !bracket__encloses(bracket, i, mixer->leaf->call))
+			break;
 		mixer__add(mixer, bracket__is_still(bracket, i + 1) ? sighted->line :
 								      sighted->call->function);
 	}
@@ -211,7 +217,7 @@ static void mixer__add_running(struct mixer *mixer, const struct anchor *anchor)
 
 	lines[0] = anchor->line;
 	while (call && nr < ARRAY_SIZE(lines) &&
-	       bracket__caller(&mixer->bracket, call, &caller, &lines[nr])) {
+	       bracket__caller(&mixer->bracket, mixer->leaf->call, call, &caller, &lines[nr])) {
 		is_complete = !caller;
 		/* A generator that calls itself is one call, at unknown depths. */
 		if (!caller || (!caller->address && caller->depth >= call->depth))

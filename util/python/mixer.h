@@ -38,6 +38,7 @@ struct mixer {
 	struct native_frame natives[MIXED_DEPTH_MAX]; /* innermost first */
 	u32 nr_natives;
 	u32 nr_evals;
+	const struct anchor *leaf; /* the innermost that names a function, or NULL */
 	u64 mixed[MIXED_DEPTH_MAX + PYTHON_DEPTH_MAX]; /* outermost first */
 	u32 nr_mixed;
 	int depth; /* at which the next C frame begins in the snapshots, or -1 */

@@ -11,23 +11,25 @@
 #define SNAPSHOTS_MAX 256
 /* Snapshots that lie further apart do not show that a frame stayed. */
 #define BRACKET_MAX_NS (50 * NSEC_PER_MSEC)
+/* In a longer gap a whole phase of the program may lie, with callers of its own. */
+#define GAP_MAX_NS (200 * NSEC_PER_MSEC)
 
-/* These count snapshots. What lasts for fewer than the first may also come and go unseen. */
+/* These count moves. What lasts for fewer than the first may also come and go unseen. */
 #define LASTING 4
-#define UNQUIET 128
-/* This counts moves: a thread that sleeps tells nothing of where it is while it runs. */
 #define STILL 32
-/* The weight of a visit, and of one that was read only once. What makes a habit, and a new one. */
+/* The first term of a doubt, and of one that rests on a single read. How terms grow, and how far. */
+#define TERM 128
+#define GLIMPSE_TERM 16
+#define TERM_FACTOR 4
+#define TERM_MAX 8192
+/* The weight of a visit, of one that was read only once, and of those that make a habit. */
 #define VISIT 2
 #define GLIMPSE 1
-#define HABIT_VISITS (4 * VISIT)
-#define NEW_HABIT_VISITS (64 * VISIT)
+#define HABIT_VISITS (8 * VISIT)
 
 void sightings__init(struct sightings *sightings)
 {
-	/* The first snapshot must not seem to follow one that had a new call. */
-	*sightings = (struct sightings){ .calls = INTERN_INIT(struct call),
-					 .nr_taken = LASTING + 1 };
+	*sightings = (struct sightings){ .calls = INTERN_INIT(struct call) };
 }
 
 static void sightings__drop(struct sightings *sightings, size_t nr)
@@ -49,39 +51,66 @@ void sightings__exit(struct sightings *sightings)
 	intern__exit(&sightings->calls);
 }
 
-static void habit__see(struct habit *habit, u64 value, bool is_visit, u64 time)
+static void doubt__raise(struct doubt *doubt, u32 least)
 {
-	if (habit->run && habit->value != value)
-		*habit = (struct habit){ .since = time,
-					 .unquiet = habit->run < LASTING ? UNQUIET :
-									   habit->unquiet };
-	habit->value = value;
-	habit->run += habit->run < UINT32_MAX;
-	habit->visits += is_visit && habit->visits < NEW_HABIT_VISITS ? VISIT : 0;
-	habit->unquiet -= !!habit->unquiet;
+	if (!doubt->left)
+		doubt->term = min_t(u32, doubt->term * TERM_FACTOR, TERM_MAX);
+	doubt->left = doubt->term = max(doubt->term, least);
 }
 
-/* A frame that was read only once may be torn, so it makes no habit. Returns whether it fits one. */
+static void doubt__ease(struct doubt *doubt)
+{
+	doubt->left -= !!doubt->left;
+}
+
+static void habit__visit(struct habit *habit, u32 weight)
+{
+	habit->visits = min_t(u32, habit->visits + weight, HABIT_VISITS);
+}
+
+/* Takes the @value that @snapshot shows. @call is still as the snapshots before have left it. */
+static void habit__see(struct habit *habit, u64 value, const struct call *call,
+		       const struct snapshot *snapshot)
+{
+	if (!call->last || call->last_move != snapshot->nr_moves)
+		doubt__ease(&habit->doubt);
+	if (call->last && habit->value != value) {
+		if (habit->run < LASTING)
+			doubt__raise(&habit->doubt, TERM);
+		*habit = (struct habit){ .since = snapshot->start,
+					 .first_move = snapshot->nr_moves,
+					 .other_move = call->last_move,
+					 .doubt = habit->doubt };
+	}
+	habit->value = value;
+	if (!habit->run || (habit->run < LASTING && call->last_move != snapshot->nr_moves))
+		habit->run++;
+	if (!call->last || call->last != snapshot->number - 1)
+		habit__visit(habit, VISIT);
+}
+
+/* A frame that was read only once may be torn, so it changes no habit. Returns whether it fits one. */
 static bool habit__glimpse(struct habit *habit, u64 value)
 {
-	if (habit->value != value)
-		habit->visits = 0;
-	else if (habit->visits < NEW_HABIT_VISITS)
-		habit->visits += GLIMPSE;
-	return habit->value == value;
+	if (habit->value != value) {
+		doubt__raise(&habit->doubt, GLIMPSE_TERM);
+		return false;
+	}
+	doubt__ease(&habit->doubt);
+	habit__visit(habit, GLIMPSE);
+	return true;
 }
 
-/* Whether it has had its value at @time for so many visits that no other is to be expected. */
-static bool habit__is_fixed(const struct habit *habit, u64 time)
+/* Whether many visits have had one value. Once another is known, any visit may have that one. */
+static bool habit__is_fixed(const struct habit *habit)
 {
-	return habit->since <= time &&
-	       habit->visits >= (habit->since ? NEW_HABIT_VISITS : HABIT_VISITS);
+	return !habit->since && !habit->doubt.left && habit->visits == HABIT_VISITS;
 }
 
 /* Whether its values last, so that one which two snapshots share held between them too. */
 static bool habit__is_slow(const struct habit *habit)
 {
-	return !habit->unquiet && (habit->since || habit->run >= LASTING);
+	return !habit->doubt.left && (habit->since || habit->run >= LASTING);
 }
 
 struct call_key {
@@ -112,22 +141,23 @@ static int sightings__see(struct sightings *sightings, struct snapshot *snapshot
 	const struct sighted_frame *outer = is_entry ? NULL : &snapshot->frames[snapshot->nr - 1];
 	const struct call_key key = call_key__of(code, frame->address);
 	struct call *call = intern__get(&sightings->calls, &key, sizeof(key));
-	u32 absence;
 
 	if (!call)
 		return -ENOMEM;
-	absence = snapshot->number - call->last - 1;
+	habit__see(&call->caller, outer ? (uintptr_t)outer->call : CALLED_FROM_C, call, snapshot);
+	habit__see(&call->site, outer ? outer->line : 0, call, snapshot);
+	if (!call->last || call->last != snapshot->number - 1) {
+		if (call->last && snapshot->nr_moves - call->last_move <= LASTING)
+			doubt__raise(&call->doubt, TERM);
+		call->first_move = snapshot->nr_moves;
+	} else if (call->last_move != snapshot->nr_moves) {
+		doubt__ease(&call->doubt);
+	}
 	call->function = key.function;
 	call->address = key.address;
 	call->depth = snapshot->nr;
 	call->last = snapshot->number;
-	if (absence)
-		call->first_move = snapshot->nr_moves;
 	call->last_move = snapshot->nr_moves;
-	call->unquiet = absence && absence < LASTING ? UNQUIET : call->unquiet - !!call->unquiet;
-	habit__see(&call->caller, outer ? (uintptr_t)outer->call : CALLED_FROM_C, absence,
-		   snapshot->start);
-	habit__see(&call->site, outer ? outer->line : 0, absence, snapshot->start);
 	snapshot->frames[snapshot->nr++] = (struct sighted_frame){
 		.call = call,
 		.line = python_code__line_address(code, frame->instruction),
@@ -140,7 +170,7 @@ static int sightings__see(struct sightings *sightings, struct snapshot *snapshot
 static int sightings__fill(struct sightings *sightings, struct snapshot *snapshot,
 			   struct python_codes *codes, const struct sight *sight)
 {
-	const struct call *outer = NULL;
+	u64 caller = CALLED_FROM_C;
 
 	for (size_t i = 0; i < sight->frames->all.nr; i++) {
 		const struct python_frame *frame = &sight->frames->all.items[i];
@@ -152,24 +182,42 @@ static int sightings__fill(struct sightings *sightings, struct snapshot *snapsho
 		if (!code || frame->instruction + CODE_UNIT < code->start ||
 		    frame->instruction >= code->end)
 			return 0;
-		outer = frame->is_entry ? NULL : outer;
+		caller = frame->is_entry ? CALLED_FROM_C : caller;
 		/* Tracebacks leave these out too: frames being set up, and the interpreter's own. */
 		if (frame->instruction < code->body)
 			continue;
 		if (i < sight->nr_sure) {
-			if (sightings__see(sightings, snapshot, code, frame, !outer))
+			if (sightings__see(sightings, snapshot, code, frame,
+					   caller == CALLED_FROM_C))
 				return -ENOMEM;
-			outer = snapshot->frames[snapshot->nr - 1].call;
+			caller = (uintptr_t)snapshot->frames[snapshot->nr - 1].call;
 			continue;
 		}
-		call = sightings__call(sightings, code, frame->address);
-		if (!call ||
-		    !habit__glimpse(&call->caller, outer ? (uintptr_t)outer : CALLED_FROM_C))
+		/* What lies above a frame that is running has been left over from an earlier call. */
+		if (!frame->is_entry && frame[-1].is_running)
 			return 0;
-		outer = call;
+		/* A caller that no snapshot has had is still another than the usual one. */
+		call = sightings__call(sightings, code, frame->address);
+		if (call && !habit__glimpse(&call->caller, caller))
+			return 0;
+		caller = (uintptr_t)call;
 	}
 	snapshot->is_whole = sight->nr_sure == sight->frames->all.nr;
 	return 0;
+}
+
+/* A thread that runs in one long call to C moves too, though its frames stay as they are. */
+static void sightings__count_move(struct sightings *sightings, const struct sight *sight, u64 now)
+{
+	if (sight->has_changed) {
+		sightings->last_changed = now;
+		sightings->nr_runs = 0;
+	} else if (sightings->nr_runs) {
+		sightings->nr_runs--;
+	} else {
+		return;
+	}
+	sightings->nr_moves++;
 }
 
 int sightings__add(struct sightings *sightings, struct python_codes *codes,
@@ -177,6 +225,7 @@ int sightings__add(struct sightings *sightings, struct python_codes *codes,
 {
 	struct snapshot *snapshot =
 		malloc(sizeof(*snapshot) + sight->nr_sure * sizeof(*snapshot->frames));
+	u64 now = clock__now();
 
 	if (sightings->snapshots.nr == SNAPSHOTS_MAX)
 		sightings__drop(sightings, SNAPSHOTS_MAX / 4);
@@ -184,9 +233,9 @@ int sightings__add(struct sightings *sightings, struct python_codes *codes,
 		free(snapshot);
 		return -ENOMEM;
 	}
-	sightings->nr_moves += sight->has_moved;
+	sightings__count_move(sightings, sight, now);
 	*snapshot = (struct snapshot){ .start = sight->start,
-				       .end = clock__now(),
+				       .end = now,
 				       .last_ran = sightings->last_ran,
 				       .number = ++sightings->nr_taken,
 				       .nr_moves = sightings->nr_moves };
@@ -198,6 +247,8 @@ void sightings__note_run(struct sightings *sightings, u64 time)
 	struct snapshot **items = sightings->snapshots.items;
 
 	sightings->last_ran = max(sightings->last_ran, time);
+	if (time > sightings->last_changed && sightings->nr_runs < STILL)
+		sightings->nr_runs++;
 	for (size_t i = sightings->snapshots.nr; i-- && items[i]->end >= time;)
 		items[i]->last_ran = max(items[i]->last_ran, time);
 }
@@ -251,12 +302,21 @@ bool bracket__is_still(const struct bracket *bracket, u32 depth)
 	const struct call *call = bracket__call_at(bracket, depth);
 	u32 first;
 
-	if (!call || call->unquiet ||
+	if (!call || call->doubt.left ||
 	    bracket->after->start - bracket->before->start > BRACKET_MAX_NS)
 		return false;
 	first = bracket->after->frames[depth].first_move;
 	return (call->first_move == first ? call->last_move : bracket->after->nr_moves) - first >=
 	       STILL;
+}
+
+bool bracket__encloses(const struct bracket *bracket, u32 depth, const struct call *leaf)
+{
+	const struct sighted_frame *outer = &bracket->after->frames[depth];
+
+	return leaf && (bracket__has(bracket, leaf) ||
+			(outer->call->first_move == outer->first_move &&
+			 leaf->last_move >= outer->first_move && leaf->last <= outer->call->last));
 }
 
 /* As bracket__caller(), from the two snapshots alone. */
@@ -281,24 +341,55 @@ static bool bracket__shared_caller(const struct bracket *bracket, const struct c
 	return true;
 }
 
-bool bracket__caller(const struct bracket *bracket, const struct call *call,
-		     const struct call **caller, u64 *line)
+/* Whether snapshots were being taken at the time of the sample. */
+static bool bracket__is_watched(const struct bracket *bracket)
+{
+	if (!bracket->after)
+		return false;
+	/* An earlier one may have been dropped, if samples are delivered late. */
+	return bracket->before ? bracket->after->start - bracket->before->start <= GAP_MAX_NS :
+				 bracket->after->number > 1;
+}
+
+/* Whether @leaf has been seen under a call with @habit while @usual was the caller of that. */
+static bool bracket__knows_path(const struct bracket *bracket, const struct call *leaf,
+				const struct habit *habit, const struct call *usual)
+{
+	/* C code is in the sample, and all calls lie under the thread's outermost frame. */
+	if (!leaf)
+		return !habit->since && (!usual || !usual->depth);
+	return !habit->since || bracket__has(bracket, leaf) ||
+	       (habit->since <= bracket->time && leaf->last_move >= habit->first_move);
+}
+
+/* Whether a call with @habit, which names @usual, was made by that. */
+static bool bracket__bears_out(const struct bracket *bracket, const struct habit *habit,
+			       const struct call *usual)
+{
+	if (!usual || !bracket__is_still(bracket, usual->depth))
+		return habit__is_fixed(habit);
+	/* One visit is enough where the caller has been there all along, and no other has. */
+	return bracket__has(bracket, usual) &&
+	       (!habit->since ||
+		habit->other_move < bracket->after->frames[usual->depth].first_move);
+}
+
+bool bracket__caller(const struct bracket *bracket, const struct call *leaf,
+		     const struct call *call, const struct call **caller, u64 *line)
 {
 	const struct habit *habit = &call->caller;
 	const struct call *usual = habit->value == CALLED_FROM_C ?
 					   NULL :
 					   (const struct call *)(uintptr_t)habit->value;
 
+	if (!bracket__is_watched(bracket) || !bracket__knows_path(bracket, leaf, habit, usual))
+		return false;
 	if (bracket__shared_caller(bracket, call, caller, line))
 		return true;
-	/* One visit is enough where its only caller has been there all along. */
-	if (!habit__is_fixed(habit, bracket->time) &&
-	    (habit->since || !usual || !bracket__has(bracket, usual) ||
-	     !bracket__is_still(bracket, usual->depth)))
+	if (!bracket__bears_out(bracket, habit, usual))
 		return false;
 	*caller = usual;
 	if (usual)
-		*line = habit__is_fixed(&call->site, bracket->time) ? call->site.value :
-								      usual->function;
+		*line = habit__is_fixed(&call->site) ? call->site.value : usual->function;
 	return true;
 }

@@ -11,13 +11,26 @@
  * follow from that. Documentation/python.md has the rules. One thread at a time.
  */
 
+/*
+ * Time is counted in the thread's moves: the snapshots that follow some running of it. Those of a
+ * thread that sleeps, or waits for a CPU, tell nothing of how long its calls are.
+ */
+
+/* Raised when something has come and gone quickly, since that may also happen between snapshots. */
+struct doubt {
+	u32 left; /* in sightings that follow a move */
+	u32 term; /* what @left began with; it grows whenever a doubt has ended too soon */
+};
+
 /* How one fact about a call has varied between snapshots. */
 struct habit {
 	u64 value;
-	u64 since;   /* the time of the snapshot in which it changed to that, or 0 */
-	u32 run;     /* the snapshots that have shown it since */
-	u32 visits;  /* the weight of those of them that followed one without the call */
-	u32 unquiet; /* how many more it takes to forget a value that did not last */
+	u64 since;	/* the time of the snapshot in which it changed to that, or 0 */
+	u32 first_move; /* the thread's moves at that snapshot */
+	u32 other_move; /* and at the last one with another value */
+	u32 run;	/* the moves that have shown it since */
+	u32 visits;	/* the weight of the snapshots that followed one without the call */
+	struct doubt doubt;
 };
 
 /* One function with its frame at one address: all that a sample tells of a call. */
@@ -30,7 +43,7 @@ struct call {
 	u32 last;	     /* the number of that */
 	u32 first_move; /* the thread's moves at either end of the latest snapshots in a row that have it */
 	u32 last_move;
-	u32 unquiet; /* as in a habit, after an absence that did not last */
+	struct doubt doubt; /* after an absence that did not last */
 };
 
 struct sighted_frame {
@@ -56,7 +69,9 @@ struct sightings {
 	struct intern calls;
 	ARRAY(struct snapshot *) snapshots; /* oldest first */
 	u32 nr_taken;
-	u32 nr_moves; /* those of them that differed from the one before */
+	u32 nr_moves;
+	u64 last_changed; /* the end of the last snapshot that differed from the one before */
+	u32 nr_runs;	  /* the records of running since then that no move has been counted for */
 	u64 last_ran;
 };
 
@@ -71,7 +86,7 @@ struct sight {
 	u64 start;
 	size_t nr_held; /* the outer frames that are as in the read before */
 	size_t nr_sure; /* those, and those that a second read has borne out */
-	bool has_moved;
+	bool has_changed;
 };
 
 /* Adds a snapshot. Returns 0 or -ENOMEM. */
@@ -103,11 +118,15 @@ bool bracket__has(const struct bracket *bracket, const struct call *call);
 /* Whether the frame at @depth has been there for long, around the sample and without a break. */
 bool bracket__is_still(const struct bracket *bracket, u32 depth);
 
+/* Whether a snapshot has had @leaf, which may be NULL, inside the call that is still at @depth. */
+bool bracket__encloses(const struct bracket *bracket, u32 depth, const struct call *leaf);
+
 /*
  * Whether it is confirmed what had made @call. If so, @caller is that, or NULL for C code, and
- * @line is its script address, with a line only if that is confirmed too.
+ * @line is its script address, with a line only if that is confirmed too. @leaf is the sample's
+ * innermost call, or NULL if no snapshot has had that.
  */
-bool bracket__caller(const struct bracket *bracket, const struct call *call,
-		     const struct call **caller, u64 *line);
+bool bracket__caller(const struct bracket *bracket, const struct call *leaf,
+		     const struct call *call, const struct call **caller, u64 *line);
 
 #endif /* XTOP_PYTHON_SIGHTINGS_H */

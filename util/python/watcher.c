@@ -153,9 +153,9 @@ void watcher__snapshot(struct watcher *watcher, struct python_thread *thread)
 		return;
 	nr = frames->all.nr;
 	sight.nr_sure = sight.nr_held = python_frames__common(frames, &thread->frames);
-	sight.has_moved = sight.nr_held < max(nr, thread->frames.all.nr) ||
-			  (nr && frames->all.items[nr - 1].instruction !=
-					 thread->frames.all.items[nr - 1].instruction);
+	sight.has_changed = sight.nr_held < max(nr, thread->frames.all.nr) ||
+			    (nr && frames->all.items[nr - 1].instruction !=
+					   thread->frames.all.items[nr - 1].instruction);
 	/* A call that is new may be half of one and half of the next. */
 	if (sight.nr_sure < nr && !python_thread__read(thread, again))
 		sight.nr_sure = max(sight.nr_sure, python_frames__common(frames, again));
