@@ -49,6 +49,9 @@ void dsos__set_origin(struct dsos *dsos, const struct recording_origin *origin);
 /* The ELF machine (EM_X86_64, ...) of that kernel, else of this one; EM_NONE if it is unfamiliar. */
 u16 dsos__machine(const struct dsos *dsos);
 
+/* For a live run: where the running kernel has the core symbol @name, or 0. Any thread may ask. */
+u64 dsos__running_address(struct dsos *dsos, const char *name);
+
 enum dso_space {
 	DSO_SPACE_USER,
 	DSO_SPACE_KERNEL,  /* an MMAP or MMAP2 record of the kernel: its image, or a module */

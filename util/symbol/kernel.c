@@ -148,6 +148,12 @@ enum kernel_match dso__kernel_match(const struct dso *dso)
 	return strcmp(kernel->release, host.release) ? KERNEL_OTHER : KERNEL_RUNNING;
 }
 
+/* --kallsyms takes the place of all other sources. */
+static bool dsos__may_use(const struct dsos *dsos, enum kallsyms_source source)
+{
+	return !!dsos->options.kallsyms == (source == KALLSYMS_OPTION);
+}
+
 static int dso__open_kallsyms(const struct dso *dso, enum kallsyms_source source)
 {
 	const struct symbol_options *options = &dso->dsos->options;
@@ -155,10 +161,10 @@ static int dso__open_kallsyms(const struct dso *dso, enum kallsyms_source source
 	char path[PATH_MAX];
 	int fd;
 
-	if (options->kallsyms || source == KALLSYMS_OPTION)
-		return options->kallsyms && source == KALLSYMS_OPTION ?
-			       file__open(options->kallsyms) :
-			       -ENOENT;
+	if (!dsos__may_use(dso->dsos, source))
+		return -ENOENT;
+	if (source == KALLSYMS_OPTION)
+		return file__open(options->kallsyms);
 	if (source == KALLSYMS_PROC)
 		return dso__kernel_match(dso) == KERNEL_OTHER ? -ENOENT :
 								file__open("/proc/kallsyms");
@@ -191,6 +197,8 @@ static struct kallsyms *dso__kallsyms(const struct dso *dso, enum kallsyms_sourc
 {
 	struct kernel *kernel = &dso->dsos->kernel;
 
+	if (!dsos__may_use(dso->dsos, source))
+		return NULL;
 	pthread_mutex_lock(&kernel->lock);
 	if (!kernel->tried[source]) {
 		kernel->tried[source] = true;
@@ -198,6 +206,21 @@ static struct kallsyms *dso__kallsyms(const struct dso *dso, enum kallsyms_sourc
 	}
 	pthread_mutex_unlock(&kernel->lock);
 	return kernel->kallsyms[source];
+}
+
+u64 dsos__running_address(struct dsos *dsos, const char *name)
+{
+	struct kernel *kernel = &dsos->kernel;
+	const struct kallsyms *running;
+
+	pthread_mutex_lock(&kernel->lock);
+	if (!kernel->tried[KALLSYMS_PROC]) {
+		kernel->tried[KALLSYMS_PROC] = true;
+		kernel->kallsyms[KALLSYMS_PROC] = read_kallsyms(file__open("/proc/kallsyms"));
+	}
+	running = kernel->kallsyms[KALLSYMS_PROC];
+	pthread_mutex_unlock(&kernel->lock);
+	return running ? kallsyms__address(running, name) : 0;
 }
 
 /* Every address, moved down by @slide. */

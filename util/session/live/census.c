@@ -100,7 +100,6 @@ static int census__step(struct census *census)
 	}
 	while (census->unread.nr && census->nr < BATCH)
 		census__read(census, census->unread.items[--census->unread.nr]);
-	proc_stacks__rest(&census->stacks);
 	if (census->nr)
 		census->read_at = clock__now();
 	return 0;

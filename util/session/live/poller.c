@@ -70,8 +70,6 @@ static int poller__poll(struct poller *poller)
 			return -ENOMEM;
 	poller->is_busy = poller->queries.nr ||
 			  thread_times__level(poller->feed->times) >= SHED_STACKS;
-	if (!poller->is_busy)
-		proc_stacks__rest(&poller->stacks);
 	poller->read_at = clock__now();
 	poller->next = start + poller->readings.nr * PAUSE_PER_READING_NS +
 		       poller->nr_sightings * PAUSE_PER_SIGHTING_NS;

@@ -3,7 +3,7 @@
 #define XTOP_SESSION_LIVE_PROC_STACK_H
 
 #include "util/base/intern.h"
-#include "util/symbol/kallsyms.h"
+#include "util/symbol/dsos.h"
 
 #define PROC_STACK_MAX 32
 
@@ -13,8 +13,6 @@
  */
 struct proc_stacks {
 	struct intern starts; /* of functions, by name */
-	struct kallsyms kallsyms;
-	bool loaded;
 };
 
 /* Splits @text, the functions of a struct task_state, in place. Returns how many. */
@@ -22,11 +20,9 @@ u32 proc_stack__split(char *text, const char *functions[PROC_STACK_MAX],
 		      u64 offsets[PROC_STACK_MAX]);
 
 /* Fills @chain with a marker and the addresses. Returns how many: 0 if none are known. */
-u32 proc_stacks__chain(struct proc_stacks *stacks, const char *const *functions, const u64 *offsets,
-		       u32 nr, u64 chain[1 + PROC_STACK_MAX]);
+u32 proc_stacks__chain(struct proc_stacks *stacks, struct dsos *dsos, const char *const *functions,
+		       const u64 *offsets, u32 nr, u64 chain[1 + PROC_STACK_MAX]);
 
-/* Frees the kernel's symbols, until a new name needs them again. */
-void proc_stacks__rest(struct proc_stacks *stacks);
 void proc_stacks__exit(struct proc_stacks *stacks);
 
 #endif /* XTOP_SESSION_LIVE_PROC_STACK_H */

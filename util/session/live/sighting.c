@@ -26,8 +26,8 @@ static void sighting__read_functions(struct sighting *sighting, const struct per
 
 	sighting->event.clue = wait_clue__of_functions(functions, nr);
 	if (feed->states && sighting->regs[0])
-		sighting->nr_chain = proc_stacks__chain(stacks, functions, offsets, nr,
-							sighting->chain);
+		sighting->nr_chain = proc_stacks__chain(stacks, machine__dsos(feed->machine),
+							functions, offsets, nr, sighting->chain);
 }
 
 bool sighting__read(struct sighting *sighting, const struct perf_feed *feed,
