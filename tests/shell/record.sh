@@ -154,6 +154,17 @@ test_neither_stack_memory_nor_arguments_are_stored() {
 	assert_eq "$(stat -c %a perf.data)" 600 "the mode"
 }
 
+test_nor_are_spare_registers_or_what_a_false_frame_holds() {
+	local mode
+
+	gcc -O1 -fno-omit-frame-pointer -o secrets "$SOURCES/secrets.c"
+	for mode in auto fp; do
+		run 0 "$XTOP" record --call-graph $mode -- ./secrets
+		assert_no_match perf.data 'ON-STACK|IN-A-REG'
+	done
+	assert_match <(folded perf.data) '\[unknown\];.*work '
+}
+
 test_why_on_a_file_has_the_command_as_its_subject() {
 	need_root "to trace wake-ups"
 	cp "$(command -v sleep)" pole

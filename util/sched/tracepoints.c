@@ -302,6 +302,21 @@ static unsigned int read_syscall(const struct sched_decoder *decoder,
 		       clue_of_call(decoder, hit->current.pid, syscall, args, event);
 }
 
+void sched_decoder__blank_args(const struct sched_decoder *decoder,
+			       const struct sched_format *format, s32 pid, void *data, size_t size)
+{
+	size_t from = format->args.offset, to = min(size, from + format->args.size);
+	struct sched_event event = decoder->blank;
+	u64 number;
+
+	if (!tracepoint_field__number(&format->value, data, size, &number))
+		return;
+	if (find_syscall(decoder, pid, number, &event).args)
+		from += (size_t)SYSCALL_CLUE_ARGS * format->args.element_size;
+	if (from < to)
+		memset(data + from, 0, to - from);
+}
+
 /* An interrupt also shows which thread has the CPU, and may be all that is seen of a busy one. */
 static noinline int feed_interrupt(struct sched_decoder *decoder, const struct sched_format *format,
 				   const struct sched_hit *hit, struct sched_event *event)

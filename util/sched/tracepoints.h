@@ -76,6 +76,10 @@ struct sched_format sched_decoder__add_format(struct sched_decoder *decoder,
 unsigned int sched_decoder__call(const struct sched_decoder *decoder, s32 pid, u64 number,
 				 const u64 args[SYSCALL_CLUE_ARGS], struct sched_event *event);
 
+/* Zeroes the arguments that are not read here, in a payload of raw_syscalls:sys_enter. */
+void sched_decoder__blank_args(const struct sched_decoder *decoder,
+			       const struct sched_format *format, s32 pid, void *data, size_t size);
+
 /* Passes on what @hit says of its threads. Returns 0 or -ENOMEM. */
 int sched_decoder__feed(struct sched_decoder *decoder, const struct sched_format *format,
 			const struct sched_hit *hit);

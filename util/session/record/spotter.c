@@ -28,6 +28,11 @@ static inline bool spotter__recalls(struct spotter *spotter, u64 space, u64 addr
 	return false;
 }
 
+static void spotter__forget(struct spotter *spotter, u64 space, u64 address)
+{
+	spotter->recent[hash__u64(space + address) % SPOTTER_RECENT] = 0;
+}
+
 static int spotter__add(struct spotter *spotter, const struct spot *spot)
 {
 	u64 hash = hash__bytes(spot, sizeof(*spot));
@@ -37,6 +42,7 @@ static int spotter__add(struct spotter *spotter, const struct spot *spot)
 	return idmap__set(&spotter->listed, hash, spotter) ?: spots__add(spotter->spots, spot);
 }
 
+/* Returns 0, -ENOMEM, or -ENOENT if no map has @ip. */
 static noinline int spotter__locate(struct spotter *spotter, struct thread *thread, u64 ip,
 				    bool kernel, u64 moment)
 {
@@ -44,7 +50,7 @@ static noinline int spotter__locate(struct spotter *spotter, struct thread *thre
 	struct spot spot;
 
 	if (!map)
-		return 0;
+		return -ENOENT;
 	spot = (struct spot){ .dso = map->dso, .addr = map__dso_addr(map, ip) };
 	if (dso__is_jit(map->dso)) {
 		spot.moment = moment;
@@ -53,8 +59,7 @@ static noinline int spotter__locate(struct spotter *spotter, struct thread *thre
 	return spotter__add(spotter, &spot);
 }
 
-int spotter__add_stack(struct spotter *spotter, struct thread *thread, u64 time, const u64 *words,
-		       u32 nr)
+int spotter__add_stack(struct spotter *spotter, struct thread *thread, u64 time, u64 *words, u32 nr)
 {
 	const struct process *process = thread->process;
 	u64 moment = unlikely(process->jit) ? dso__jit_moment(process->jit, time) : 0;
@@ -62,7 +67,8 @@ int spotter__add_stack(struct spotter *spotter, struct thread *thread, u64 time,
 	bool exact = false;
 
 	for (u32 i = 0; i < nr; i++) {
-		u64 ip = words[i] - !exact;
+		bool is_caller = !exact;
+		u64 ip = words[i] - is_caller;
 
 		exact = callchain__is_marker(words[i]);
 		if (exact) {
@@ -73,10 +79,16 @@ int spotter__add_stack(struct spotter *spotter, struct thread *thread, u64 time,
 			space = hash__u64(space ^ spotter->salt);
 		} else if ((context == (u64)PERF_CONTEXT_KERNEL ||
 			    context == (u64)PERF_CONTEXT_USER) &&
-			   !spotter__recalls(spotter, space, ip) &&
-			   spotter__locate(spotter, thread, ip, context == (u64)PERF_CONTEXT_KERNEL,
-					   moment)) {
-			return -ENOMEM;
+			   !spotter__recalls(spotter, space, ip)) {
+			bool kernel = context == (u64)PERF_CONTEXT_KERNEL;
+			int ret = spotter__locate(spotter, thread, ip, kernel, moment);
+
+			if (ret == -ENOMEM)
+				return ret;
+			if (ret && !kernel) {
+				spotter__forget(spotter, space, ip);
+				words[i] = is_caller ? SPOTTER_STRAY : words[i];
+			}
 		}
 	}
 	return 0;

@@ -6,6 +6,8 @@
 #include "util/session/record/segment.h"
 
 #define SPOTTER_RECENT 4096
+/* Nothing is mapped in the first page. */
+#define SPOTTER_STRAY 0xbad
 
 /*
  * Lists the addresses that a replay of some stacks will look up, each once. Set the machine
@@ -23,8 +25,11 @@ struct spotter {
 void spotter__begin(struct spotter *spotter, struct spots *spots);
 void spotter__exit(struct spotter *spotter);
 
-/* The @nr @words are a stack of @thread at @time, as callchain__read() gives it. */
-int spotter__add_stack(struct spotter *spotter, struct thread *thread, u64 time, const u64 *words,
+/*
+ * The @nr @words are a stack of @thread at @time, as callchain__read() gives it. A caller that
+ * is in no map becomes SPOTTER_STRAY: a walk by frame pointers may have taken any data for it.
+ */
+int spotter__add_stack(struct spotter *spotter, struct thread *thread, u64 time, u64 *words,
 		       u32 nr);
 
 /* Adds the variable at @address in @thread's process. */

@@ -27,8 +27,10 @@ struct transcriber {
 	u64 now;
 	u64 lost; /* as far as it is written */
 	u64 nr_relics;
-	bool in_wakeup;	    /* the record at hand is ftrace's */
-	struct chain chain; /* of the next scheduler event */
+	bool in_wakeup;	      /* the record at hand is ftrace's */
+	struct chain chain;   /* of the next scheduler event */
+	struct chain sampled; /* of the sample at hand */
+	struct bytes payload; /* likewise */
 };
 
 static struct written_event written_event__of(const struct evsel *evsel)
@@ -188,35 +190,70 @@ static void put_sample(struct bytes *b, u16 misc, u64 type, const struct perf_sa
 	perf_record__end(b, start);
 }
 
+/* Lists the addresses of @sample, and gives it a chain that is fit to be written. */
+static int transcriber__spot(struct transcriber *transcriber, struct perf_sample *sample)
+{
+	struct machine *machine = transcriber->spotter.machine;
+	struct thread *thread = machine__thread(machine, sample->pid, sample->tid);
+	struct chain *chain = &transcriber->sampled;
+
+	if (!thread)
+		return -ENOMEM;
+	if (sample->nr_callchain) {
+		chain->nr = min_t(u32, sample->nr_callchain, CALLCHAIN_MAX);
+		sample->callchain = memcpy(chain->words, sample->callchain,
+					   chain->nr * sizeof(u64));
+		sample->nr_callchain = chain->nr;
+	} else {
+		chain->nr = callchain__read(chain->words, machine, thread, sample, 1);
+	}
+	return spotter__add_stack(&transcriber->spotter, thread, sample->time, chain->words,
+				  chain->nr);
+}
+
+/* The kernel copies six registers at each syscall, whatever the program has left in them. */
+static int transcriber__blank_args(struct transcriber *transcriber, struct perf_sample *sample)
+{
+	struct perf_feed *feed = &transcriber->session->scribe.feed;
+	struct bytes *payload = &transcriber->payload;
+	const struct sched_format *format;
+
+	if (!transcriber->session->scribe.times)
+		return 0;
+	if (unlikely(sample->evsel->index >= feed->formats.nr) && perf_feed__update(feed))
+		return -ENOMEM;
+	format = &feed->formats.items[sample->evsel->index];
+	if (format->kind != SCHED_TP_SYSCALL_ENTER)
+		return 0;
+	payload->nr = 0;
+	bytes__put(payload, sample->raw, sample->raw_size);
+	if (payload->failed)
+		return -ENOMEM;
+	sched_decoder__blank_args(&feed->decoder, format, sample->pid, payload->items, payload->nr);
+	sample->raw = payload->items;
+	return 0;
+}
+
 static int transcriber__sample(struct transcriber *transcriber, u16 misc,
 			       const struct perf_sample *original)
 {
 	const struct evsel *evsel = original->evsel;
 	const struct perf_event_attr *attr = &transcriber->events.items[evsel->index].attr;
-	struct machine *machine = transcriber->spotter.machine;
+	bool is_wait = evsel->use == EVSEL_WAITS;
 	struct segment *segment = transcriber->segment;
 	struct perf_sample sample = *original;
-	struct thread *thread;
-	u64 alone[2];
 
-	if (evsel->use == EVSEL_WAITS && attr->exclude_callchain_kernel && sample.nr_callchain)
-		callchain__leave_kernel(&sample, machine);
+	if (is_wait && attr->exclude_callchain_kernel && sample.nr_callchain)
+		callchain__leave_kernel(&sample, transcriber->spotter.machine);
+	if ((!is_wait || sample.nr_callchain) && transcriber__spot(transcriber, &sample))
+		return -ENOMEM;
+	if (is_wait && sample.raw_size && transcriber__blank_args(transcriber, &sample))
+		return -ENOMEM;
 	put_sample(&segment->records, misc, attr->sample_type, &sample);
 	extent__add_time(&segment->samples, sample.time);
 	if (!evsel->index && sample.tid && event_attr__clock_period(attr))
 		segment->cpu_ns += sample.period;
-	if (evsel->use == EVSEL_WAITS && !sample.nr_callchain)
-		return 0;
-
-	thread = machine__thread(machine, sample.pid, sample.tid);
-	if (!thread)
-		return -ENOMEM;
-	if (!sample.nr_callchain) {
-		sample.nr_callchain = callchain__read(alone, machine, thread, &sample, 1);
-		sample.callchain = alone;
-	}
-	return spotter__add_stack(&transcriber->spotter, thread, sample.time, sample.callchain,
-				  sample.nr_callchain);
+	return 0;
 }
 
 static int transcriber__keep(struct transcriber *transcriber, const void *record, size_t size,
@@ -347,13 +384,14 @@ static noinline int transcriber__put_sched(struct transcriber *transcriber,
 			return -ENOMEM;
 		transcriber->state_is_due = true;
 	}
+	if (thread && spotter__add_stack(&transcriber->spotter, thread, transcriber->now,
+					 transcriber->chain.words, nr))
+		return -ENOMEM;
 	/* A wake-up that came late can still take its place in a replay. */
 	sched_extra__put(transcriber__out(transcriber),
 			 event->kind == SCHED_WAKING ? event->time : transcriber->now, event,
 			 transcriber->chain.words, nr);
-	return thread ? spotter__add_stack(&transcriber->spotter, thread, transcriber->now,
-					   transcriber->chain.words, nr) :
-			0;
+	return 0;
 }
 
 int transcriber__sched(struct transcriber *transcriber, const struct sched_event *event)
@@ -377,18 +415,19 @@ int transcriber__sched(struct transcriber *transcriber, const struct sched_event
 
 int transcriber__reading(struct transcriber *transcriber, const struct sched_reading *reading)
 {
-	const u64 *words = transcriber->chain.words;
+	u64 *words = transcriber->chain.words;
 	u32 nr = reading->found && reading->found->stack ? transcriber->chain.nr : 0;
 	struct thread *thread =
 		nr ? machine__find_thread(transcriber->spotter.machine, reading->tid) : NULL;
 
+	if (thread &&
+	    spotter__add_stack(&transcriber->spotter, thread, transcriber->now, words, nr))
+		return -ENOMEM;
 	if (transcriber->keeps_relics && doings__reading(&transcriber->doings, reading, words, nr))
 		return -ENOMEM;
 	sched_extra__put_reading(transcriber__out(transcriber), transcriber->now, reading, words,
 				 nr);
-	return thread ? spotter__add_stack(&transcriber->spotter, thread, transcriber->now, words,
-					   nr) :
-			0;
+	return 0;
 }
 
 /* Passes questions on to the real probe, and writes down its answers. */
@@ -499,5 +538,6 @@ void transcriber__delete(struct transcriber *transcriber)
 	doings__exit(&transcriber->doings);
 	spotter__exit(&transcriber->spotter);
 	array__exit(&transcriber->events);
+	array__exit(&transcriber->payload);
 	free(transcriber);
 }
