@@ -92,6 +92,12 @@ test_a_rare_caller_of_a_helper_is_not_taken_for_the_usual_one() {
 	done
 }
 
+test_a_generator_that_has_just_yielded_is_not_taken_for_its_caller() {
+	profile -F 5000 -- "$PYTHON" "$PROGRAMS/relay.py" 1
+	assert_match stacks 'py:main;py:third;py:second;py:first'
+	assert_no_match stacks 'py:(<module>;py:third|main;py:(second|first)|third;py:first)'
+}
+
 check_library() {
 	watch_library "$PYTHON" 60
 	assert_json verdict '.samples > 50 and .impossible == 0 and .no_leaf < .samples / 2'

@@ -43,10 +43,15 @@ static const struct spills *search__spills(const struct search *search)
 	return spills;
 }
 
+static u64 eval_frame__preserved(const struct eval_frame *frame)
+{
+	return frame->arch->machine == EM_X86_64 ? X86_64_PRESERVED : ARM64_PRESERVED;
+}
+
 static void search__fill_places(struct search *search)
 {
 	const struct eval_frame *frame = search->frame;
-	u64 preserved = frame->arch->machine == EM_X86_64 ? X86_64_PRESERVED : ARM64_PRESERVED;
+	u64 preserved = eval_frame__preserved(frame);
 	u64 *values = search->places.values, sp = frame->regs->values[frame->arch->sp];
 	const struct spills *spills = frame->is_interrupted ? NULL : search__spills(search);
 
@@ -172,6 +177,22 @@ static struct anchor search__by_witnesses(struct search *search)
 	return anchor;
 }
 
+/*
+ * Just after a call has returned, a scratch register may still hold the instruction pointer of the
+ * callee. So a place that calls leave alone must point into the code too.
+ */
+static bool search__is_own_code(const struct search *search)
+{
+	u64 preserved = eval_frame__preserved(search->frame);
+	const struct python_code *code = &search->code;
+
+	for (u32 i = 0; i < NR_PLACES; i++)
+		if ((i >= NR_UNWIND_REGS || preserved >> i & 1) &&
+		    search->places.values[i] - code->address <= code->end - code->address)
+			return true;
+	return !search->frame->is_interrupted;
+}
+
 static struct anchor search__by_instruction(struct search *search)
 {
 	struct anchor anchor = { .instruction = ballot__pick(&search->image->instruction,
@@ -193,10 +214,15 @@ static struct anchor search__by_instruction(struct search *search)
 			ballot__pick(&search->image->frame, &search->places, NR_PLACES, judge_frame, search) ?:
 				ballot__value(&search->image->frame, &search->places);
 	anchor.call = sightings__call(search->sightings, &search->code, anchor.frame);
-	/* The end of the code may also be the start of another object, which the register is used for. */
-	if (!anchor.call && anchor.instruction == search->code.end &&
-	    !(anchor.instruction % OBJECT_ALIGNMENT))
-		return (struct anchor){};
+	/* A known call at that address bears the pointer out. A generator has no address. */
+	if (!anchor.call || !anchor.frame) {
+		/* The end of the code may also be the start of another object. */
+		if (anchor.instruction == search->code.end &&
+		    !(anchor.instruction % OBJECT_ALIGNMENT))
+			return (struct anchor){};
+		if (!search__is_own_code(search))
+			return (struct anchor){ .instruction = anchor.instruction };
+	}
 	search__test_witnesses(search, &anchor);
 	return anchor;
 }

@@ -104,7 +104,7 @@ static void mixer__find_anchors(struct mixer *mixer)
 		is_inherited = anchor__repeats(&native->anchor, &outer);
 		if (native->kind == NATIVE_NAMELESS &&
 		    !idmap__get(&image->callers, mixer->natives[i + 1].addr) &&
-		    (is_inherited || !native->anchor.instruction ||
+		    (is_inherited || !native->anchor.instruction || !native->anchor.line ||
 		     script__function(native->anchor.line) == script__function(outer.line)))
 			continue;
 		/* On its way in or out it runs no frame, and has the registers of its callers. */
