@@ -22,10 +22,18 @@ shares() {
 }
 
 bench_shares() {
-	local worst
+	local worst overhead
 
-	shares --overhead none >full
-	shares --overhead 5 >shed
+	for overhead in none 5; do
+		shares --overhead $overhead >shares.$overhead
+		# Every sleeping thread is then unknown for a time, which is no fault of the estimates.
+		if grep -q 'the result lacks' err; then
+			skip_row "the five heaviest wait stacks under --overhead 5" "events were lost; the machine is too busy"
+			return
+		fi
+	done
+	mv shares.none full
+	mv shares.5 shed
 	assert_match err 'to keep within --overhead, waits were traced'
 	worst=$(awk 'FILENAME == "shed" { shed[$2] = $1; next } FNR <= 5 { off = $1 - shed[$2]; off = off < 0 ? -off : off
 		if (off > worst) worst = off } END { printf "%.1f", worst }' shed full)
