@@ -128,6 +128,7 @@ static int routes__write_view(struct routes *routes, struct scene *scene, u64 wi
 	ret = ret ?: scene__write(scene, out, err);
 	reply->has_extent = !ret;
 	reply->extent = scene->extent;
+	reply->health = scene->health;
 	scene__exit(scene);
 	if (!ret && !fflush(out)) {
 		reply->unsent = reply->size;

@@ -41,6 +41,7 @@ struct reply {
 	size_t size;
 	bool has_extent;
 	struct extent extent; /* the time that a view covers */
+	struct health health; /* of that time */
 	size_t unsent; /* to take off that of the routes, once the body is sent or given up */
 };
 

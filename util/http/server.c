@@ -65,7 +65,7 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 				unsigned int status, const struct reply *reply)
 {
 	typeof(server->mhd.add_response_header) add = server->mhd.add_response_header;
-	char disposition[64], range[64];
+	char disposition[64], range[64], coverage[64];
 
 	add(response, "Content-Type", reply->content_type);
 	add(response, "Cache-Control", "no-store");
@@ -83,6 +83,12 @@ static void server__add_headers(const struct server *server, struct MHD_Response
 		add(response, "Xtop-Range", range);
 		if (reply->extent.widened)
 			add(response, "Xtop-Widened", "true");
+	}
+	if (health__lacks_waits(&reply->health)) {
+		snprintf(coverage, sizeof(coverage), "waits=%.3f, stacks=%.3f",
+			 health__coverage(&reply->health, TRACING_SHED),
+			 health__coverage(&reply->health, TRACING_NO_STACKS));
+		add(response, "Xtop-Coverage", coverage);
 	}
 	/* With this, pprof shows the user the text of an error. */
 	if (status != MHD_HTTP_OK)
