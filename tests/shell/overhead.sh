@@ -9,6 +9,8 @@
 . "$ROOT/tests/lib/serve.sh"
 # shellcheck source=tests/lib/record.sh
 . "$ROOT/tests/lib/record.sh"
+# shellcheck source=tests/lib/tmux.sh
+. "$ROOT/tests/lib/tmux.sh"
 
 ADDS_UP='.threads | all(.total_ns == .exec_ns + .sched_wait_ns + .unknown_ns + (.block_ns | add))'
 THREAD='def thread($name): .threads[] | select(.name == $name);'
@@ -37,6 +39,7 @@ test_a_flood_is_shed_and_all_comes_back_after_it() {
 	start_flood switches
 	serve_live --overhead 1 -p "$(cat pid)"
 	get 200 '/threads?format=json&seconds=1'
+	assert_no_match headers Xtop-Coverage
 	assert_json out '.health | .coverage == 1 and .overhead < 0.05 and (has("syscall_coverage") | not)'
 
 	toggle_flood
@@ -49,6 +52,7 @@ test_a_flood_is_shed_and_all_comes_back_after_it() {
 	get 200 '/wall?format=folded'
 	assert_match out ';long_nap;'
 	assert_match out ';pong;'
+	assert_match headers '^Xtop-Coverage: waits=0\.[0-9]+, stacks=0\.'
 	get 200 '/wall?raw=1'
 	gunzip <out >profile
 	assert_match profile 'coverage 0\.[0-9]+, overhead 0\.'
@@ -130,6 +134,25 @@ test_why_says_that_it_did_not_see_all() {
 	assert_match out 'did something unknown'
 }
 
+# Stalls the worker again, and looks at all stalls so far.
+finds_stalls_in_gaps() {
+	kill -USR2 "$(cat pid)"
+	get 200 '/threads?format=json&seconds=1'
+	get 200 '/why?format=json'
+	jq -e '[.stalls[] | select(.name == "worker" and .partial) | .causes[]] |
+		any(.state == "lock") and any(.stack | index("compute"))' out >/dev/null
+}
+
+test_long_stalls_are_found_beside_a_flood() {
+	start_flood stalls
+	serve_live --overhead 0.5 -p "$(cat pid)"
+	wait_until window_has 'thread("worker").switches > 10'
+	toggle_flood
+	wait_until finds_stalls_in_gaps
+	toggle_flood
+	stop_server
+}
+
 test_a_file_has_the_estimates_of_its_live_run() {
 	local side
 
@@ -169,6 +192,19 @@ test_a_flight_recording_may_begin_in_a_gap() {
 	run 0 "$XTOP" summary -i "$FILE" --profile wall --format folded
 	assert_match out 'start_thread;idler;'
 	assert_match err 'waits were traced for 0.0%'
+}
+
+test_the_browser_shows_coverage_and_cost() {
+	need_root "to follow the scheduler"
+	start_flood switches
+	toggle_flood
+	term_start "unshare -m perf-xtop --overhead 0.5 -d 0.1 -p $(cat pid)"
+	see '^Samples: [1-9]'
+	press w
+	see 'traced [0-9]{1,2}% +overhead [0-9.]+%'
+	toggle_flood
+	press C-c
+	see '^status=0$'
 }
 
 test_locks_take_no_budget() {

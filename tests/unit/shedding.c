@@ -139,7 +139,7 @@ TEST(events_stay_open_for_cloned_threads_that_hand_the_cpu_to_each_other)
 static struct {
 	u64 measured[NR_THREAD_TIMES], estimated[NR_THREAD_TIMES];
 	u64 blocked[STACKS]; /* by stack, measured or not */
-	u64 stack_shed, waits, longest, end;
+	u64 stack_shed, awake, waits, longest, end;
 	u64 turns; /* by the last reading */
 	bool has_hole;
 } seen;
@@ -155,6 +155,7 @@ static int count_span(void *context, const struct thread_facts *thread,
 		return 0;
 	seen.has_hole |= seen.end && span->start != seen.end;
 	seen.end = span->end;
+	seen.awake += span->flags & SPAN_AWAKE ? ns : 0;
 	if (!thread_state__is_blocked(span->state))
 		return 0;
 	seen.blocked[span->stack] += ns;
@@ -283,6 +284,45 @@ TEST(long_gap_without_readings_is_not_guessed_from_a_moment)
 	check(thread_times__shed(times, SHED_ALL, go_round(times, MS, &nr, 1)));
 	finish(times, 1001 * MS + MS / 2);
 	EXPECT_EQ(1000 * MS, seen.estimated[THREAD_UNKNOWN]);
+}
+
+TEST(only_time_between_two_readings_is_known_to_be_awake)
+{
+	struct thread_times *times = new_times();
+	struct sched_reading reading = { .tid = TID, .has_counts = true };
+	u64 nr = 0;
+
+	check(thread_times__shed(times, SHED_ALL, go_round(times, MS, &nr, 1)));
+	for (u64 i = 1; i <= 6; i++) {
+		reading.time = i * 20 * MS;
+		reading.counts.running = i * 5 * MS;
+		reading.has_not_blocked = i > 1;
+		check(thread_times__read(times, &reading));
+	}
+	check(thread_times__advance(times, 120 * MS));
+	/* The rest is the time until the first reading. */
+	EXPECT_GE(seen.estimated[THREAD_RUNNABLE], 75 * MS - 10);
+	finish(times, 130 * MS);
+	EXPECT_EQ(100 * MS, seen.awake);
+}
+
+TEST(thread_that_is_first_read_in_a_gap_is_estimated_from_the_start)
+{
+	struct thread_times *times = new_times();
+
+	thread_times__coverage(times)->all_known = false;
+	feed(times, (struct sched_event){ .kind = SCHED_EXIT }, MS);
+	check(thread_times__shed(times, SHED_ALL, 301 * MS));
+	check(thread_times__event(times, &(struct sched_event){ .kind = SCHED_FOUND,
+								.how = SCHED_BLOCKED,
+								.thread = { 8, 8 } }));
+	check(thread_times__read(times, &(struct sched_reading){ .tid = 8,
+								 .time = 401 * MS,
+								 .found = &(struct sched_event){
+									 .how = SCHED_BLOCKED,
+									 .stack = 2 } }));
+	finish(times, 401 * MS);
+	EXPECT_EQ(400 * MS, seen.blocked[2]);
 }
 
 TEST(wait_that_outlasts_gaps_is_one_measured_wait)

@@ -295,6 +295,35 @@ TEST(a_hang_is_a_stall_though_it_takes_most_of_the_run)
 	EXPECT_TRUE(world.why->stalls.all.items->ongoing);
 }
 
+TEST(a_stall_between_gaps_is_partial_and_no_wait_at_home_is_one)
+{
+	begin(1, (struct why_options){});
+	take_turns(1, 5, MS, "pm", 4 * MS);
+	spend(1, MS, THREAD_OTHER, .stack = stack("pm"));
+	/* The ends of turns must not pass for quick ones. */
+	for (int i = 0; i < 20; i++) {
+		spend(1, 20 * MS, THREAD_UNKNOWN, .is_shed = true);
+		spend(1, US, THREAD_RUNNING);
+	}
+	spend(1, 900 * MS, THREAD_UNKNOWN, .is_shed = true);
+	spend(1, 300 * MS, THREAD_LOCK, .detail = DETAIL_MUTEX, .stack = stack("lhm"));
+	spend(1, 20 * MS, THREAD_UNKNOWN, .is_shed = true);
+	spend(1, 500 * MS, THREAD_OTHER, .stack = stack("pqm"));
+	spend(1, 20 * MS, THREAD_UNKNOWN, .is_shed = true);
+	spend(1, 200 * MS, THREAD_RUNNING, .is_shed = true);
+	add(1, world.until[1] + 10 * MS,
+	    (struct lane_span){ .state = THREAD_UNKNOWN, .is_shed = true }, true);
+	ASSERT_EQ(2, finish()->stalls.all.nr);
+	for (size_t i = 0; i < 2; i++) {
+		const struct stall *stall = &world.why->stalls.all.items[i];
+
+		EXPECT_EQ((300 - 100 * i) * MS, stall->end - stall->start);
+		EXPECT_EQ(4 * MS, stall->usual_ns);
+		EXPECT_TRUE(stall->partial);
+		EXPECT_EQ(i, stall->ongoing);
+	}
+}
+
 TEST(one_long_wait_does_not_make_a_home)
 {
 	begin(1, (struct why_options){});

@@ -74,7 +74,8 @@ void thread_life__doubt(struct thread_life *life, u64 time)
 	if (life->doubted)
 		return;
 	life->doubted = true;
-	doubt->sure_until = max(time, life->open.counted_until);
+	/* Its first reading may come after the gap has begun, and must then reach back to the start. */
+	doubt->sure_until = max(life->untouched ? 0 : time, life->open.counted_until);
 	doubt->owed_running = doubt->owed_runnable = 0;
 	doubt->hint = (struct shed_hint){};
 	if (life->newborn && life->entered >= time)
@@ -105,6 +106,7 @@ static int life__estimate(struct thread_life *life, struct sched_world *world,
 	if (life->doubt->sure_until > life->open.counted_until &&
 	    thread_life__count_open(life, world, life->doubt->sure_until))
 		return -ENOMEM;
+	shed.flags |= hint->is_awake ? SPAN_AWAKE : 0;
 	shed.start = life->open.counted_until;
 	shed.end = life->open.counted_until = max(time, shed.start);
 	if (shed.end > shed.start)
@@ -182,7 +184,8 @@ static struct shed_hint life__hint(struct thread_life *life, const struct sched_
 					    ns - running) /
 				ns;
 		hint.waits_per_ns = (double)(now->turns - then->turns) / ns;
-		is_slow = sched_counts__are_slow(then, now, ns);
+		hint.is_awake = reading->has_not_blocked;
+		is_slow = !hint.is_awake && sched_counts__are_slow(then, now, ns);
 	}
 	if (is_slow)
 		life__hint_own_wait(life, &hint);
@@ -227,6 +230,7 @@ int thread_life__read(struct thread_life *life, struct sched_world *world,
 			return -ENOMEM;
 		/* Only whether there were any counts from here on, as stacks do not keep. */
 		memset(hint.waits, 0, sizeof(hint.waits));
+		hint.is_awake = false;
 		doubt->hint = hint;
 		if (reading__has_wait(reading)) {
 			life__take_wait(life, reading);

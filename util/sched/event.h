@@ -62,6 +62,7 @@ struct sched_event {
 struct sched_counts {
 	u64 running, runnable; /* in nanoseconds */
 	u64 turns;	       /* on a CPU */
+	u64 waking;	       /* 1 + how often it has blocked; 0 unless it was found awake */
 };
 
 /* Whether in the @ns between two counts, waits were long enough to be found by a look. */
@@ -84,8 +85,9 @@ struct sched_reading {
 	s32 tid;
 	bool has_gone;
 	bool has_counts;
-	bool has_not_run; /* since the counts of its query, and it sleeps */
-	u64 time;	  /* just before it was read */
+	bool has_not_run;     /* since the counts of its query, and it sleeps */
+	bool has_not_blocked; /* since then, and it was awake then */
+	u64 time;	      /* just before it was read */
 	struct sched_counts counts;
 	const struct sched_event *found; /* of SCHED_FOUND; or NULL */
 };

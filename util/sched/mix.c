@@ -177,7 +177,7 @@ static void find_shares(const struct shed_hint *hint, const double seen[NR_ACTIV
 	shares[ACTIVITY_RUNNABLE] = hint->runnable;
 	shares[ACTIVITY_BLOCKED] = max(1.0 - hint->running - hint->runnable, 0.0);
 	/* The kernel counts a wait for a CPU only once that is over. */
-	if (all > 0 && seen[ACTIVITY_BLOCKED] <= 0 && !hint->nr_waits) {
+	if (hint->is_awake || (all > 0 && seen[ACTIVITY_BLOCKED] <= 0 && !hint->nr_waits)) {
 		shares[ACTIVITY_RUNNABLE] += shares[ACTIVITY_BLOCKED];
 		shares[ACTIVITY_BLOCKED] = 0;
 	}

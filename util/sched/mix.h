@@ -31,6 +31,7 @@ struct mix {
 /* What /proc has told of the same time. That counts for more than the mix. */
 struct shed_hint {
 	bool has_shares;
+	bool is_awake;		 /* it did not block at all */
 	float running, runnable; /* the rest was blocked */
 	float waits_per_ns;
 	u32 nr_waits; /* unless 0 its waits are long, and it was found in these */

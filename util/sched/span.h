@@ -29,6 +29,8 @@ enum span_flags {
 	SPAN_SHED = 1 << 4,
 	/* Its stack was not taken, for the same reason. Any stack and reason are estimates. */
 	SPAN_STACK_SHED = 1 << 5,
+	/* With SPAN_SHED: the kernel's counts prove that the thread did not block. */
+	SPAN_AWAKE = 1 << 6,
 };
 
 /*

@@ -78,6 +78,20 @@ bool task_state__sleeps(pid_t tid)
 	return letter && letter != 'R';
 }
 
+bool task_state__is_awake(pid_t tid, u64 *blockings)
+{
+	static const char key[] = "\nvoluntary_ctxt_switches:";
+	char text[8192];
+	const char *line;
+
+	if (!read_file(tid, "status", text, sizeof(text)) || !strstr(text, "\nState:\tR"))
+		return false;
+	line = strstr(text, key);
+	if (line)
+		*blockings = strtoull(line + strlen(key), NULL, 10);
+	return line;
+}
+
 bool task_state__read(pid_t tid, struct task_state *state)
 {
 	*state = (struct task_state){ .letter = read_letter(tid), .syscall = -1 };

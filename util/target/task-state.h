@@ -25,6 +25,9 @@ bool task_state__read(pid_t tid, struct task_state *state);
 /* Whether it is there, and neither has a CPU nor waits for one. */
 bool task_state__sleeps(pid_t tid);
 
+/* Whether it has a CPU or waits for one. If so, @blockings is how often it has blocked. */
+bool task_state__is_awake(pid_t tid, u64 *blockings);
+
 /* Its times on a CPU and waiting for one, and its turns there. Returns false if that cannot be told. */
 bool task_state__schedstat(pid_t tid, u64 *running, u64 *runnable, u64 *turns);
 

@@ -137,6 +137,14 @@ static const struct frame *lanes__user_frame(const struct lanes *lanes, u32 stac
 	return NULL;
 }
 
+bool lanes__have_one_leaf(const struct lanes *lanes, u32 stack, u32 other)
+{
+	const struct frame *a = lanes__user_frame(lanes, stack, &(u32){ 0 });
+	const struct frame *b = lanes__user_frame(lanes, other, &(u32){ 0 });
+
+	return a && b && a->function == b->function;
+}
+
 bool lanes__may_be_one_site(const struct lanes *lanes, u32 stack, u32 other)
 {
 	u32 at = 0, other_at = 0;

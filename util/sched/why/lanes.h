@@ -125,6 +125,9 @@ static inline u64 lanes__site(const struct lanes *lanes, u32 stack)
 	return *(const u64 *)intern__value(&lanes->stacks, stack);
 }
 
+/* Whether two stacks enter the kernel from one function. */
+bool lanes__have_one_leaf(const struct lanes *lanes, u32 stack, u32 other);
+
 /* Whether two stacks agree as far as both go. One that is cut short, or lost, may be of any site. */
 bool lanes__may_be_one_site(const struct lanes *lanes, u32 stack, u32 other);
 

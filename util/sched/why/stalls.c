@@ -13,6 +13,8 @@
 #define BUCKETS 144
 /* A server that answers at once has few spans during the wait for it. */
 #define WAKER_SPANS_MAX 16
+/* In a gap, a turn counts as going on for so long after the last reading of its thread. */
+#define UNREAD_MAX_NS (100 * NSEC_PER_MSEC)
 
 /* A thread's waits at one place. */
 struct site {
@@ -29,7 +31,8 @@ struct turns {
 	u32 home_stack;
 	u64 weighed_ns;
 	u64 weighed_until, judged_until;
-	u64 begun; /* the turn that is under way, or 0 before the first */
+	u64 begun;    /* the turn that is under way, or 0 before the first */
+	bool partial; /* that turn */
 	u64 count;
 	struct {
 		u32 count;
@@ -192,7 +195,7 @@ static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, b
 
 	if (!turns->begun || end <= turns->begun)
 		return 0;
-	if (!ongoing) {
+	if (!ongoing && !turns->partial) {
 		turns->count++;
 		turns->buckets[bucket].count++;
 		turns->buckets[bucket].sum += ns;
@@ -202,7 +205,25 @@ static int stalls__end_turn(struct stalls *stalls, struct lane *lane, u64 end, b
 	return array__push(&stalls->all, (struct stall){ .lane = lane,
 							 .start = turns->begun,
 							 .end = end,
-							 .ongoing = ongoing });
+							 .ongoing = ongoing,
+							 .partial = turns->partial });
+}
+
+static bool lane_span__is_gap(const struct lane_span *span)
+{
+	return span->is_shed && span->state == THREAD_UNKNOWN;
+}
+
+static bool turns__end_at(const struct turns *turns, const struct lanes *lanes,
+			  const struct lane_span *span)
+{
+	if (span->is_shed)
+		return span->state != THREAD_RUNNING && span->state != THREAD_RUNNABLE;
+	/* A stack from /proc is unwound in its own way, so home may have other callers there. */
+	if (turns->partial && may_be_home(span) &&
+	    lanes__have_one_leaf(lanes, span->stack, turns->home_stack))
+		return true;
+	return turns__is_idle(turns, lanes, span);
 }
 
 static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
@@ -211,18 +232,24 @@ static int stalls__judge(struct stalls *stalls, struct lane *lane, bool last)
 
 	for (size_t i = lane__spans_before(lane, turns->judged_until); i < lane->spans.nr; i++) {
 		const struct lane_span *span = &lane->spans.items[i];
+		bool is_gap = lane_span__is_gap(span);
 
 		if (lane__is_open(lane, span) && !last)
 			break;
-		/* Where a filter or a budget has left time out, nothing is known of the turn. */
-		if (span->start > turns->judged_until || span->is_shed)
+		/* The next reading may well show that the turn goes on. */
+		if (lane__is_open(lane, span) && is_gap && span->end - span->start < UNREAD_MAX_NS)
+			break;
+		/* Where a filter has left time out, nothing is known of the turn. */
+		if (span->start > turns->judged_until)
 			turns->begun = 0;
 		turns->judged_until = span->end;
-		if (span->is_shed || !turns__is_idle(turns, stalls->lanes, span))
+		turns->partial |= is_gap;
+		if (!turns__end_at(turns, stalls->lanes, span))
 			continue;
 		if (stalls__end_turn(stalls, lane, span->start, false))
 			return -ENOMEM;
 		turns->begun = span->end;
+		turns->partial = is_gap;
 	}
 	/* What a thread does on its way out is no turn. */
 	if (!last ||

@@ -12,6 +12,9 @@
  * milliseconds. So is a place to which it returns for most of its time. A turn lasts from
  * one wait at home, or unknown time, to the next. A stall is a turn that took at least the
  * limit, and several times as long as the thread's median turn.
+ *
+ * A turn that adjoins a gap in the tracing is partial. What is known of it can be a stall,
+ * but says nothing of what is usual.
  */
 
 #define STALL_TURNS_MIN 5
@@ -26,6 +29,7 @@ struct stall {
 	u64 start, end;
 	u64 usual_ns; /* the thread's median turn */
 	bool ongoing; /* it had not ended when the run did */
+	bool partial; /* it may have begun earlier or ended later, in a gap */
 	bool explained;
 	struct cause_list causes;
 };

@@ -127,6 +127,8 @@ static int write_stall(struct json *json, const struct why *why, const struct st
 	json__u64(json, "end_ns", stall->end);
 	json__u64(json, "usual_ns", stall->usual_ns);
 	json__bool(json, "ongoing", stall->ongoing);
+	if (stall->partial)
+		json__bool(json, "partial", true);
 	ret = write_causes(json, why, &stall->causes);
 	json__end_object(json);
 	return ret;

@@ -237,6 +237,7 @@ static int print_worst_stall(const struct why *why, const struct stall *stall, F
 	fputs("\nThe worst stall: ", out);
 	print_thread(why, &stall->lane->facts.id, out);
 	fputs(stall->ongoing ? " had taken " : " took ", out);
+	fputs(stall->partial ? "at least " : "", out);
 	print_ms(stall->end - stall->start, 0, out);
 	fprintf(out, "%s, from %s (+%s). It usually takes %s.\n",
 		stall->ongoing ? " by the end" : "", text__seconds(stall->start).text,
@@ -254,7 +255,7 @@ static int print_brief_stall(const struct why *why, const struct stall *stall, F
 	fprintf(out, "  at +%s, ",
 		text__duration(stall->start - min(why->extent.start_ns, stall->start)).text);
 	print_thread(why, &stall->lane->facts.id, out);
-	fputs(": ", out);
+	fputs(stall->partial ? ", seen in part: " : ": ", out);
 	if (digest.findings.nr)
 		print_finding(why, digest.findings.items, false, out);
 	digest__exit(&digest);

@@ -55,6 +55,7 @@ static int why_feed__add_span(struct why_feed *feed, struct lane *lane, const st
 	const struct weight_key *key = &moment->key;
 	/* An estimate is right in sum, but not about the one wait that is to be explained. */
 	bool is_shed = key->flags & (SPAN_SHED | SPAN_STACK_SHED);
+	bool is_awake = key->flags & SPAN_AWAKE;
 	s64 stack = why_feed__stack(feed, is_shed ? 0 : key->stack);
 	s64 waker = why_feed__waker(feed, key->waker);
 	const struct lane_span span = {
@@ -64,7 +65,7 @@ static int why_feed__add_span(struct why_feed *feed, struct lane *lane, const st
 		.waker = waker,
 		.lock = !is_shed && wait_detail__is_contention(key->detail) ? moment->lock : 0,
 		.cpu = min(moment->cpu, INT16_MAX),
-		.state = span__sure_state(key->kind, key->flags),
+		.state = is_awake ? key->kind : span__sure_state(key->kind, key->flags),
 		.detail = is_shed ? DETAIL_NONE : key->detail,
 		.is_shed = is_shed,
 	};

@@ -11,6 +11,8 @@
 /* The pause that each earns, which is some 25 times what it takes. */
 #define PAUSE_PER_READING_NS (500 * NSEC_PER_USEC)
 #define PAUSE_PER_SIGHTING_NS (2 * NSEC_PER_MSEC)
+/* A reading that took longer does not tell that the thread was awake at its start. */
+#define PROMPT_READING_NS (2 * NSEC_PER_MSEC)
 
 struct poller {
 	struct analysis analysis;
@@ -37,6 +39,17 @@ static bool needs_sighting(const struct sched_query *query, const struct sched_r
 				      reading->time - query->counted_at);
 }
 
+static void read_wakefulness(const struct sched_query *query, struct sched_reading *reading)
+{
+	u64 blockings;
+
+	if (!task_state__is_awake(query->tid, &blockings))
+		return;
+	reading->has_not_blocked = query->counted_at && query->counts.waking == 1 + blockings;
+	if (reading->has_not_blocked || clock__now() - reading->time < PROMPT_READING_NS)
+		reading->counts.waking = 1 + blockings;
+}
+
 static int poller__read(struct poller *poller, const struct sched_query *query)
 {
 	struct sched_reading reading = { .tid = query->tid, .time = clock__now() };
@@ -47,6 +60,8 @@ static int poller__read(struct poller *poller, const struct sched_query *query)
 	reading.has_not_run = reading.has_counts && query->counted_at &&
 			      counts->turns == query->counts.turns &&
 			      task_state__sleeps(query->tid);
+	if (reading.has_counts && !reading.has_not_run)
+		read_wakefulness(query, &reading);
 	if (poller->nr_sightings < SIGHTINGS_MAX && needs_sighting(query, &reading)) {
 		struct sighting *sighting = &poller->sightings[poller->nr_sightings];
 

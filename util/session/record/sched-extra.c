@@ -25,6 +25,7 @@ static const u8 clues[] = {
 #define HAS_COUNTS 2
 #define HAS_NOT_RUN 4
 #define WAS_FOUND 8
+#define HAS_NOT_BLOCKED 16
 
 static size_t number_of(enum sched_event_kind kind)
 {
@@ -114,6 +115,7 @@ void sched_extra__put_reading(struct bytes *b, u64 time, const struct sched_read
 	bytes__uleb(b, reading->time);
 	bytes__uleb(b, (reading->has_gone ? HAS_GONE : 0) | (reading->has_counts ? HAS_COUNTS : 0) |
 			       (reading->has_not_run ? HAS_NOT_RUN : 0) |
+			       (reading->has_not_blocked ? HAS_NOT_BLOCKED : 0) |
 			       (reading->found ? WAS_FOUND : 0));
 	bytes__uleb(b, reading->counts.running);
 	bytes__uleb(b, reading->counts.runnable);
@@ -169,6 +171,7 @@ bool sched_extra__take_reading(struct cursor *c, struct sched_reading *reading,
 	reading->has_gone = flags & HAS_GONE;
 	reading->has_counts = flags & HAS_COUNTS;
 	reading->has_not_run = flags & HAS_NOT_RUN;
+	reading->has_not_blocked = flags & HAS_NOT_BLOCKED;
 	reading->counts.running = cursor__uleb(c);
 	reading->counts.runnable = cursor__uleb(c);
 	reading->counts.turns = cursor__uleb(c);

@@ -112,10 +112,11 @@ static int triggers__look_for_stalls(struct triggers *triggers, struct session *
 		if (stall->ongoing)
 			hang = max(hang, stall->start);
 		if (!cause->text[0])
-			snprintf(cause->text, sizeof(cause->text), "%s (tid %d) %s for %s",
+			snprintf(cause->text, sizeof(cause->text), "%s (tid %d) %s for %s%s",
 				 why__name(why, &stall->lane->facts.id, name),
 				 stall->lane->facts.id.tid,
 				 stall->ongoing ? "has been stalled" : "stalled",
+				 stall->partial ? "at least " : "",
 				 text__duration(stall->end - stall->start).text);
 	}
 	triggers->hang = hang;
