@@ -105,6 +105,18 @@ test_names_lines_and_inlined_calls_need_no_binary() {
 	assert_match <(folded perf.data) ';main;outer '
 }
 
+test_a_gap_among_frame_pointers_is_marked_without_the_binary() {
+	cp "$WORKLOADS/stacks-nofp" gone
+	run 0 "$XTOP" record -e cpu-clock:u -F 500 --call-graph fp -- ./gone 1 1
+	folded perf.data >with 2>with.err
+	rm gone
+	folded perf.data >without 2>err
+	assert_match with '^\[truncated\];'
+	diff with without
+	assert_match err 'keeps no frame pointer'
+	diff <(grep 'frame pointer' with.err) <(grep 'frame pointer' err)
+}
+
 test_kernel_names_need_no_kallsyms() {
 	need_root "to sample the kernel"
 	run 0 "$XTOP" record -- dd if=/dev/zero of=/dev/null bs=1M count=2000

@@ -348,8 +348,16 @@ static s64 stack_table__recall(struct stack_table *table, struct space *space,
 	return id;
 }
 
-s64 stack_table__intern(struct stack_table *table, struct machine *machine, struct thread *thread,
-			const struct perf_sample *sample, u32 max_stack)
+/* Whether our recorder marked a gap in @words. The kernel's limit leaves the same mark. */
+static bool has_recorded_gap(const struct evsel *evsel, const u64 *words, u32 nr)
+{
+	return unlikely(evsel->has_final_chains) && words[nr - 1] == CALLCHAIN_TRUNCATED &&
+	       nr <= (evsel->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH);
+}
+
+static __always_inline s64 stack_table__add(struct stack_table *table, struct machine *machine,
+					    struct thread *thread, const struct perf_sample *sample,
+					    u32 max_stack, bool *broken)
 {
 	struct space space = { .machine = machine, .thread = thread };
 	struct raw_chain raw;
@@ -362,15 +370,34 @@ s64 stack_table__intern(struct stack_table *table, struct machine *machine, stru
 	leaf = stack_table__locate(table, &space, raw.words[1]);
 	/* A stack that the user has had cut short is not marked. */
 	space.checks = callchain__is_unmended(sample) && (!max_stack || nr <= max_stack);
+	*broken = space.checks && has_recorded_gap(sample->evsel, raw.words, nr);
 	if (nr == 2 && leaf >= 0)
 		id = stack_table__no_callers(table, &space, leaf);
 	else if (nr <= SHORT_CHAIN_WORDS)
 		id = stack_table__resolve(table, &space, raw.words, nr, leaf);
 	else
 		id = stack_table__recall(table, &space, &raw, nr, leaf);
-	if (space.broken)
-		machine__count_broken_chain(machine);
+	*broken |= space.broken;
 	return stack_id(id, leaf);
+}
+
+s64 stack_table__intern(struct stack_table *table, struct machine *machine, struct thread *thread,
+			const struct perf_sample *sample, u32 max_stack)
+{
+	bool broken;
+	s64 id = stack_table__add(table, machine, thread, sample, max_stack, &broken);
+
+	if (broken)
+		machine__count_broken_chain(machine);
+	return id;
+}
+
+int stack_table__finds_gap(struct stack_table *table, struct machine *machine,
+			   struct thread *thread, const struct perf_sample *sample)
+{
+	bool broken;
+
+	return stack_table__add(table, machine, thread, sample, 0, &broken) < 0 ? -ENOMEM : broken;
 }
 
 static s64 stack_table__copy_location(struct stack_table *table, const struct stack_table *from,

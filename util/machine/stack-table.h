@@ -61,6 +61,10 @@ void stack_table__delete(struct stack_table *table);
 s64 stack_table__intern(struct stack_table *table, struct machine *machine, struct thread *thread,
 			const struct perf_sample *sample, u32 max_stack);
 
+/* Adds the stack too, but returns whether its frame pointers skipped callers, or -ENOMEM. */
+int stack_table__finds_gap(struct stack_table *table, struct machine *machine,
+			   struct thread *thread, const struct perf_sample *sample);
+
 /* Adds the stack @id of @from to @table. Returns its id there, or -ENOMEM. */
 s64 stack_table__copy(struct stack_table *table, const struct stack_table *from, u64 id);
 

@@ -2,11 +2,13 @@
 #include "util/session/record/transcriber.h"
 
 #include "util/event/private-records.h"
+#include "util/machine/stack-table.h"
 #include "util/session/internal.h"
 #include "util/session/record/doings.h"
 #include "util/session/record/sched-extra.h"
 
 #define SEGMENT_SIZE ((size_t)1 << 20)
+#define JUDGED_MEMORY ((size_t)4 << 20)
 #define KEPT_FIELDS                                                                       \
 	(PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | \
 	 PERF_SAMPLE_CGROUP)
@@ -22,7 +24,8 @@ struct transcriber {
 	struct segment *segment;
 	struct spotter spotter;
 	struct doings doings;
-	struct run_state state; /* as last written */
+	struct stack_table *judged; /* chains of frame pointers that were seen lately, or NULL */
+	struct run_state state;	    /* as last written */
 	bool state_is_due;
 	u64 now;
 	u64 lost; /* as far as it is written */
@@ -190,6 +193,27 @@ static void put_sample(struct bytes *b, u16 misc, u64 type, const struct perf_sa
 	perf_record__end(b, start);
 }
 
+/* It takes the binaries to tell that frame pointers skipped callers, and a reader may lack them. */
+static int transcriber__mark_gap(struct transcriber *transcriber, struct thread *thread,
+				 const struct perf_sample *sample, struct chain *chain)
+{
+	int ret;
+
+	if (!callchain__is_unmended(sample) || chain->nr >= CALLCHAIN_MAX - 1)
+		return 0;
+	if (!transcriber->judged || stack_table__memory(transcriber->judged) > JUDGED_MEMORY) {
+		stack_table__delete(transcriber->judged);
+		transcriber->judged = stack_table__new();
+		if (!transcriber->judged)
+			return -ENOMEM;
+	}
+	ret = stack_table__finds_gap(transcriber->judged, transcriber->spotter.machine, thread,
+				     sample);
+	if (ret > 0)
+		chain->words[chain->nr++] = CALLCHAIN_TRUNCATED;
+	return min(ret, 0);
+}
+
 /* Lists the addresses of @sample, and gives it a chain that is fit to be written. */
 static int transcriber__spot(struct transcriber *transcriber, struct perf_sample *sample)
 {
@@ -201,8 +225,10 @@ static int transcriber__spot(struct transcriber *transcriber, struct perf_sample
 		return -ENOMEM;
 	if (sample->nr_callchain) {
 		chain->nr = min_t(u32, sample->nr_callchain, CALLCHAIN_MAX);
-		sample->callchain = memcpy(chain->words, sample->callchain,
-					   chain->nr * sizeof(u64));
+		memcpy(chain->words, sample->callchain, chain->nr * sizeof(u64));
+		if (transcriber__mark_gap(transcriber, thread, sample, chain))
+			return -ENOMEM;
+		sample->callchain = chain->words;
 		sample->nr_callchain = chain->nr;
 	} else {
 		chain->nr = callchain__read(chain->words, machine, thread, sample, 1);
@@ -539,5 +565,6 @@ void transcriber__delete(struct transcriber *transcriber)
 	spotter__exit(&transcriber->spotter);
 	array__exit(&transcriber->events);
 	array__exit(&transcriber->payload);
+	stack_table__delete(transcriber->judged);
 	free(transcriber);
 }
