@@ -117,6 +117,14 @@ test_a_gap_among_frame_pointers_is_marked_without_the_binary() {
 	diff <(grep 'frame pointer' with.err) <(grep 'frame pointer' err)
 }
 
+test_names_that_the_recorder_lacked_are_said_to_be_so() {
+	strip -o gone "$WORKLOADS/stacks"
+	run 0 "$XTOP" record -e cpu-clock:u --no-waits -- ./gone 1 1
+	rm gone
+	run 0 "$XTOP" report
+	assert_match err 'missing for .*gone: the recorder lacked them, and here it was not found'
+}
+
 test_kernel_names_need_no_kallsyms() {
 	need_root "to sample the kernel"
 	run 0 "$XTOP" record -- dd if=/dev/zero of=/dev/null bs=1M count=2000

@@ -186,7 +186,13 @@ static void explain_file(const struct dso *dso, int problem)
 	default:
 		cause = strerror(-problem);
 	}
-	notes__add(dso->dsos->notes, "No names for %s: %s. %s", dso->path, cause, fix);
+	if (dso->key.recorded)
+		notes__add(
+			dso->dsos->notes,
+			"Some names are missing for %s: the recorder lacked them, and here %s. %s",
+			dso->path, cause, fix);
+	else
+		notes__add(dso->dsos->notes, "No names for %s: %s. %s", dso->path, cause, fix);
 }
 
 void dso__explain(const struct dso *dso, int problem)
