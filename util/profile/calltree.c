@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <linux/kernel.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,7 @@ struct builder {
 	enum calltree_key key;
 	u64 min_value;
 	u32 levels_left;
+	size_t nodes_left;
 	struct calltree_entry *entries;
 	struct calltree_entry *spare;
 	u32 *group_of;		 /* by entry */
@@ -161,6 +163,9 @@ static int builder__grow(struct builder *b, struct calltree_node *node, size_t f
 	node->nr_children = b->groups.nr - base;
 	if (!node->nr_children)
 		return 0;
+	if (node->nr_children > b->nodes_left)
+		return -E2BIG;
+	b->nodes_left -= node->nr_children;
 	children = arena__alloc(&b->tree->arena, node->nr_children * sizeof(*children));
 	if (!children)
 		return -ENOMEM;
@@ -168,14 +173,45 @@ static int builder__grow(struct builder *b, struct calltree_node *node, size_t f
 	b->levels_left--;
 	for (u32 i = 0; i < node->nr_children; i++) {
 		struct group group = b->groups.items[base + i];
+		int ret;
 
 		children[i] = group.node;
-		if (builder__grow(b, &children[i], group.first, group.nr))
-			return -ENOMEM;
+		ret = builder__grow(b, &children[i], group.first, group.nr);
+		if (ret)
+			return ret;
 	}
 	b->levels_left++;
 	b->groups.nr = base;
 	return 0;
+}
+
+/* Makes b->tree of the first @nr entries, or leaves it NULL and fails. */
+static int builder__build(struct builder *b, size_t nr)
+{
+	int ret = -ENOMEM;
+
+	b->tree = calloc(1, sizeof(*b->tree));
+	b->spare = reallocarray(NULL, nr + 1, sizeof(*b->spare));
+	b->group_of = reallocarray(NULL, nr + 1, sizeof(*b->group_of));
+	b->functions = (struct intern)INTERN_INIT(struct function);
+	for (size_t i = 0; b->tree && i < nr; i++) {
+		struct profile_sample sample = profile__at(b->profile, b->entries[i].sample);
+
+		b->tree->root.count += sample.count;
+		b->tree->root.value += sample.value;
+	}
+	if (b->tree && b->spare && b->group_of)
+		ret = builder__grow(b, &b->tree->root, 0, nr);
+	if (ret) {
+		calltree__delete(b->tree);
+		b->tree = NULL;
+	}
+	free(b->spare);
+	free(b->group_of);
+	intern__exit(&b->functions);
+	array__exit(&b->touched);
+	array__exit(&b->groups);
+	return ret;
 }
 
 struct calltree *calltree__new(const struct profile *profile, struct calltree_entry *entries,
@@ -184,33 +220,34 @@ struct calltree *calltree__new(const struct profile *profile, struct calltree_en
 {
 	struct builder b = {
 		.profile = profile,
-		.tree = calloc(1, sizeof(struct calltree)),
 		.direction = direction,
 		.key = key,
 		.min_value = min_value ?: 1,
 		.levels_left = levels ?: PROFILE_DEPTH_MAX,
+		.nodes_left = SIZE_MAX,
 		.entries = entries,
-		.spare = reallocarray(NULL, nr + 1, sizeof(*entries)),
-		.group_of = reallocarray(NULL, nr + 1, sizeof(u32)),
-		.functions = INTERN_INIT(struct function),
 	};
 
-	for (size_t i = 0; b.tree && i < nr; i++) {
-		struct profile_sample sample = profile__at(profile, entries[i].sample);
-
-		b.tree->root.count += sample.count;
-		b.tree->root.value += sample.value;
-	}
-	if (!b.tree || !b.spare || !b.group_of || builder__grow(&b, &b.tree->root, 0, nr)) {
-		calltree__delete(b.tree);
-		b.tree = NULL;
-	}
-	free(b.spare);
-	free(b.group_of);
-	intern__exit(&b.functions);
-	array__exit(&b.touched);
-	array__exit(&b.groups);
+	builder__build(&b, nr);
 	return b.tree;
+}
+
+int calltree__check_size(const struct profile *profile, struct calltree_entry *entries, size_t nr,
+			 u64 min_value, size_t max_nodes)
+{
+	struct builder b = {
+		.profile = profile,
+		.direction = CALLTREE_CALLEES,
+		.key = CALLTREE_BY_FUNCTION,
+		.min_value = min_value ?: 1,
+		.levels_left = PROFILE_DEPTH_MAX,
+		.nodes_left = max_nodes,
+		.entries = entries,
+	};
+	int ret = builder__build(&b, nr);
+
+	calltree__delete(b.tree);
+	return ret;
 }
 
 struct calltree *calltree__of_profile(const struct profile *profile, double min_share,

@@ -54,6 +54,13 @@ struct calltree *calltree__new(const struct profile *profile, struct calltree_en
 			       u32 levels, enum calltree_key key);
 
 /*
+ * Returns -E2BIG as soon as the flame graph of @entries proves to have more than
+ * @max_nodes below its root, or else 0 or -ENOMEM. It uses up the entries.
+ */
+int calltree__check_size(const struct profile *profile, struct calltree_entry *entries, size_t nr,
+			 u64 min_value, size_t max_nodes);
+
+/*
  * The flame graph of the samples that @keep accepts, or of all if it is NULL.
  * Nodes worth less than @min_share of the root are left out.
  */

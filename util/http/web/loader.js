@@ -42,6 +42,18 @@ function readPage(source) {
 	};
 }
 
+/**
+ * A graph's JSON can be megabytes, and has no "<". It is kept from the HTML parser, which is slow.
+ * @param {string} text
+ * @returns {Page}
+ */
+function parsePage(text) {
+	const [, graph = 'null'] = /data-name="graph">\n([^<]*)/.exec(text) || [];
+	const rest = text.replace(/(data-name="graph">\n)[^<]*/, '$1null');
+
+	return { ...readPage(new DOMParser().parseFromString(rest, 'text/html')), graph: JSON.parse(graph) };
+}
+
 const currentQuery = () => compose(parameters()).search;
 
 export class Loader {
@@ -110,8 +122,7 @@ export class Loader {
 			this.pending.abort.abort();
 		this.pending = pending;
 		try {
-			const text = await (await ask(request, pending.abort.signal)).text();
-			const page = readPage(new DOMParser().parseFromString(text, 'text/html'));
+			const page = parsePage(await (await ask(request, pending.abort.signal)).text());
 
 			this.due = Date.now() + Math.max(REFRESH_MS, REST_FACTOR * Math.min(Date.now() - began, REFRESH_MS));
 			await calm();

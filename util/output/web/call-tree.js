@@ -192,7 +192,8 @@ function addPart(node, state, part) {
  * @param {CallNode} node
  */
 function sortTree(node) {
-	node.children.sort((a, b) => compare(a.frame.name, b.frame.name) || compare(a.frame.object, b.frame.object));
+	if (node.children.length > 1)
+		node.children.sort((a, b) => compare(a.frame.name, b.frame.name) || compare(a.frame.object, b.frame.object));
 	node.children.forEach(sortTree);
 }
 

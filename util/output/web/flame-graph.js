@@ -4,7 +4,8 @@
 import { go, parameter } from './address.js';
 import { follow, lineage, pathOf } from './call-tree.js';
 import { element, patch } from './dom.js';
-import { layOut, neighbour } from './flame-layout.js';
+import { paintNarrowFrames } from './flame-canvas.js';
+import { LABELLED_PIXELS, layOut, neighbour } from './flame-layout.js';
 
 /** @typedef {import('./call-tree.js').CallNode} CallNode */
 /** @typedef {import('./flame-layout.js').Box} Box */
@@ -18,7 +19,6 @@ import { layOut, neighbour } from './flame-layout.js';
  */
 
 const ROW_PIXELS = 20;
-const LABELLED_PIXELS = 28;
 const TIP_OFFSET = 14;
 
 export class FlameGraph {
@@ -65,45 +65,22 @@ export class FlameGraph {
 		this.rows = layOut(this.zoomedIn(drawing.root), pixels, node => drawing.measure.width(node));
 		this.node.style.height = `${this.rows.length * ROW_PIXELS}px`;
 		this.tree.setAttribute('aria-label', drawing.title);
-		this.paint(drawing, pixels);
+		paintNarrowFrames(this.canvas, this.rows, pixels, drawing);
 		this.placeElements(drawing);
-	}
-
-	/**
-	 * The canvas has one line of pixels for each row, and the style sheet stretches it.
-	 * @param {Drawing} drawing
-	 * @param {number} pixels
-	 */
-	paint({ measure, found }, pixels) {
-		const style = getComputedStyle(this.node);
-		const [saturation, lightness, grey, match] =
-			['--saturation', '--lightness', '--line', '--match'].map(name => style.getPropertyValue(name));
-		const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
-
-		this.canvas.width = pixels;
-		this.canvas.height = this.rows.length;
-		for (const { node, row, left, width } of this.rows.flat()) {
-			if (width >= LABELLED_PIXELS)
-				continue;
-			const hue = measure.hue(node);
-
-			context.fillStyle = found.has(node.frame) ? match : Number.isNaN(hue) ? grey : `hsl(${hue} ${saturation} ${lightness})`;
-			context.fillRect(left, row, width > 2 ? width - 1 : width, 1);
-		}
 	}
 
 	/** @param {Drawing} drawing */
 	placeElements(drawing) {
 		const { root, measure, found } = drawing, zoomed = this.zoomedIn(root), top = lineage(zoomed).length - 1;
-		const all = this.rows.flat(), hadFocus = this.tree.contains(document.activeElement);
-		const wanted = follow(root, this.cursor), cursor = all.some(({ node }) => node === wanted) ? wanted : zoomed;
+		const hadFocus = this.tree.contains(document.activeElement), wanted = follow(root, this.cursor);
+		const cursor = this.rows.some(row => row.some(({ node }) => node === wanted)) ? wanted : zoomed;
 		/** @type {Map<CallNode|null, string>} */
 		const paths = new Map();
 		/** @type {HTMLElement[]} */
 		const frames = [];
 
 		this.boxes.clear();
-		for (const box of all.filter(({ node, width }) => width >= LABELLED_PIXELS || node === cursor)
+		for (const box of this.rows.flatMap(row => row.filter(({ node, width }) => width >= LABELLED_PIXELS || node === cursor))
 			.sort((a, b) => Math.round(a.left - b.left) || a.row - b.row)) {
 			const { node, row, left, width } = box, above = paths.get(node.parent), matches = found.has(node.frame);
 			const path = above ? `${above}.${node.frame.key}` : pathOf(node);

@@ -6,6 +6,8 @@ import { lineage } from './call-tree.js';
 /** @typedef {{node: CallNode, row: number, left: number, width: number}} Box in pixels */
 
 const NARROWEST_PIXELS = 0.5;
+// A frame of this width has room for a name.
+export const LABELLED_PIXELS = 28;
 
 /**
  * The boxes of each row, from left to right. The callers of `zoomed` take a full row each.

@@ -169,30 +169,28 @@ static int drawing__write_shape(struct drawing *drawing, const char *key,
 	return ret;
 }
 
-static size_t count_nodes(const struct calltree_node *node)
-{
-	size_t nr = 1;
-
-	for (u32 i = 0; i < node->nr_children; i++)
-		nr += count_nodes(&node->children[i]);
-	return nr;
-}
-
 /* Sets the least value of a node. Returns how many of those make the total, or -ENOMEM. */
 static int drawing__prune(struct drawing *drawing)
 {
-	for (int one_in = PRUNED_ONE_IN;; one_in /= 4) {
-		struct calltree *tree = calltree__of_profile(drawing->profile, 1.0 / one_in, NULL,
-							     NULL);
-		size_t nr;
+	const struct profile *profile = drawing->profile;
 
-		if (!tree)
-			return -ENOMEM;
-		nr = count_nodes(calltree__root(tree));
-		drawing->min_value = calltree__root(tree)->value / one_in;
-		calltree__delete(tree);
-		if (nr <= PRUNED_NODES_MAX || one_in < 100)
+	for (int one_in = PRUNED_ONE_IN;; one_in /= 4) {
+		u64 total = 0;
+		int ret;
+
+		for (u32 i = 0; i < profile__nr(profile); i++) {
+			struct profile_sample sample = profile__at(profile, i);
+
+			drawing->entries[i] = (struct calltree_entry){ i, sample.depth - 1 };
+			total += sample.value;
+		}
+		drawing->min_value = total / one_in;
+		if (one_in < 100)
 			return one_in;
+		ret = calltree__check_size(profile, drawing->entries, profile__nr(profile),
+					   drawing->min_value, PRUNED_NODES_MAX);
+		if (ret != -E2BIG)
+			return ret ?: one_in;
 	}
 }
 
