@@ -40,6 +40,7 @@ int scene__write_activity(const struct scene *scene, enum format format __maybe_
 	const struct activity_request request = {
 		.threads = scene__threads(scene),
 		.max_strips = scene->query.strips,
+		.no_states = site->missing[PART_THREADS].code != 0,
 		.of_samples = !site->missing[PART_CPU].code && scene->status.samples,
 		.event = site->cpu_event,
 		.wanted = site->event,

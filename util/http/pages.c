@@ -56,6 +56,9 @@ static void scene__write_times(const struct scene *scene, FILE *out)
 {
 	const struct extent *extent = &scene->extent;
 
+	/* A folded file, for one, does not say how long it took. */
+	if (!extent__duration(extent) && !site__has_times(scene->site))
+		return;
 	fprintf(out, ", %s", text__duration(extent__duration(extent)).text);
 	if (scene->query.has_range || scene->query.seconds)
 		fprintf(out, " from +%s",

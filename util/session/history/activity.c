@@ -26,7 +26,7 @@ static bool plotter__wants(const struct plotter *plotter, const struct weight_ke
 	const struct activity_request *request = plotter->request;
 
 	if (key->kind != WEIGHT_SAMPLE)
-		return key->kind < NR_THREAD_STATES;
+		return !request->no_states && key->kind < NR_THREAD_STATES;
 	return request->of_samples &&
 	       excerpt__joins_event(plotter->excerpt, request->event, key->event, request->wanted);
 }

@@ -11,6 +11,7 @@
 struct activity_request {
 	struct thread_choice threads;
 	u32 max_strips;
+	bool no_states;	 /* the source has no scheduler events, and so does not know them */
 	bool of_samples; /* the heat is samples of @event, and not running time */
 	u32 event;
 	const char *wanted; /* as excerpt__joins_event() takes it */
