@@ -42,7 +42,7 @@ first=$(evaluate "new Promise(resolve => new PerformanceObserver(list => resolve
 	.observe({type: 'largest-contentful-paint', buffered: true}))")
 row "page: first flame graph of $stacks distinct stacks, 40 deep" "$first ms" "" "" "under 1 s" "$first < 1000"
 
-await "texts('#picked')"
+await_timeline
 zoom=$(median_ms "[...document.querySelectorAll('.frame')].at(turn % 2 ? 0 : -1).click()")
 search=$(median_ms "get('search').value = 'hop_' + turn; get('search').dispatchEvent(new Event('input'))")
 range=$(median_ms "get('from').value = turn / 10; get('to').value = turn / 10 + 0.5; get('range').requestSubmit()")

@@ -46,6 +46,11 @@ settle() {
 	await "document.getElementById('view').ariaBusy === 'false'"
 }
 
+# The timeline comes after the page, and moves what lies below it.
+await_timeline() {
+	await "texts('#picked')"
+}
+
 # download FILE: clicks the button, and waits for the file.
 download() {
 	rm -f "$1"
@@ -53,9 +58,9 @@ download() {
 	wait_until test -s "$1"
 }
 
+# A graph is drawn again a moment after the window has changed.
 assert_fits_the_window() {
-	assert_eq "$(evaluate 'document.documentElement.scrollWidth <= document.documentElement.clientWidth')" true \
-		"whether $(address) fits the window"
+	await 'document.documentElement.scrollWidth <= document.documentElement.clientWidth'
 }
 
 assert_all_controls_have_names() {

@@ -130,9 +130,17 @@ set_width() {
 	cdp Emulation.setDeviceMetricsOverride "{\"width\": $1, \"height\": 900, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
 }
 
-# navigate back|forward|refresh
+is_away_from() {
+	[ "$(evaluate location.href)" != "$1" ]
+}
+
+# navigate back|forward|refresh: chromedriver does not wait for a step within one document, so this does.
 navigate() {
+	local before
+
+	before=$(evaluate location.href)
 	request POST "/$1" '{}' >/dev/null
+	[ "$1" = refresh ] || wait_until is_away_from "$before"
 }
 
 # await EXPRESSION: until it is true in the page, for up to 30 s.

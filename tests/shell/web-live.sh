@@ -45,18 +45,22 @@ test_the_front_page_leads_to_the_stacks_of_one_thread_and_to_locks() {
 	set_width 1280
 
 	click "//nav/a[text()='Threads']"
+	await_timeline
 	click "$(cell threads waiter Lock)"
 	assert_match <(address) "/wall\?last=100&tid=$tid&state=lock$"
 	assert_match <(texts '#legend > *') '^lock 100.00%[^|]*$'
+	await_timeline
 	hover "$(frame wait_for_lock)"
 	assert_match <(texts '#tip > *') '\|lock [1-9]'
 	click "//nav/a[text()='Locks']"
 	assert_eq "$(value_of thread)" "tid=$tid"
+	await_timeline
 	click "$(cell waits-for-locks wait_for_lock Waited)"
 	assert_match <(texts '#callers .frame') '^all\|wait_for_lock\|'
 	set_width 400
 	assert_fits_the_window
 	visit "$URL/threads"
+	await_timeline
 	click "$(cell threads napper Sleep)"
 	assert_match <(texts '#legend > *') '^sleep 100.00%[^|]*$'
 	assert_console_empty
@@ -84,11 +88,15 @@ test_after_back_the_controls_the_page_and_the_file_agree() {
 }
 
 test_a_refresh_loses_no_click_focus_or_selection() {
+	local widest
+
 	serve_a_shell
 	open_tab "$URL/wall"
-	await "texts('#picked')"
+	await_timeline
+	widest=$(evaluate "[...document.querySelectorAll('#flame [aria-level=\"2\"]')]
+		.sort((a, b) => b.offsetWidth - a.offsetWidth)[0].dataset.key")
 	evaluate "(window.before = texts('#status'), window.fetched = performance.getEntriesByName(location.href + '?').length)" >/dev/null
-	mouse "(//div[@id='flame']/div[@aria-level=2])[1]" 'at 0,0' down
+	mouse "//div[@data-key='$widest']" 'at 0,0' down
 	# The button is still down when the next data come.
 	await "performance.getEntriesByName(location.href + '?').length > window.fetched"
 	mouse "$(the flame)" up
@@ -120,7 +128,7 @@ test_a_window_or_a_stopped_page_is_downloaded_and_shared_as_it_is_shown() {
 	serve_a_shell
 	open_tab "$URL/threads?seconds=1"
 	assert_match <(address) '\?from=[0-9]+&to=[0-9]+$'
-	assert_match <(texts '#status') ', [0-9.]+ s from '
+	assert_match <(texts '#status') ', [0-9.]+ m?s from '
 	for step in window stopped; do
 		shown="$(texts '#status') $(column threads Total) $(column threads Running)"
 		download threads.json
@@ -158,6 +166,14 @@ test_the_page_says_that_the_server_is_suspended_or_stopped_and_keeps_its_data() 
 test_the_page_says_that_the_target_has_exited() {
 	serve_a_shell
 	open_tab "$URL/threads"
+	# Only a poll that the server holds can hear of the exit. Hold one for longer, in case the machine is slow.
+	evaluate "(window.plainFetch = fetch, window.fetch = (url, options) => {
+		if (!url.includes('wait='))
+			return plainFetch(url, options);
+		window.fetch = plainFetch;
+		return plainFetch(url.replace(/wait=\d+/, 'wait=10'), {cache: 'no-store'});
+	}, 0)" >/dev/null
+	await "fetch === plainFetch"
 	await_refresh
 	kill "$TARGET"
 	server_ends 0

@@ -135,6 +135,30 @@ test_a_graph_is_inverted_and_shows_the_callers_and_callees_of_a_function() {
 	assert_eq "$(widths)" 'all 8|parse 8|[unknown] 2|read 4'
 }
 
+# The colour of each quarter of the canvas's third row, numbered as they appear. None is 0.
+narrow_colours() {
+	evaluate "(() => {
+		const canvas = document.querySelector('.flame canvas'), seen = (window.seen ||= ['0,0,0,0']);
+
+		return [1, 3, 5, 7].map(eighth => {
+			const colour = String(canvas.getContext('2d').getImageData(canvas.width * eighth / 8, 2, 1, 1).data);
+
+			return seen.includes(colour) ? seen.indexOf(colour) : seen.push(colour) - 1;
+		}).join(' ');
+	})()"
+}
+
+test_frames_without_room_for_a_name_are_painted_searched_and_clicked() {
+	awk 'BEGIN { for (i = 0; i < 500; i++) print "a" i ";left 1\nb" i ";left 1\nc" i ";right 1\nd" i " 1" }' >stacks
+	"$XTOP" report -i stacks -o narrow.html
+	open_tab "file://$PWD/narrow.html"
+	assert_eq "$(texts .frame) $(narrow_colours)" "all 1 1 2 0"
+	type_into "$(the search)" left
+	assert_eq "$(narrow_colours)" "3 3 2 0"
+	mouse "$(the flame)" 'at 150,20' down up
+	assert_match <(texts .frame) '^all\|c[0-9]+\|right$'
+}
+
 # Each caller of "hot" is too light to be drawn, so only the server can add them up.
 test_a_pruned_graph_is_turned_around_from_all_of_its_stacks() {
 	awk 'BEGIN { for (i = 0; i < 30000; i++) print "main;a;b;c;d;caller" i ";hot 1"; print "main;cold 10000" }' >stacks
@@ -147,6 +171,7 @@ test_a_pruned_graph_is_turned_around_from_all_of_its_stacks() {
 	visit "$URL/cpu#function=hot"
 	await "texts('#flame .frame') === 'all|hot'"
 	assert_match <(texts '#total') '^30,000 '
+	assert_eq "$(texts '#status')" "stacksnothing lost" "the header of a file without times"
 }
 
 test_a_saved_graph_says_where_it_comes_from() {
@@ -248,6 +273,15 @@ test_a_stall_on_the_front_page_opens_its_causes() {
 	assert_console_empty
 }
 
+test_a_recording_without_scheduler_events_shows_no_states() {
+	perf record -q -N -e cpu-clock:u -o perf.data -- sh -c 'sleep 0.1; exec awk "BEGIN { while (i++ < 1e6); }"' ||
+		skip "perf record may not sample here"
+	serve -i perf.data
+	open_tab "$URL"
+	await_timeline
+	assert_eq "$(texts '.all .name') $(texts .key)" "Samples "
+}
+
 # The recording lasts 10 ms, so a column of its timeline is 0.1 ms, and holds 100 samples.
 test_dragging_selects_a_range_and_two_ranges_are_compared() {
 	"$TOOLS/gen-perf-data" --samples 10000 --depth 2 --stacks 4 >perf.data
@@ -255,7 +289,7 @@ test_dragging_selects_a_range_and_two_ranges_are_compared() {
 	get 200 '/activity?strips=5'
 	assert_json out '.step_ns == 1e5 and (.heat | add) == 10000 and .samples[3] == 100 and .threads[0].samples == .samples'
 	open_tab "$URL/cpu"
-	await "texts('#picked')"
+	await_timeline
 	mouse "$(the lanes)//div[@class='plot']" 'at -200,0' down 'at 200,0' up
 	settle
 	get 200 "/cpu$(evaluate location.search)&format=json"
