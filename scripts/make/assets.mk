@@ -2,14 +2,14 @@
 #
 # The styles and scripts of the web pages. They become C, so any compiler for any target takes them.
 
-$(O)/web/saved.js: util/output/web/saved.js
-$(O)/web/served.js: util/http/web/served.js
-$(O)/web/saved.js $(O)/web/served.js: scripts/bundle.sh $(wildcard util/*/web/*.js)
+# Early in the series of `make patches`, a page's folder is not there yet.
+PAGE_SCRIPTS := $(addprefix $(O)/web/,$(notdir $(wildcard util/output/web/saved.js util/http/web/served.js)))
+
+$(PAGE_SCRIPTS): scripts/bundle.sh $(wildcard util/*/web/*.js)
 	$(call say,GEN)
 	$(Q)$< $(filter %/$(@F),$^) >$@
 
-$(O)/assets.c: scripts/embed.sh $(sort $(wildcard util/*/web/*.css util/*/web/*.html)) \
-		$(O)/web/saved.js $(O)/web/served.js
+$(O)/assets.c: scripts/embed.sh $(sort $(wildcard util/*/web/*.css util/*/web/*.html)) $(PAGE_SCRIPTS)
 	$(call say,GEN)
 	$(Q)$^ >$@
 

@@ -71,9 +71,9 @@ test_running_and_waiting_stacks_of_a_thread_join() {
 			max_by(.delay_ns).stack[-1];
 		[root("burner"; "running"; "burn_cpu"), root("waiter"; "lock"; "wait_for_lock"),
 		 root("receiver"; "net"; "wait_for_request")] | unique | length == 1 and (.[0] | test("clone"))'
-	# main() has a large frame and runs only at the end, when the copies of CPU samples have become small.
+	# main() has a large frame and does its work at the end, when the copies of stacks have become small.
 	assert_json out '[.samples[] | select(.stack | index("main")) |
-		select(.state != "running" or .stack[-1] != "[truncated]") | .stack[-1]] | unique == ["_start"]'
+		select(.state == "sleep" or .stack[-1] != "[truncated]") | .stack[-1]] | unique == ["_start"]'
 }
 
 test_a_live_run_adds_up_in_every_format_and_range() {

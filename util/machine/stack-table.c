@@ -352,7 +352,7 @@ static s64 stack_table__recall(struct stack_table *table, struct space *space,
 static bool has_recorded_gap(const struct evsel *evsel, const u64 *words, u32 nr)
 {
 	return unlikely(evsel->has_final_chains) && words[nr - 1] == CALLCHAIN_TRUNCATED &&
-	       nr <= (evsel->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH);
+	       nr <= (u32)(evsel->attr.sample_max_stack ?: PERF_MAX_STACK_DEPTH);
 }
 
 static __always_inline s64 stack_table__add(struct stack_table *table, struct machine *machine,

@@ -181,7 +181,8 @@ static int tape__fill_reel(const struct tape *tape, struct reel *reel)
 	struct segment *first = tape->kept.nr ? tape->kept.items[0].segment : NULL;
 
 	*reel = (struct reel){ .first_wait = tape->first_wait,
-			       .extent = { first ? first->extent.start_ns : tape->end, tape->end },
+			       .extent = { .start_ns = first ? first->extent.start_ns : tape->end,
+					   .end_ns = tape->end },
 			       .is_short = tape->is_short };
 	if (written_events__copy(&reel->events, &tape->events) ||
 	    array__reserve(&reel->segments, tape->kept.nr + 1))

@@ -183,7 +183,7 @@ static void put_sample(struct bytes *b, u16 misc, u64 type, const struct perf_sa
 		put_chain(b, sample->callchain, sample->nr_callchain);
 	if (type & PERF_SAMPLE_RAW) {
 		/* The kernel has padded it, and so does the limit. */
-		u32 size = min_t(u32, sample->raw_size, RAW_SIZE_MAX - sizeof(size));
+		u32 size = min_t(size_t, sample->raw_size, RAW_SIZE_MAX - sizeof(size));
 
 		bytes__u32(b, size);
 		bytes__put(b, sample->raw, size);
