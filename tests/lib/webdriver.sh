@@ -7,7 +7,7 @@
 request() {
 	local reply plain='^\{"value":("([^"\\]*)"|([a-z0-9]+))\}$'
 
-	reply=$(curl -sS --noproxy '*' --max-time 100 --fail-with-body -X "$1" ${3:+-d "$3"} "$WEBDRIVER$2") ||
+	reply=$(curl -sS --noproxy '*' --max-time 100 --fail-with-body -X "$1" ${3:+-d @-} "$WEBDRIVER$2" <<<"${3-}") ||
 		fail "$1 $2: $reply"
 	if [[ $reply =~ $plain ]]; then
 		echo "${BASH_REMATCH[2]}${BASH_REMATCH[3]}"

@@ -42,8 +42,9 @@ let_go() {
 	rm -f image/*.{stat,open,read}
 }
 
+# The programs read the clock all the time, and tracing those syscalls would fill the ring.
 serve_both() {
-	serve "${EVENT[@]}" -p "$PIDS"
+	serve "${EVENT[@]}" --waits wall,sched -p "$PIDS"
 	defer let_go
 }
 

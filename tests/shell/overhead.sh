@@ -44,8 +44,8 @@ test_a_flood_is_shed_and_all_comes_back_after_it() {
 
 	toggle_flood
 	wait_until metric_over xtop_shed_seconds_total 0.5
-	# A thread that is known not to have run is not in doubt.
-	wait_until window_has '.health.coverage < 0.5 and (thread("idler") | .unknown_ns == 0 and .block_ns.sleep + .block_ns.other > 0)'
+	# A thread that is known not to have run is in doubt only since the latest reading of /proc.
+	wait_until window_has '.health.coverage < 0.5 and (thread("idler") | .block_ns.sleep + .block_ns.other > 0.9 * .total_ns)'
 	assert_json out "$THREAD"'thread("ping") | .unknown_ns > .total_ns / 3'
 	assert_json out "$ADDS_UP"
 	toggle_flood
