@@ -19,7 +19,7 @@ fi
 
 if [ $# = 0 ]; then
 	echo "A client's requests usually take under a millisecond, but now and then one is slow. Watching for 5 s." >&2
-	set -- why --duration 5 --thread client
+	set -- why --duration 5 --thread client --overhead none
 elif [ ! -t 1 ]; then
 	set -- "$@" --duration 3
 fi
