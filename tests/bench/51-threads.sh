@@ -74,7 +74,7 @@ bench_slowdown() {
 	local what=$1 watched
 	shift
 
-	watched=$(cost_of_switch "$XTOP" summary -o result "$@" --)
+	watched=$(cost_of_switch "$XTOP" summary --overhead none -o result "$@" --)
 	row "summary, slowdown of a pipe ping-pong: $what" "$watched us a switch" "alone: $ALONE us" \
 		"$(calc "$watched / $ALONE")x; $(calc "($watched - $ALONE) / 10")% of a CPU at 1,000 switches/s" "stated" 1
 }
