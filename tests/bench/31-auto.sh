@@ -7,8 +7,8 @@
 . "$(dirname "$0")/../lib/bench.sh"
 
 export PERF_BUILDID_DIR=$PWD/cache
-# A stripped program's _start has no name.
-ENTRIES='_start|__libc_start_main[@A-Z_.0-9]*|_dl_start_user|_*clone3?|runtime[.](goexit|mstart|mcall|morestack|rt0_go)[.a-z0-9]*'
+# A stripped program's _start has no name, and perf's unwinder may stop just above main().
+ENTRIES='_start|__libc_start_call_main|start_thread|__libc_start_main[@A-Z_.0-9]*|_dl_start_user|_*clone3?|runtime[.](goexit|mstart|mcall|morestack|rt0_go)[.a-z0-9]*'
 
 # whole NAME COMMAND...
 whole() {
