@@ -99,10 +99,11 @@ test_a_real_program() {
 	HOME=$PWD CGO_ENABLED=0 env -u GOROOT "$tree"/usr/lib/go-*/bin/go build -o service "$ROOT/tests/workloads/go-stall/main.go"
 	./service >preemptions
 	./service with-samples >samples
+	# Some of the stacks that Go takes at a preemption end in the caller, so the function's share varies.
 	for trace in preemptions samples; do
 		run 0 "$XTOP" why -i $trace --format json
 		assert_json out "$IN"'.stalls | map(select(.name == "main.clientWithALongName"))[0].causes |
-			ms("main.rebuildIndex") > 40 and ms("main.waitForReplica") >= 40 and
+			ms("main.compactor") > 80 and ms("main.rebuildIndex") > 0 and ms("main.waitForReplica") >= 40 and
 			(.[0] | .name == "main.compactor" and .via == ["main.clientWithALongName", "main.frontend"])'
 	done
 }
